@@ -20,7 +20,7 @@ linters:
     depguard:
       rules:
         pure-readers:
-          files: ["**/internal/{value,content,extract,selector,verdict}/*.go", "!$test"]
+          files: ["**/internal/{value,extract,verdict,html/*}/*.go", "!$test"]
           deny:
             - {pkg: net/http$, desc: these packages are pure functions of their input}
             - {pkg: database/sql, desc: these packages are pure functions of their input}
@@ -31,7 +31,7 @@ linters:
         ingest-stays-off-the-web:
           files: ["**/internal/{ingest,store}/*.go", "!$test"]
           deny:
-            - {pkg: sujip/internal/gate, desc: only collect fetches}
+            - {pkg: sujip/internal/fetch/gate, desc: only collect fetches}
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -15,9 +15,9 @@ import (
 
 	"sujip/internal/collect"
 	"sujip/internal/config"
-	"sujip/internal/dom"
 	"sujip/internal/edit"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
+	"sujip/internal/html/dom"
 	"sujip/internal/infer"
 	"sujip/internal/model"
 	"sujip/internal/store"

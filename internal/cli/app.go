@@ -12,9 +12,9 @@ import (
 	"os"
 	"slices"
 
-	"sujip/internal/browser"
 	"sujip/internal/config"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/browser"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/store"
 	"sujip/internal/stream"
 )

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"os"
 
-	"sujip/internal/browser"
 	"sujip/internal/config"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/browser"
+	"sujip/internal/fetch/gate"
 )
 
 // browser returns the one browser behind a gate. Chromium starts only when a page needs it.

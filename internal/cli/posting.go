@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"sujip/internal/browser"
 	"sujip/internal/config"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/browser"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 	"sujip/internal/posting"
 	"sujip/internal/store"

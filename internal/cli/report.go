@@ -8,7 +8,7 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/daemon"
-	"sujip/internal/report"
+	"sujip/internal/notify/report"
 	"sujip/internal/store"
 )
 

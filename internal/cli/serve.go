@@ -12,7 +12,7 @@ import (
 	"sujip/internal/config"
 	"sujip/internal/daemon"
 	"sujip/internal/model"
-	"sujip/internal/notify"
+	"sujip/internal/notify/alert"
 	"sujip/internal/posting"
 	"sujip/internal/store"
 	"sujip/internal/web"
@@ -100,7 +100,7 @@ func (c *serveCmd) serve(ctx context.Context, a *app, cfg *config.Config, listen
 		return err
 	}
 	defer d.Stop()
-	d.Go(notify.New(d.Config, db, a.log).Follow)
+	d.Go(alert.New(d.Config, db, a.log).Follow)
 
 	guard := web.Guard{Token: func() config.Secret { return d.Config().Server.Token }}
 	pages := dashboard.New(dashboard.Options{Daemon: d, Guard: guard, Version: currentVersion(), Command: a.command, Samples: c.samples})

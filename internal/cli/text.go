@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"sujip/internal/config"
-	"sujip/internal/content"
-	"sujip/internal/dom"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
+	"sujip/internal/html/content"
+	"sujip/internal/html/dom"
 	"sujip/internal/model"
 	"sujip/internal/value"
 )

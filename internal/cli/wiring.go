@@ -7,10 +7,10 @@ import (
 	"sujip/internal/archive"
 	"sujip/internal/collect"
 	"sujip/internal/config"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/ingest"
 	"sujip/internal/model"
-	"sujip/internal/notify"
+	"sujip/internal/notify/alert"
 	"sujip/internal/store"
 )
 
@@ -66,8 +66,8 @@ func (a *app) newCollector(cfg *config.Config, g *gate.Gate, db *store.Store) *c
 }
 
 // newNotifier returns what sends the alerts of a process whose config does not change.
-func (a *app) newNotifier(cfg *config.Config, db *store.Store) *notify.Notifier {
-	return notify.New(func() *config.Config { return cfg }, db, a.log)
+func (a *app) newNotifier(cfg *config.Config, db *store.Store) *alert.Notifier {
+	return alert.New(func() *config.Config { return cfg }, db, a.log)
 }
 
 // newLooker returns a collector for a command that stores no rows. It uses the database if there

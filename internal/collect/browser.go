@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 
-	"sujip/internal/browser"
 	"sujip/internal/config"
 	"sujip/internal/extract"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/browser"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 )
 

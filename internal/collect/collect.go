@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"sujip/internal/browser"
 	"sujip/internal/config"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/browser"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 )
 

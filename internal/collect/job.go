@@ -13,7 +13,7 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/extract"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 )
 

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"sujip/internal/browser"
 	"sujip/internal/config"
 	"sujip/internal/extract"
+	"sujip/internal/fetch/browser"
 	"sujip/internal/model"
 )
 

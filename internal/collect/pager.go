@@ -8,7 +8,7 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/extract"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"sujip/internal/collect"
 	"sujip/internal/config"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/ingest"
 	"sujip/internal/model"
 	"sujip/internal/store"

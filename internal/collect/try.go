@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 )
 

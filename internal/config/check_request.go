@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"sujip/internal/selector"
+	"sujip/internal/html/selector"
 )
 
 const pagePlaceholder = "{page}"
@@ -128,6 +128,9 @@ func (l *loader) checkPages(s *Source, n *node) {
 		}
 		return
 	}
+	if total := written.get("total"); total != nil {
+		l.checkTotal(s, total)
+	}
 	var ways []string
 	for _, key := range []string{"next", "cursor", "click"} {
 		if written.get(key) != nil {
@@ -158,6 +161,14 @@ func (l *loader) checkPages(s *Source, n *node) {
 			l.fail(first, "would replace the first page of every start URL: give each a source of its own")
 		}
 	}
+}
+
+func (l *loader) checkTotal(s *Source, total *node) {
+	if s.Format == Feed || s.Format == Sitemap {
+		l.fail(total, "a %s has no selectors: take `total` out", s.Format)
+		return
+	}
+	l.checkSelector(total, s.Format)
 }
 
 // checkPager checks the selector of a way to page that does not count.

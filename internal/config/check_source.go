@@ -4,9 +4,9 @@ import (
 	"strings"
 	"time"
 
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
+	"sujip/internal/html/selector"
 	"sujip/internal/model"
-	"sujip/internal/selector"
 	"sujip/internal/value"
 )
 
@@ -15,6 +15,10 @@ func (l *loader) checkSource(s *Source, n *node) {
 	l.secrets.ofSource(n)
 	l.checkName(n.get("name"))
 	l.checkTable(s, n)
+	s.TimezoneGiven, s.EvidenceGiven = s.Timezone != nil || l.config.TimezoneGiven, n.get("evidence") != nil
+	if s.Pages != nil {
+		s.Pages.MaxGiven = n.get("pages").get("max") != nil
+	}
 	if s.Timezone == nil {
 		s.Timezone = l.config.Timezone
 	}

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net/netip"
 	"reflect"
-	"strings"
 	"time"
 )
 
@@ -40,10 +39,12 @@ type Config struct {
 	// Loaded is when Load began to read the files.
 	Loaded time.Time `yaml:"-"`
 
+	// TimezoneGiven says that `timezone` is written.
+	TimezoneGiven bool `yaml:"-"`
 	// DefaultFormat is the format of a source that states none.
 	DefaultFormat Format `yaml:"-"`
 
-	secrets *strings.Replacer
+	masks masks
 }
 
 // Source returns the source of that name, or nil.
@@ -54,14 +55,6 @@ func (c *Config) Source(name string) *Source {
 		}
 	}
 	return nil
-}
-
-// Hide returns text without the config's secrets. Every log line, error and run record passes through it.
-func (c *Config) Hide(text string) string {
-	if c.secrets == nil {
-		return text
-	}
-	return c.secrets.Replace(text)
 }
 
 // Secret is text that cannot print itself.

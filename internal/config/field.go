@@ -16,6 +16,7 @@ type Field struct {
 	Forms      []Form
 	Required   bool
 	MayBeEmpty bool
+	MayVary    bool
 	Store      bool
 	Redact     bool
 }
@@ -31,7 +32,10 @@ type Form struct {
 	Template string     // {name} is another field; the field's own name is its input after Regex
 	Type     model.Type // never empty; with All, the type of each element
 	Future   bool       // `year: future`
+	Past     bool       // `year: past`, where it is written
 	All      bool
+	// DropParams holds the names or globs of query parameters that are taken out of a URL.
+	DropParams []string
 }
 
 // Auto is a built-in input.

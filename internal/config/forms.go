@@ -17,10 +17,12 @@ type writtenField struct {
 	Regex      *regexp.Regexp `yaml:"regex" doc:"Keeps the first group, or the whole match."`
 	Template   string         `yaml:"template" doc:"Builds the value from other fields: /view?id={id}."`
 	Type       model.Type     `yaml:"type" enum:"text html url int number price currency date datetime bool" doc:"What the text is read as."`
-	Year       string         `yaml:"year" default:"past" enum:"past future" doc:"Where a date without a year falls."`
+	Year       string         `yaml:"year" enum:"past future" doc:"Where a date without a year falls, whatever its weekday or wording suggests."`
 	All        bool           `yaml:"all" doc:"Every match, as a JSON array."`
 	Required   bool           `yaml:"required" doc:"An item without it is rejected."`
 	MayBeEmpty bool           `yaml:"may_be_empty" doc:"It may be null in every item without raising doubt."`
+	MayVary    bool           `yaml:"may_vary" doc:"Swings in its values raise no doubt."`
+	DropParams []string       `yaml:"drop_params" doc:"Query parameters to take out of a URL, by name or glob: [page, utm_*]."`
 	Store      bool           `yaml:"store" default:"true" doc:"With false, it is only a helper for other fields."`
 	Redact     bool           `yaml:"redact" doc:"Masks e-mail addresses and phone numbers."`
 }
@@ -65,6 +67,7 @@ func (l *loader) decodeForms(field *Field, n *node) []formOrigin {
 	l.decodeStruct(n, reflect.ValueOf(&w).Elem())
 	field.Required = field.Required || w.Required
 	field.MayBeEmpty = field.MayBeEmpty || w.MayBeEmpty
+	field.MayVary = field.MayVary || w.MayVary
 	field.Redact = field.Redact || w.Redact
 	field.Store = field.Store && w.Store
 
@@ -79,7 +82,7 @@ func (l *loader) decodeForms(field *Field, n *node) []formOrigin {
 	}
 	form := Form{
 		Value: w.Value, From: w.From, Auto: w.Auto, Regex: w.Regex, Template: w.Template,
-		Type: w.Type, Future: w.Year == "future", All: w.All,
+		Type: w.Type, Future: w.Year == "future", Past: w.Year == "past", All: w.All, DropParams: w.DropParams,
 	}
 	if len(w.Select) == 0 {
 		field.Forms = append(field.Forms, form)

@@ -97,7 +97,7 @@ func parse(path string, data []byte, read func(path string) ([]byte, error)) (*C
 	if root := l.parse(path, data); root != nil {
 		l.load(root)
 	}
-	c.secrets = l.secrets.replacer()
+	c.masks = l.masks()
 	if len(l.problems) > 0 {
 		for i := range l.problems {
 			l.problems[i].Message = c.Hide(l.problems[i].Message)

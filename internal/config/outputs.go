@@ -45,6 +45,7 @@ func (l *loader) compileFields(s *Source, n *node) {
 			output.Stored = output.Stored && field.Store
 			output.Required = output.Required || field.Required
 			output.MayBeEmpty = output.MayBeEmpty || field.MayBeEmpty
+			output.MayVary = output.MayVary || field.MayVary
 			output.Position = output.Position || slices.ContainsFunc(field.Forms, func(f Form) bool { return f.Auto == AutoPosition })
 		}
 		s.Outputs = append(s.Outputs, output)

@@ -20,6 +20,7 @@ import (
 func (l *loader) checkSettings(root *node) {
 	c := l.config
 	l.secrets.ofSettings(root)
+	l.config.TimezoneGiven = root.get("timezone") != nil
 	if c.Contact = strings.TrimSpace(c.Contact); c.Contact == "" {
 		l.warn(root, "no `contact`: add an address or URL at which a site can reach you")
 	} else if strings.ContainsFunc(c.Contact, unicode.IsControl) {
@@ -43,6 +44,9 @@ func (l *loader) checkSettings(root *node) {
 	l.checkURL(root.get("mail").get("url"), "smtp", "smtps")
 	l.checkAddresses(root.get("mail").get("from"))
 	l.checkRecipients(root.get("alerts").get("to"), root)
+	if c.Alerts.Heartbeat != "" {
+		l.checkURL(root.get("alerts").get("heartbeat"), "http", "https")
+	}
 	if c.Alerts.Webhook != "" {
 		l.checkURL(root.get("alerts").get("webhook"), "http", "https")
 	}

@@ -31,9 +31,11 @@ type Source struct {
 	// Method is upper case; never empty.
 	Method  string            `yaml:"method" enum:"GET POST PUT PATCH" doc:"GET by default, and POST with a body."`
 	Headers map[string]Secret `yaml:"headers" doc:"Request headers. User-Agent cannot be set."`
-	Form    map[string]string `yaml:"form" doc:"A form body. It may hold {page}."`
-	JSON    json.RawMessage   `yaml:"json" doc:"A JSON body. It may hold {page}."`
-	Browser *Browser          `yaml:"browser" doc:"Render the page in Chromium."`
+	// HeadersTo holds lower-case host names.
+	HeadersTo []string          `yaml:"headers_to" doc:"Further hosts that may be sent the secret headers and body."`
+	Form      map[string]string `yaml:"form" doc:"A form body. It may hold {page}."`
+	JSON      json.RawMessage   `yaml:"json" doc:"A JSON body. It may hold {page}."`
+	Browser   *Browser          `yaml:"browser" doc:"Render the page in Chromium."`
 
 	Format   Format         `yaml:"format" default:"html" enum:"html feed json sitemap" doc:"What the body is."`
 	JSONIn   string         `yaml:"json_in" doc:"With format json: the selector of a script that holds the JSON."`
@@ -64,6 +66,10 @@ type Source struct {
 
 	File string `yaml:"-"` // the file that defines it
 	Line int    `yaml:"-"`
+	// TimezoneGiven says that the source or the config writes `timezone`. Otherwise Timezone is only the default, UTC.
+	TimezoneGiven bool `yaml:"-"`
+	// EvidenceGiven says that `evidence` is written.
+	EvidenceGiven bool `yaml:"-"`
 	// Definition is a hash of the keys that decide what is read and stored.
 	// It leaves out the start URLs, the schedule, secrets and the like.
 	Definition string `yaml:"-"`
@@ -78,6 +84,7 @@ type Output struct {
 	Stored     bool // false for `store: false`
 	Required   bool // by `required: true`; being part of the key does not set it
 	MayBeEmpty bool // by `may_be_empty`, and for what the format, `set` or `posting` gives
+	MayVary    bool // by `may_vary`
 	Position   bool // `auto: position`
 	InList     bool // the list page can give its value
 	InDetail   bool // the detail page can give its value, directly or through `from` or `template`
@@ -98,6 +105,9 @@ type Pages struct {
 	Next   string `yaml:"next" doc:"The selector of the next URL."`
 	Cursor string `yaml:"cursor" doc:"The selector of the next value of {page}, which is empty at first."`
 	Click  string `yaml:"click" doc:"The selector of a button that shows the next page in the browser."`
+	Total  string `yaml:"total" doc:"The selector of the number of items that the first page states."`
+	// MaxGiven says that `max` is written, and so is the user's choice.
+	MaxGiven bool `yaml:"-"`
 }
 
 // Detail says what to read on each item's own page.
@@ -153,7 +163,8 @@ func (w Window) Start(now time.Time) time.Time {
 
 // Expect is what a healthy read gives.
 type Expect struct {
-	MinItems int `yaml:"min_items" default:"1" min:"0" doc:"The fewest items for each start URL. 0 for a list that may be empty."`
+	MinItems int  `yaml:"min_items" default:"1" min:"0" doc:"The fewest items for each start URL. 0 for a list that may be empty."`
+	MayVary  bool `yaml:"may_vary" doc:"Swings in the number of items raise no doubt."`
 }
 
 // Terms records what the site's terms of use say.

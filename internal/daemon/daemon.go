@@ -10,7 +10,7 @@ import (
 
 	"sujip/internal/collect"
 	"sujip/internal/config"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/ingest"
 	"sujip/internal/posting"
 	"sujip/internal/schedule"

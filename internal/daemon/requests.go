@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"sujip/internal/content"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
+	"sujip/internal/html/content"
 	"sujip/internal/model"
 	"sujip/internal/posting"
 )

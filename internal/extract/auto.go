@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sujip/internal/config"
-	"sujip/internal/content"
+	"sujip/internal/html/content"
 	"sujip/internal/model"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"sujip/internal/config"
+	"sujip/internal/html/selector"
 	"sujip/internal/model"
-	"sujip/internal/selector"
 )
 
 // path is a selector in the language of its page. For JSON it is both where it can be,

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
 )
 
 // The methods of element take nil for an element that is not there.

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"sujip/internal/config"
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
+	"sujip/internal/html/selector"
 	"sujip/internal/model"
-	"sujip/internal/selector"
 	"sujip/internal/value"
 )
 

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"sujip/internal/dom"
-	"sujip/internal/htmltree"
+	"sujip/internal/html/dom"
+	"sujip/internal/html/tree"
 	"sujip/internal/model"
 	"sujip/internal/value"
 )
@@ -36,7 +36,7 @@ func (p passage) show() shown {
 		s.text = textValue(value.Collapse(unescape(p.html)))
 		return s
 	}
-	root, err := htmltree.Parse("<body>" + p.html)
+	root, err := tree.Parse("<body>" + p.html)
 	if err != nil {
 		s.text = model.Bad(clean(p.html[:min(len(p.html), 200)]), err.Error())
 		return s

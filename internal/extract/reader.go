@@ -6,18 +6,19 @@ import (
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/html/selector"
 	"sujip/internal/model"
-	"sujip/internal/selector"
 )
 
 // Reader reads the pages of one source. It is safe for concurrent use.
 type Reader struct {
-	source              *config.Source
-	list, detail        layout
-	items, next, cursor *path
-	frame               *selector.Selector
-	merges              []merge  // what reading a detail does, each step after those that it needs
-	unread              []string // the outputs that only a detail gives
+	source       *config.Source
+	list, detail layout
+	items        *path
+	pages        pagePaths
+	frame        *selector.Selector
+	merges       []merge  // what reading a detail does, each step after those that it needs
+	unread       []string // the outputs that only a detail gives
 }
 
 // layout is how one kind of page, a list or a detail, is read.
@@ -33,9 +34,7 @@ func New(source *config.Source) (*Reader, error) {
 	c := newCompiler(source)
 	r.list = c.layout(source.Format, source.JSONIn, source.Fields)
 	r.items = c.path(source.Items, source.Format)
-	if pages := source.Pages; pages != nil {
-		r.next, r.cursor = c.path(pages.Next, source.Format), c.path(pages.Cursor, source.Format)
-	}
+	r.pages = c.pagePaths(source)
 	if detail := source.Detail; detail != nil {
 		r.detail = c.layout(detail.Format, detail.JSONIn, detail.Fields)
 		r.frame = c.selector(detail.Frame)
@@ -54,9 +53,8 @@ func New(source *config.Source) (*Reader, error) {
 
 // List is what one page of a list gives.
 type List struct {
-	Items    []model.Item
-	Next     string   // the absolute URL that pages.next gives, or ""
-	Cursor   string   // the text that pages.cursor gives, or ""
+	Items []model.Item
+	Paging
 	Sitemaps []string // the children of a sitemap index
 }
 
@@ -98,7 +96,7 @@ func (r *Reader) ListAfter(page *model.Page, set map[string]string, before int) 
 			add(at, make(model.Item, len(r.source.Outputs)))
 		}
 	}
-	list.Next, list.Cursor = sheet.nextURL(r.next), sheet.cursorText(r.cursor)
+	list.Paging = sheet.paging(r, before)
 	if err := sheet.err(); err != nil {
 		return nil, err
 	}

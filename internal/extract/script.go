@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/html"
 
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
 	"sujip/internal/model"
 )
 

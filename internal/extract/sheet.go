@@ -11,9 +11,9 @@ import (
 	"golang.org/x/net/html"
 
 	"sujip/internal/config"
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
+	"sujip/internal/html/selector"
 	"sujip/internal/model"
-	"sujip/internal/selector"
 	"sujip/internal/value"
 )
 

@@ -3,7 +3,7 @@ package extract
 import (
 	"strings"
 
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
 	"sujip/internal/model"
 	"sujip/internal/value"
 )

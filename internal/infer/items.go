@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
-	"sujip/internal/selector"
+	"sujip/internal/html/selector"
 )
 
 // itemsSelector returns the safest selector that matches the items and nothing else. Failing that, it

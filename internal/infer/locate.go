@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"sujip/internal/html/selector"
 	"sujip/internal/model"
-	"sujip/internal/selector"
 )
 
 // sighting is a stored row's value, seen on the page.

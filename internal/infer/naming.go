@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
 )
 
 // role is what an element's tag and names say that it is for.

@@ -13,8 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sujip/internal/config"
-	"sujip/internal/dom"
 	"sujip/internal/extract"
+	"sujip/internal/html/dom"
 	"sujip/internal/model"
 	"sujip/internal/value"
 )

@@ -12,9 +12,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sujip/internal/config"
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
+	"sujip/internal/html/selector"
 	"sujip/internal/model"
-	"sujip/internal/selector"
 	"sujip/internal/value"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sujip/internal/config"
-	"sujip/internal/dom"
-	"sujip/internal/htmltree"
+	"sujip/internal/html/dom"
+	htmltree "sujip/internal/html/tree"
 	"sujip/internal/model"
 	"sujip/internal/value"
 )

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 )
 

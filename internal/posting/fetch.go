@@ -5,8 +5,8 @@ import (
 	"context"
 	"net/url"
 
-	"sujip/internal/dom"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
+	"sujip/internal/html/dom"
 	"sujip/internal/model"
 	"sujip/internal/posting/body"
 )

@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"sujip/internal/config"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 	"sujip/internal/store"
 )

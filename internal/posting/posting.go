@@ -17,8 +17,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"sujip/internal/config"
-	"sujip/internal/dom"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
+	"sujip/internal/html/dom"
 	"sujip/internal/model"
 	"sujip/internal/posting/body"
 	"sujip/internal/posting/llm"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 )
 

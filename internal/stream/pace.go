@@ -7,7 +7,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
 )
 
 // hostPrefix begins the name of a host's hash. Its fields are `next`, the earliest start of a page;

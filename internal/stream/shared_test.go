@@ -11,7 +11,7 @@ import (
 
 	"sujip/internal/collect"
 	"sujip/internal/config"
-	"sujip/internal/gate"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 	"sujip/internal/testkit"
 )

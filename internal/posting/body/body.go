@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
 	"sujip/internal/posting/outline"
 )
 

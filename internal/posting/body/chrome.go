@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
 )
 
 // names returns what an element's author called it, as lower-case words with a space on each side of each.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/html/atom"
 	"golang.org/x/text/unicode/norm"
 
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
 	"sujip/internal/posting/outline"
 )
 

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
 )
 
 // Frame is an iframe that may hold the posting.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
 	"sujip/internal/model"
 	"sujip/internal/posting/outline"
 )

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
 	"sujip/internal/posting/outline"
 )
 

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
 )
 
 // jsonLD returns the page's JSON-LD, with the scripts that its Next.js data would add in a browser.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"sujip/internal/htmltree"
+	"sujip/internal/html/tree"
 	"sujip/internal/posting/outline"
 )
 
@@ -175,7 +175,7 @@ func plainLines(source string) []outline.Line {
 		if !hasAny(strings.ToLower(source), "<br", "<p", "<li", "<div") {
 			source = strings.ReplaceAll(source, "\n", "<br>")
 		}
-		if root, err := htmltree.Parse(source); err == nil {
+		if root, err := tree.Parse(source); err == nil {
 			lines := flatten(root).lines
 			for i := range lines {
 				lines[i].Text = unescapeEntities(lines[i].Text)

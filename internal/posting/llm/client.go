@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
-	"sujip/internal/dom"
+	"sujip/internal/html/dom"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"sujip/internal/content"
+	"sujip/internal/html/content"
 	"sujip/internal/model"
 	"sujip/internal/posting"
 	"sujip/internal/web"

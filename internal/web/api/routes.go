@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"sujip/internal/content"
 	"sujip/internal/daemon"
+	"sujip/internal/html/content"
 	"sujip/internal/posting"
 	"sujip/internal/web"
 )

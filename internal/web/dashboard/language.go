@@ -1,8 +1,9 @@
 package dashboard
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/json"
+	"io/fs"
 	"net/http"
 	"strconv"
 	"strings"
@@ -20,13 +21,18 @@ const (
 	languageLife      = 365 * 24 * time.Hour
 )
 
-//go:embed korean.json
-var koreanJSON []byte
+//go:embed korean/*.json
+var koreanFiles embed.FS
 
 // koreanPhrases is the translation of each English phrase, layouts of dates among them.
+// The files are part of the program, so an error in one is a bug.
 var koreanPhrases = sync.OnceValue(func() (phrases map[string]string) {
-	if err := json.Unmarshal(koreanJSON, &phrases); err != nil {
-		panic(err) // the file is part of the program
+	names, _ := fs.Glob(koreanFiles, "korean/*.json")
+	for _, name := range names {
+		data, _ := koreanFiles.ReadFile(name)
+		if err := json.Unmarshal(data, &phrases); err != nil {
+			panic(err)
+		}
 	}
 	return phrases
 })

@@ -48,14 +48,14 @@ func TestEveryPhraseHasItsKorean(t *testing.T) {
 	for phrase := range used {
 		translated, ok := koreanPhrases()[phrase]
 		if singular := used[phrase+"s"] && strings.HasPrefix(phrase, "{0}"); !ok && !singular {
-			t.Errorf("korean.json lacks %q", phrase)
+			t.Errorf("the korean folder lacks %q", phrase)
 		} else if ok && !slices.Equal(slotsOf(phrase), slotsOf(translated)) {
 			t.Errorf("%q has other values than %q", translated, phrase)
 		}
 	}
 	for phrase := range koreanPhrases() {
 		if !used[phrase] {
-			t.Errorf("korean.json has %q, which nothing says", phrase)
+			t.Errorf("the korean folder has %q, which nothing says", phrase)
 		}
 	}
 }

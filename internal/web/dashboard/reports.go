@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
-	"sujip/internal/report"
+	"sujip/internal/notify/report"
 )
 
 // mailPolicy is for a page that has its styles inline, as mail clients need. It may do nothing else.

@@ -1,0 +1,165 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/systeminfo"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+
+	"sujip/internal/fetch/gate"
+	"sujip/internal/model"
+)
+
+const (
+	// pageMemory is the most that a page's process may take. The heap's own limit leaves out the DOM and buffers.
+	pageMemory  = 1 << 30
+	memoryEvery = 250 * time.Millisecond
+	// choreTimeout bounds what the browser is asked to do outside a page's own time.
+	choreTimeout = 30 * time.Second
+)
+
+// process is one run of Chromium.
+type process struct {
+	ctx    context.Context // chromedp's; it ends when Chromium dies
+	stop   context.CancelFunc
+	cdp    *chromedp.Browser
+	proxy  *proxy
+	chores sync.WaitGroup
+
+	users, pages int // under Browser.mu
+	idle         *time.Timer
+
+	mu       sync.Mutex
+	profiles map[*gate.Session]*profile
+	spare    []*window // the oldest first
+}
+
+// start launches Chromium. When the process's context ends, all that it made is cleared away.
+func (b *Browser) start(ctx context.Context) (*process, error) {
+	if b.life.Err() != nil {
+		return nil, model.Faultf(model.Browser, "sujip is stopping")
+	}
+	program, err := Locate()
+	if err != nil {
+		return nil, err
+	}
+	folder, err := newFolder()
+	if err != nil {
+		return nil, model.Faultf(model.Browser, "the browser has no temporary folder (%v): set TMPDIR to one that can be written", err)
+	}
+	p := &process{profiles: map[*gate.Session]*profile{}}
+	life, stop := context.WithCancel(b.life)
+	allocator, waitForExit := chromedp.NewExecAllocator(life, commandOptions(program, folder.path, b.gate.UserAgent())...)
+	p.ctx, _ = chromedp.NewContext(allocator, chromedp.WithBrowserOption(chromedp.WithBrowserLogf(func(format string, args ...any) {
+		b.log.Debug("browser protocol", "error", fmt.Sprintf(format, args...))
+	})))
+	p.stop = stop
+
+	abandon := context.AfterFunc(ctx, stop)
+	err = p.launch(b.gate)
+	abandon()
+	b.running.Go(func() {
+		<-p.ctx.Done()
+		stop()
+		waitForExit()
+		p.proxy.close()
+		p.chores.Wait()
+		if err := folder.remove(); err != nil {
+			b.log.Warn("the browser's folder is left behind", "error", err)
+		}
+		b.log.Debug("browser stopped")
+	})
+	if err != nil {
+		stop()
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, startFault(program, err)
+	}
+	b.log.Debug("browser started", "program", program)
+	return p, nil
+}
+
+func (p *process) launch(g *gate.Gate) (err error) {
+	if p.proxy, err = newProxy(p.ctx, g); err != nil {
+		return err
+	}
+	if _, err := chromedp.CallBrowser(p.ctx, target.SetDiscoverTargets, target.SetDiscoverTargetsParams{Discover: true}); err != nil {
+		return err
+	}
+	p.cdp = chromedp.FromContext(p.ctx).Browser
+	strays, targets := cdp.Events(p.ctx, p.cdp, fetch.RequestPaused), cdp.Events(p.ctx, p.cdp, target.TargetCreated)
+	p.chores.Go(func() { p.judgeStrays(strays) })
+	p.chores.Go(func() { p.closePopups(targets) })
+	p.chores.Go(p.watchMemory)
+	_, err = cdp.Call(p.ctx, p.cdp, fetch.Enable, fetch.EnableParams{})
+	return err
+}
+
+func startFault(program string, err error) *model.Fault {
+	said := strings.Join(strings.Fields(err.Error()), " ")
+	advice := "check that it is Chromium or Chrome and runs here, or name another in SUJIP_BROWSER"
+	if strings.Contains(strings.ToLower(said), "sandbox") {
+		advice = "its sandbox needs unprivileged user namespaces, or the chromium-sandbox package"
+	}
+	return model.Faultf(model.Browser, "%s did not start (%.500s): %s", program, said, advice)
+}
+
+// judgeStrays sees the requests that no tab has answered: those of pop-ups, downloads and workers.
+// Only a script's call for data goes on, through the proxy. So no page is fetched without robots.txt,
+// and no service worker gets to answer for the site.
+func (p *process) judgeStrays(requests iter.Seq2[fetch.EventRequestPaused, error]) {
+	for ev, err := range requests {
+		if err != nil {
+			return
+		}
+		switch ev.ResourceType {
+		case network.ResourceTypeXHR, network.ResourceTypeFetch, network.ResourceTypeEventSource:
+			_, _ = cdp.Call(p.ctx, p.cdp, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: ev.RequestID}) // it may be gone
+		default:
+			refuse(p.ctx, p.cdp, ev.RequestID)
+		}
+	}
+}
+
+func (p *process) closePopups(targets iter.Seq2[target.EventTargetCreated, error]) {
+	for ev, err := range targets {
+		if err != nil {
+			return
+		}
+		if info := ev.TargetInfo; info.Type == "page" && info.OpenerID != "" {
+			_, _ = cdp.Call(p.ctx, p.cdp, target.CloseTarget, target.CloseTargetParams{TargetID: info.TargetID}) // it may be gone
+		}
+	}
+}
+
+// watchMemory kills the process of a page that has passed pageMemory. Its tab sees a crash.
+func (p *process) watchMemory() {
+	for {
+		select {
+		case <-time.After(memoryEvery):
+		case <-p.ctx.Done():
+			return
+		}
+		all, _ := cdp.Call(p.ctx, p.cdp, systeminfo.GetProcessInfo, cdp.Empty{}) // none if the browser is gone
+		for _, info := range all.ProcessInfo {
+			if info.Type != "renderer" || residentMemory(int(info.ID)) <= pageMemory {
+				continue
+			}
+			if renderer, err := os.FindProcess(int(info.ID)); err == nil {
+				_ = renderer.Kill() // it may be gone
+				_ = renderer.Release()
+			}
+		}
+	}
+}

@@ -1,0 +1,111 @@
+// Package content finds a page's main text, title, picture and date of publication.
+// It never changes the tree that it is given.
+package content
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"sync"
+	"time"
+
+	"sujip/internal/html/dom"
+	"sujip/internal/model"
+	"sujip/internal/value"
+)
+
+// Article is a page's main content.
+type Article struct {
+	Title string `json:"title"`
+	Text  string `json:"text"`
+	// Published is a time in UTC, or a date where the page gives no time of day.
+	Published *string `json:"published"`
+	Image     *string `json:"image"`
+	// Doubt says why a date on the page was not taken, or what was assumed in reading it.
+	Doubt string `json:"-"`
+}
+
+// Hints settle what a page leaves unsaid or says wrongly. The zero Hints are usable.
+type Hints struct {
+	Encoding string
+	Locale   string
+	Zone     *time.Location // for a time without one; nil is UTC, with a Doubt
+}
+
+// Read returns the main content of an HTML page.
+// The error is a *model.Fault: the page cannot be read, stands in place of the content, or has no text.
+func Read(page *model.Page, hints Hints) (Article, error) {
+	if format := otherFormat(page.Body); format != "" {
+		return Article{}, model.Faultf(model.Unreadable, "the body is %s, and main text is read from HTML: check that the URL gives the page that you expect", format)
+	}
+	doc, err := dom.Parse(page, hints.Encoding)
+	if err != nil {
+		return Article{}, err
+	}
+	d := declarations(doc.Root)
+	content, scriptless := text(doc, d)
+	// An application that carries its content as data, or out of sight, only looks like a wall.
+	if wall := doc.Wall(); wall == model.Challenge || wall != "" && !scriptless && sizeOf(content) < longText {
+		return Article{}, model.Faultf(model.Unreadable, "%s", wall.Advice())
+	}
+	if content == "" {
+		return Article{}, model.Faultf(model.Unreadable, "the page has no text outside its menus: its content may be a picture, or in a frame with a URL of its own")
+	}
+	article := Article{Title: d.ownTitle(doc.Base), Text: content}
+	if address := image(doc, d); address != "" {
+		article.Image = &address
+	}
+	article.Published, article.Doubt = readDate(published(doc, d), value.Context{Lang: doc.Lang, Locale: hints.Locale, Zone: hints.Zone, Now: page.Fetched})
+	return article, nil
+}
+
+// otherFormat names what a body is, if it plainly is no HTML. The parser would make a page of anything.
+func otherFormat(body []byte) string {
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	start := body[:min(len(body), 1024)]
+	switch {
+	case len(body) == 0:
+		return "empty"
+	case bytes.HasPrefix(body, []byte("%PDF-")):
+		return "a PDF"
+	case bytes.Contains(start, []byte{0, 0, 0}): // UTF-16 has at most two in a row
+		return "a binary file"
+	case json.Valid(body):
+		return "JSON"
+	case !bytes.Contains(body, []byte("<")):
+		return "text without markup"
+	case feedStart().Match(start):
+		return "a feed or a sitemap"
+	default:
+		return ""
+	}
+}
+
+var feedStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]`)
+})
+
+var timeOfDay = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\d:\d\d|\d\s*[시時时]|\d\s*[ap]m\b|\dT\d|^\d{10,}$`)
+})
+
+func readDate(text string, c value.Context) (date *string, doubt string) {
+	as := model.Date
+	if timeOfDay().MatchString(text) {
+		as = model.DateTime
+	}
+	v := value.Read(as, text, c)
+	switch {
+	case v.State == model.Invalid:
+		return nil, fmt.Sprintf("the date %.80q was left out: %s", text, v.Why)
+	case !v.IsSet() || v.Text < firstYear:
+		return nil, ""
+	case as == model.DateTime && c.Zone == nil:
+		// Only a time without a zone of its own moves with the zone that it is read in.
+		if c.Zone = time.FixedZone("", 60*60); value.Read(as, text, c).Text != v.Text {
+			doubt = fmt.Sprintf("the time %.80q names no zone and was read as UTC: set `timezone:` if it is local time", text)
+		}
+	}
+	return &v.Text, doubt
+}

@@ -1,0 +1,94 @@
+// Package dom turns a page's bytes into text and an HTML tree, and reads the tree as a screen would show it.
+package dom
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"sujip/internal/html/tree"
+	"sujip/internal/model"
+)
+
+// Document is a parsed page. Its strings share the page's memory: clone those that outlive it.
+type Document struct {
+	Root *html.Node
+	Base *url.URL // what links are relative to: the page's URL, or its <base href>
+	Lang string
+}
+
+// Parse decodes and parses a page. A non-empty encoding overrides the charset that the page declares.
+func Parse(page *model.Page, encoding string) (*Document, error) {
+	text, err := Body(page, encoding)
+	if err != nil {
+		return nil, err
+	}
+	return parse(text, page.URL)
+}
+
+// Body returns a page's body as UTF-8.
+func Body(page *model.Page, encoding string) ([]byte, error) {
+	if page.Rendered {
+		encoding = utf8Name
+	}
+	return Decode(page.Body, page.ContentType, encoding)
+}
+
+func parse(text []byte, address *url.URL) (*Document, error) {
+	// Nothing writes to a page's body, so the tree can share it and save a copy of every page.
+	root, err := tree.Parse(unsafe.String(unsafe.SliceData(text), len(text)))
+	if errors.Is(err, tree.ErrTooLarge) {
+		return nil, model.Faultf(model.TooLarge, "%v: read it in smaller pages", err)
+	} else if err != nil {
+		return nil, model.Faultf(model.Unreadable, "%v: check that the URL gives the page that you expect", err)
+	}
+	doc := &Document{Root: root, Base: address}
+	based := false
+	for n := range root.Descendants() {
+		switch {
+		case n.Namespace != "":
+		case n.DataAtom == atom.Html:
+			doc.Lang = strings.TrimSpace(cmp.Or(Attr(n, "lang"), Attr(n, "xml:lang")))
+		case n.DataAtom == atom.Meta && doc.Lang == "" && strings.EqualFold(Attr(n, "http-equiv"), "content-language"):
+			doc.Lang = strings.TrimSpace(Attr(n, "content"))
+		case n.DataAtom == atom.Base && !based && Attr(n, "href") != "":
+			doc.Base, based = Rebase(address, Attr(n, "href")), true
+		}
+	}
+	return doc, nil
+}
+
+// maxBase bounds a base URL, which every link of the page would repeat.
+const maxBase = 2048
+
+// Rebase returns the base URL that href sets. One that is no web address, or is absurdly long, leaves base as it is.
+func Rebase(base *url.URL, href string) *url.URL {
+	next, err := url.Parse(strings.TrimSpace(href))
+	if err != nil {
+		return base
+	}
+	if base != nil {
+		next = base.ResolveReference(next)
+	}
+	if next.Scheme != "http" && next.Scheme != "https" || len(next.String()) > maxBase {
+		return base
+	}
+	return next
+}
+
+// Attr returns an attribute's value, or "".
+func Attr(n *html.Node, name string) string {
+	for i := range n.Attr {
+		a := &n.Attr[i]
+		// SVG keeps the case of names such as viewBox, and splits xlink:href in two.
+		if a.Key == name || n.Namespace != "" && (strings.EqualFold(a.Key, name) || a.Namespace+":"+a.Key == name) {
+			return a.Val
+		}
+	}
+	return ""
+}

@@ -1,0 +1,43 @@
+// Package tree parses HTML into the tree that golang.org/x/net/html makes, at a fraction of the cost.
+//
+// That parser copies every name, value and text, and allocates each node by itself. The builder here
+// takes nodes from blocks and leaves strings in the page. It knows the rules that ordinary pages need;
+// at any other it gives up, and the full parser reads the page instead. The tree is the same either way.
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+const (
+	// MaxDepth is how deeply elements may nest. The full parser sets it.
+	MaxDepth = 512
+	// MaxElements bounds the memory that a page of tiny elements takes.
+	MaxElements = 1_000_000
+)
+
+// The reasons for which a page is refused.
+var (
+	ErrTooDeep  = fmt.Errorf("the HTML is nested more than %d deep", MaxDepth)
+	ErrTooLarge = fmt.Errorf("the HTML has more than %d elements", MaxElements)
+	ErrTangled  = errors.New("the HTML leaves too many tags open to be read")
+)
+
+// Parse returns the tree of a page in UTF-8. The tree's strings share the page's memory: clone those that outlive it.
+func Parse(text string) (*html.Node, error) {
+	if root := build(text); root != nil {
+		return root, nil
+	}
+	if err := checkCost(text); err != nil {
+		return nil, err
+	}
+	root, err := html.Parse(strings.NewReader(text))
+	if err != nil { // nothing else makes it fail on text in memory
+		return nil, ErrTooDeep
+	}
+	return root, nil
+}

@@ -1,0 +1,146 @@
+package alert
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sujip/internal/config"
+	"sujip/internal/model"
+	"sujip/internal/store"
+)
+
+// listed is how many start URLs, rows or changes a message lists of each kind.
+const listed = 20
+
+// message is a notice in words. What matters most comes first, since a chat cuts off the end.
+type message struct {
+	title string
+	lines []string
+}
+
+func (m message) String() string { return strings.Join(append([]string{m.title}, m.lines...), "\n") }
+
+// section adds a heading and the first of so many entries.
+func (m *message) section(heading string, entries []string, total int) {
+	if len(entries) == 0 {
+		return
+	}
+	m.lines = append(m.lines, "", heading)
+	entries = entries[:min(len(entries), listed)]
+	for _, entry := range entries {
+		m.lines = append(m.lines, "- "+strings.Join(strings.Fields(entry), " "))
+	}
+	if total > len(entries) {
+		m.lines = append(m.lines, fmt.Sprintf("and %d more", total-len(entries)))
+	}
+}
+
+// compose words a notice. It goes without whatever the database cannot add, since the news must still get out.
+func (n *Notifier) compose(ctx context.Context, cfg *config.Config, notice *model.Notice) message {
+	run := &notice.Run
+	m := message{title: "sujip: " + headline(notice)}
+	m.section("Broke:", brokenLines(notice), len(notice.Broke))
+	if len(notice.Broke) > 0 {
+		evidence, _ := n.store.Evidence(ctx, run.ID)
+		if at := slices.IndexFunc(evidence, func(e model.Evidence) bool { return e.Repair != "" }); at >= 0 {
+			m.lines = append(m.lines, "", "A repair was found. `sujip repair "+run.Source+" --write` applies it:", strings.TrimRight(evidence[at].Repair, "\n"))
+		}
+	}
+	recovered := slices.DeleteFunc(slices.Clone(notice.Recovered), func(url string) bool { return url == "" })
+	m.section("Recovered:", recovered, len(recovered))
+	if notice.Rows {
+		if table, err := n.store.Table(ctx, notice.Table); err == nil {
+			rows, _ := n.store.AddedRows(ctx, table, run, listed)
+			m.section("New:", rowLines(table, rows), run.New)
+		}
+		changes, _ := n.store.RunChanges(ctx, run, listed)
+		m.section("Changed:", changeLines(changes), run.Updated)
+	}
+	m.lines = append(m.lines, "", fmt.Sprintf("Run %d, %s: %d items, %d new, %d updated, %d removed, %d rejected.", run.ID,
+		run.Started.In(cfg.Timezone).Format("2006-01-02 15:04 MST"), run.Items, run.New, run.Updated, run.Removed, run.Rejected))
+	for i, line := range m.lines {
+		m.lines[i] = cfg.Hide(line)
+	}
+	return m
+}
+
+func headline(notice *model.Notice) string {
+	run := &notice.Run
+	switch verdict := verdictOf(run.Status, run.Reason); {
+	case len(notice.Broke) > 0:
+		return run.Source + " needs attention: " + verdict
+	case len(notice.Recovered) > 0 && run.Status == model.OK:
+		return run.Source + " has recovered, and is ok"
+	case len(notice.Recovered) > 0:
+		return run.Source + " has recovered in part, and is still " + verdict
+	}
+	return fmt.Sprintf("%s has %d new and %d changed rows", run.Source, run.New, run.Updated)
+}
+
+func verdictOf(status model.Status, reason model.Reason) string {
+	if reason == "" {
+		return string(status)
+	}
+	return fmt.Sprintf("%s (%s)", status, reason)
+}
+
+// brokenLines gives each start URL that broke its verdict, and the problem that decided it.
+func brokenLines(notice *model.Notice) []string {
+	run := &notice.Run
+	var lines []string
+	for _, url := range notice.Broke[:min(len(notice.Broke), listed)] {
+		line, reason := "", run.Reason
+		if at := slices.IndexFunc(run.URLs, func(u model.URLRun) bool { return u.URL == url }); at >= 0 {
+			line, reason = url+" is "+verdictOf(run.URLs[at].Status, run.URLs[at].Reason), run.URLs[at].Reason
+		}
+		// A fault on a later page or a detail has that page's URL.
+		at := slices.IndexFunc(run.Problems, func(p model.Problem) bool { return p.URL == url })
+		if at < 0 {
+			at = slices.IndexFunc(run.Problems, func(p model.Problem) bool {
+				return p.Reason == reason && !slices.ContainsFunc(run.URLs, func(u model.URLRun) bool { return u.URL == p.URL })
+			})
+		}
+		if at >= 0 {
+			if problem := run.Problems[at]; problem.URL == url {
+				line += ": " + problem.Message
+			} else {
+				line += ": " + problem.URL + ": " + problem.Message
+			}
+		}
+		lines = append(lines, cmp.Or(strings.TrimPrefix(line, ": "), verdictOf(run.Status, run.Reason)))
+	}
+	return lines
+}
+
+// rowLines shows each row by its first few values, and its link.
+func rowLines(table store.Table, rows []model.Item) []string {
+	const values = 4
+	lines := make([]string, len(rows))
+	for i, row := range rows {
+		var parts []string
+		var link string
+		for _, column := range table.Columns {
+			switch v := row[column.Name]; {
+			case !v.IsSet() || column.Type == model.HTML || column.Name == "guid":
+			case column.Type == model.URL:
+				link = cmp.Or(link, v.Text)
+			case len(parts) < values && (len(parts) == 0 || model.Excerpt(v.Text) == v.Text):
+				parts = append(parts, model.Excerpt(v.Text))
+			}
+		}
+		lines[i] = strings.Join(parts, " · ") + " " + link
+	}
+	return lines
+}
+
+func changeLines(changes []store.Change) []string {
+	shown := func(v model.Value) string { return cmp.Or(model.Excerpt(v.Text), "(none)") }
+	lines := make([]string, len(changes))
+	for i, change := range changes {
+		lines[i] = fmt.Sprintf("%s %s: %s → %s", change.Label, change.Column.Name, shown(change.Old), shown(change.New))
+	}
+	return lines
+}

@@ -1,0 +1,5 @@
+package store
+
+import "context"
+
+func addPostingState(context.Context, *Tx) error { return nil }
