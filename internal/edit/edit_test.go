@@ -114,6 +114,9 @@ func TestSaveKeepsLinksAndModesAndRefusesAChangedFile(t *testing.T) {
 	if err := os.WriteFile(file, []byte("a"), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	if err := os.Chmod(file, 0o644); err != nil {
+		t.Fatal(err)
+	}
 	if err := os.Symlink(file, link); err != nil {
 		t.Skip(err)
 	}
@@ -126,8 +129,20 @@ func TestSaveKeepsLinksAndModesAndRefusesAChangedFile(t *testing.T) {
 	data, _ := os.ReadFile(file)
 	info, _ := os.Stat(file)
 	left, _ := os.ReadDir(dir)
-	if string(data) != "b" || info.Mode().Perm() != 0o600 || len(left) != 2 {
+	if string(data) != "b" || info.Mode().Perm() != 0o644 || len(left) != 2 {
 		t.Errorf("%q, %v, %v", data, info.Mode(), left)
+	}
+}
+
+func TestANewFileAndItsFolderAreTheirOwnersAlone(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "new", "sujip.yaml")
+	if err := Save(file, nil, []byte("a")); err != nil {
+		t.Fatal(err)
+	}
+	for path, want := range map[string]os.FileMode{file: 0o600, filepath.Dir(file): 0o700} {
+		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != want {
+			t.Errorf("%s: want %v: %v, %v", path, want, info, err)
+		}
 	}
 }
 

@@ -10,16 +10,18 @@ import (
 )
 
 // Save replaces a file's content in one step, so that a crash leaves the old text or the new. It keeps the file's
-// permissions and any symbolic link to it, and refuses if the file no longer holds before.
+// mode, its owner and any symbolic link to it, and refuses if the file no longer holds before. A config may hold
+// secrets, so a new file, and any new folder for it, is its owner's alone.
 func Save(path string, before, after []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		if mode = info.Mode().Perm(); mode&0o222 == 0 {
-			return fmt.Errorf("%s is read-only: make it writable, or make the change by hand", path)
-		}
+	old, err := os.Stat(path)
+	if err == nil && old.Mode().Perm()&0o222 == 0 {
+		return fmt.Errorf("%s is read-only: make it writable, or make the change by hand", path)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
 	}
 	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
 	if err != nil {
@@ -27,7 +29,11 @@ func Save(path string, before, after []byte) error {
 	}
 	defer os.Remove(draft.Name())
 	_, err = draft.Write(after)
-	if err = errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
+	if old != nil {
+		keepOwner(draft, old)
+		err = errors.Join(err, draft.Chmod(old.Mode().Perm()))
+	}
+	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	now, err := os.ReadFile(path)
