@@ -71,7 +71,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 
 	notices := c.Source("city-notices")
 	equal(t, "start URL", notices.URLs[1], StartURL{"https://city.example/bids?page={page}", map[string]string{"board": "bids"}})
-	equal(t, "pages", *notices.Pages, Pages{Start: 0, Step: 10, Max: 5})
+	equal(t, "pages", *notices.Pages, Pages{Start: 0, Step: 10, Max: 5, MaxGiven: true})
 	equal(t, "since", *notices.Since, Since{"closes", Window{Month: true}})
 	equal(t, "terms", *notices.Terms, Terms{"https://city.example/terms", "2025-09-03", true})
 	equal(t, "zones", []string{notices.Timezone.String(), c.Source("app").Timezone.String()}, []string{"UTC", "Asia/Seoul"})
@@ -201,7 +201,7 @@ sources:
 	equal(t, "since", *plain.Since, Since{"day", Window{Days: 7}})
 	equal(t, "browser", [2]bool{plain.Browser != nil, own.Browser != nil}, [2]bool{true, false})
 	equal(t, "headers", own.Headers, map[string]Secret{"accept-language": "en", "Referer": "https://a.example/"})
-	equal(t, "pages", *own.Pages, Pages{Start: 1, Step: 5, Max: 3})
+	equal(t, "pages", *own.Pages, Pages{Start: 1, Step: 5, Max: 3, MaxGiven: true})
 	equal(t, "a field is replaced whole", own.Fields, Fields{{Name: "id", Store: true, Forms: []Form{{Value: new("x"), Type: model.Text}}}})
 	equal(t, "null takes a default away", own.Schedule, "")
 	if log.Key != nil || log.Pages != nil || script.URLs != nil || script.Items != "" || script.Browser != nil {
