@@ -2,6 +2,8 @@ module sujip
 
 go 1.26.0
 
+godebug x509negativeserial=1 // SQL Server's self-made certificates can have a negative serial number.
+
 require (
 	code.dny.dev/ssrf v0.3.0
 	github.com/alecthomas/kong v1.17.0

@@ -32,31 +32,27 @@ type changeLine struct {
 	At     time.Time       `json:"at"`
 }
 
-func (c *changesCmd) Run(ctx context.Context, a *app) error {
-	cfg, err := a.loadConfig()
-	if err != nil {
-		return err
-	}
-	db, table, err := a.storedTable(ctx, cfg, c.Table)
+func (c *changesCmd) Run(ctx context.Context, e *env) error {
+	a, err := e.load()
 	if err != nil {
 		return err
 	}
 	t := newTable("AT", ">RUN", "SOURCE", "KEY", "FIELD", "OLD", "NEW")
-	err = db.EachChange(ctx, table.Name, 0, func(change store.Change) error {
+	err = a.EachChange(ctx, c.Table, 0, func(change store.Change) error {
 		if c.JSON {
-			return printJSON(a.out, changeLine{Source: change.Source, Key: change.Key, Label: change.Label, Field: change.Column.Name,
+			return printJSON(e.out, changeLine{Source: change.Source, Key: change.Key, Label: change.Label, Field: change.Column.Name,
 				Old: change.Old.JSON(change.Column.Type), New: change.New.JSON(change.Column.Type), Run: change.Run, At: change.At})
 		}
-		t.add(change.At.In(cfg.Timezone).Format("2006-01-02 15:04"), strconv.FormatInt(change.Run, 10), change.Source,
+		t.add(change.At.In(a.Config.Timezone).Format("2006-01-02 15:04"), strconv.FormatInt(change.Run, 10), change.Source,
 			cmp.Or(change.Label, change.Key), change.Column.Name, shown(change.Old), shown(change.New))
 		return nil
 	})
 	switch {
 	case err != nil || c.JSON:
 	case len(t.rows) == 0:
-		a.say("No stored value of %s has changed yet.", table.Name)
+		e.say("No stored value of %s has changed yet.", c.Table)
 	default:
-		t.print(a.out)
+		t.print(e.out)
 	}
 	return err
 }

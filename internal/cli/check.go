@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sujip/internal/app"
 	"sujip/internal/collect"
 	"sujip/internal/config"
 )
@@ -25,36 +26,20 @@ Examples:
     sujip check --offline`
 }
 
-func (c *checkCmd) Run(ctx context.Context, a *app) error {
-	cfg, err := a.loadConfig()
+func (c *checkCmd) Run(ctx context.Context, e *env) error {
+	a, err := e.load()
 	if err != nil {
 		return err
 	}
-	sources := cfg.Sources
-	if len(c.Sources) > 0 {
-		if sources, err = cfg.Select(c.Sources, nil); err != nil {
-			return usageError{err}
-		}
+	lines, err := a.Check(ctx, app.CheckInput{Sources: c.Sources, Offline: c.Offline})
+	if err != nil {
+		return err
 	}
-	a.warn(cfg)
-	if c.Offline || len(sources) == 0 {
-		if _, err := a.newGate(a.gateOptions(cfg, nil)); err != nil {
-			return err
-		}
-		if !c.JSON {
-			fmt.Fprintf(a.out, "%s is valid: %s.\n", a.configPath(), counted(len(cfg.Sources), "source"))
-		}
+	if lines == nil && !c.JSON {
+		fmt.Fprintf(e.out, "%s is valid: %s.\n", e.configPath(), counted(len(a.Config.Sources), "source"))
 		return nil
 	}
-	looker, err := a.newLooker(ctx, cfg)
-	if err != nil {
-		return err
-	}
-	lines := looker.Preflight(ctx, sources)
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if err := c.print(a, lines); err != nil {
+	if err := c.print(e, lines); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(lines, func(line collect.Clearance) bool { return !line.Allowed }) {
@@ -63,10 +48,10 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	return nil
 }
 
-func (c *checkCmd) print(a *app, lines []collect.Clearance) error {
+func (c *checkCmd) print(e *env, lines []collect.Clearance) error {
 	if c.JSON {
 		for _, line := range lines {
-			if err := printJSON(a.out, line); err != nil {
+			if err := printJSON(e.out, line); err != nil {
 				return err
 			}
 		}
@@ -87,9 +72,9 @@ func (c *checkCmd) print(a *app, lines []collect.Clearance) error {
 		}
 		t.add(line.Source, line.URL, allowed, delay, describeTerms(line.Terms), strings.Join(line.Fields, ", "))
 	}
-	t.print(a.out)
+	t.print(e.out)
 	if len(notes) > 0 {
-		fmt.Fprintf(a.out, "\n%s\n", printable(strings.Join(slices.Compact(notes), "\n")))
+		fmt.Fprintf(e.out, "\n%s\n", printable(strings.Join(slices.Compact(notes), "\n")))
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-// Package cli is sujip's flags, wiring and terminal output. Each command has a file of its own.
+// Package cli is sujip's flags and terminal output. Each command has a file that parses, calls package app, and shows the result.
 package cli
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"sujip/internal/app"
 	"sujip/internal/config"
 )
 
@@ -81,11 +82,6 @@ type globals struct {
 // errShort ends a command whose output has already said what fell short.
 var errShort = errors.New("the work fell short")
 
-// usageError is a wrong call.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
 // Main runs the command line, and returns the exit status.
 func Main(args []string) int {
 	var grammar commands
@@ -120,15 +116,15 @@ func Main(args []string) int {
 		time.AfterFunc(stopLimit, func() { os.Exit(exitShort) })
 	})()
 
-	a := newApp(grammar.globals)
-	defer a.close()
+	e := newEnv(grammar.globals)
+	defer e.close()
 	call.BindTo(ctx, (*context.Context)(nil))
-	return a.report(cmp.Or(call.Run(a), a.out.Flush()))
+	return e.report(cmp.Or(call.Run(e), e.out.Flush()))
 }
 
 // report prints what ended a command, and returns the exit status for it.
-func (a *app) report(err error) int {
-	_ = a.out.Flush()
+func (e *env) report(err error) int {
+	_ = e.out.Flush()
 	problems, isConfig := errors.AsType[config.Problems](err)
 	switch {
 	case err == nil:
@@ -136,14 +132,17 @@ func (a *app) report(err error) int {
 	case errors.Is(err, errShort):
 		return exitShort
 	case isConfig:
-		a.say("%v", problems)
+		e.say("%v", problems)
 		return exitUsage
 	case errors.Is(err, context.Canceled):
-		a.say("sujip: stopped")
+		e.say("sujip: stopped")
 		return exitShort
 	}
-	a.say("sujip: %v", err)
-	if _, ok := errors.AsType[usageError](err); ok {
+	if wrong, ok := errors.AsType[*app.InputError](err); ok && wrong.Field != "" {
+		err = fmt.Errorf("--%s: %w", wrong.Field, err)
+	}
+	e.say("sujip: %v", err)
+	if app.IsInvalid(err) {
 		return exitUsage
 	}
 	return exitShort

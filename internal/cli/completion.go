@@ -30,8 +30,8 @@ Examples:
     sujip completion fish > ~/.config/fish/completions/sujip.fish`
 }
 
-func (c *completionCmd) Run(a *app) error {
-	_, err := a.out.WriteString(map[string]string{
+func (c *completionCmd) Run(e *env) error {
+	_, err := e.out.WriteString(map[string]string{
 		"bash": `_sujip() {
 	local word
 	COMPREPLY=()

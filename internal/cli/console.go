@@ -5,15 +5,10 @@ import (
 	"io"
 	"log/slog"
 	"sync"
-	"sync/atomic"
-
-	"sujip/internal/config"
 )
 
 // console is stderr. Progress bars take it over while they are drawn, so that lines appear above them.
 type console struct {
-	config atomic.Pointer[config.Config] // whose secrets are hidden
-
 	mu sync.Mutex
 	to io.Writer
 }
@@ -33,23 +28,16 @@ func (c *console) divert(to io.Writer) (restore func()) {
 	return func() { c.divert(was) }
 }
 
-func (c *console) hide(text string) string {
-	if cfg := c.config.Load(); cfg != nil {
-		return cfg.Hide(text)
-	}
-	return text
-}
-
 // logger hides secrets before a value is quoted, which could change how they are spelled.
-func (c *console) logger(level, format string) *slog.Logger {
+func (c *console) logger(level, format string, hide func(string) string) *slog.Logger {
 	var least slog.Level
 	_ = least.UnmarshalText([]byte(level)) // the flag is one of an enum
 	options := &slog.HandlerOptions{Level: least, ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 		switch attr.Value.Kind() {
 		case slog.KindString:
-			attr.Value = slog.StringValue(c.hide(attr.Value.String()))
+			attr.Value = slog.StringValue(hide(attr.Value.String()))
 		case slog.KindAny:
-			attr.Value = slog.StringValue(c.hide(fmt.Sprint(attr.Value.Any())))
+			attr.Value = slog.StringValue(hide(fmt.Sprint(attr.Value.Any())))
 		}
 		return attr
 	}}

@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"os"
 
-	"sujip/internal/collect"
+	"sujip/internal/app"
 	"sujip/internal/config"
 	"sujip/internal/demo"
-	"sujip/internal/model"
+	"sujip/internal/store"
 )
 
 // demoRows is how many rows of each table the demo shows.
@@ -32,7 +31,7 @@ Examples:
     sujip demo --once`
 }
 
-func (c *demoCmd) Run(ctx context.Context, a *app) error {
+func (c *demoCmd) Run(ctx context.Context, e *env) error {
 	site, err := demo.Start()
 	if err != nil {
 		return err
@@ -42,47 +41,48 @@ func (c *demoCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	a.onClose(func() { _ = os.RemoveAll(dir) })
-	if a.Config, err = site.WriteConfig(dir); err != nil {
+	defer os.RemoveAll(dir)
+	defer e.close() // Windows removes no file that is open
+	if e.Config, err = site.WriteConfig(dir); err != nil {
 		return err
 	}
-	cfg, err := a.loadConfig()
+	a, err := e.load()
 	if err != nil {
 		return err
 	}
 	var listener *net.TCPListener
 	if !c.Once {
-		if listener, err = c.listen(cfg); err != nil {
+		if listener, err = c.listen(a.Config); err != nil {
 			return err
 		}
 		defer listener.Close()
 	}
-	fmt.Fprintf(a.out, "Collecting the practice site at %s: its past month, then today\n\n", site.URL)
-	if err := errors.Join(a.out.Flush(), a.replay(ctx, cfg, site)); err != nil {
+	fmt.Fprintf(e.out, "Collecting the practice site at %s: its past month, then today\n\n", site.URL)
+	if err := errors.Join(e.out.Flush(), a.CollectDemoHistory(ctx, site)); err != nil {
 		return err
 	}
-	if _, err := (&runFlags{}).collect(ctx, a, cfg, cfg.Sources); err != nil {
+	if _, err := e.showRuns(false, func(watch app.Watch) (app.RunResult, error) { return a.Run(ctx, app.RunInput{Watch: watch}) }); err != nil {
 		return err
 	}
-	if err := a.showFirstRows(ctx, cfg); err != nil {
+	if err := e.showFirstRows(ctx, a); err != nil {
 		return err
 	}
-	fmt.Fprint(a.out, "\nThe concert list was redesigned yesterday, on purpose. Its run is suspect, and its rows are safe.\n")
+	fmt.Fprint(e.out, "\nThe concert list was redesigned yesterday, on purpose. Its run is suspect, and its rows are safe.\n")
 	if c.Once {
 		return nil
 	}
-	fmt.Fprintf(a.out, "\nThe dashboard is at http://%s (Ctrl+C stops it, and removes the demo's files)\n", listener.Addr())
-	if err := a.out.Flush(); err != nil {
+	fmt.Fprintf(e.out, "\nThe dashboard is at http://%s (Ctrl+C stops it, and removes the demo's files)\n", listener.Addr())
+	if err := e.out.Flush(); err != nil {
 		return err
 	}
 	site.SlowDown()
-	return (&serveCmd{Concurrency: len(cfg.Sources), samples: site.Postings()}).serve(ctx, a, cfg, listener)
+	return (&serveCmd{Concurrency: len(a.Config.Sources), samples: site.Postings()}).serve(ctx, e, a, listener)
 }
 
 // listen takes any free port if the usual one is taken, but never in place of one that was asked for.
 func (c *demoCmd) listen(cfg *config.Config) (*net.TCPListener, error) {
 	if address, err := net.ResolveTCPAddr("tcp", c.Listen); c.Listen != "" && err == nil && !address.IP.IsLoopback() {
-		return nil, usagef("the demo has no token, so it listens only on loopback: give an address such as 127.0.0.1:9000")
+		return nil, app.Invalidf("the demo has no token, so it listens only on loopback: give an address such as 127.0.0.1:9000")
 	}
 	listener, err := (&serveCmd{Listen: c.Listen}).listen(cfg)
 	if err != nil && c.Listen == "" {
@@ -91,44 +91,14 @@ func (c *demoCmd) listen(cfg *config.Config) (*net.TCPListener, error) {
 	return listener, err
 }
 
-// replay gives the demo its past. It logs nothing, since those runs' troubles are not news.
-func (a *app) replay(ctx context.Context, cfg *config.Config, site *demo.Site) error {
-	quiet := a.under(cfg)
-	quiet.log = slog.New(slog.DiscardHandler)
-	defer quiet.close()
-	db, err := quiet.openStore(ctx, cfg)
-	if err != nil {
-		return err
-	}
-	g, err := quiet.newGate(quiet.gateOptions(cfg, db))
-	if err != nil {
-		return err
-	}
-	collector := quiet.newCollector(cfg, g, db)
-	return site.Replay(ctx, cfg, db, func(ctx context.Context, source *config.Source) model.Run {
-		return collector.Run(ctx, source, collect.Request{})
-	})
-}
-
-func (a *app) showFirstRows(ctx context.Context, cfg *config.Config) error {
-	enough := errors.New("enough rows")
-	for _, source := range cfg.Sources {
-		db, table, err := a.storedTable(ctx, cfg, source.Table)
+func (e *env) showFirstRows(ctx context.Context, a *app.App) error {
+	for _, source := range a.Config.Sources {
+		page, err := a.Rows(ctx, source.Table, store.RowQuery{Limit: demoRows})
 		if err != nil {
 			return err
 		}
-		var rows []model.Item
-		err = db.EachRow(ctx, table, "", func(row model.Item) error {
-			if rows = append(rows, row); len(rows) == demoRows {
-				return enough
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, enough) {
-			return err
-		}
-		fmt.Fprintf(a.out, "\nSELECT * FROM %s LIMIT %d\n", table.Name, demoRows)
-		itemTable(table.Columns[:min(len(table.Columns), 4)], rows).print(a.out)
+		fmt.Fprintf(e.out, "\nSELECT * FROM %s LIMIT %d\n", source.Table, demoRows)
+		itemTable(page.Table.Columns[:min(len(page.Table.Columns), 4)], page.Rows).print(e.out)
 	}
 	return nil
 }

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/term"
 
-	"sujip/internal/export"
+	"sujip/internal/app"
 )
 
 type exportCmd struct {
@@ -25,35 +25,16 @@ Examples:
     sujip export prices --format xlsx > prices.xlsx`
 }
 
-func (c *exportCmd) Run(ctx context.Context, a *app) error {
+func (c *exportCmd) Run(ctx context.Context, e *env) error {
 	if c.JSON && c.Format != "jsonl" {
-		return usagef("--json cannot go with --format %s", c.Format)
+		return app.Invalidf("--json cannot go with --format %s", c.Format)
 	}
 	if c.Format == "xlsx" && term.IsTerminal(int(os.Stdout.Fd())) {
-		return usagef("a workbook is not text: send it to a file, with `> %s.xlsx`", c.Table)
+		return app.Invalidf("a workbook is not text: send it to a file, with `> %s.xlsx`", c.Table)
 	}
-	cfg, err := a.loadOptionalConfig() // `posting` stores rows with none
+	a, err := e.loadOptional() // `posting` stores rows with none
 	if err != nil {
 		return err
 	}
-	db, table, err := a.storedTable(ctx, cfg, c.Table)
-	if err != nil {
-		return err
-	}
-	if c.Source != "" {
-		// A misspelt name would otherwise give an empty file.
-		if state, err := db.SourceState(ctx, c.Source); err != nil {
-			return err
-		} else if state.Source == "" {
-			return usagef("no source named %q has run: see `sujip runs`", c.Source)
-		}
-	}
-	writer, err := export.NewWriter(a.out, c.Format, table.AllColumns())
-	if err != nil {
-		return err
-	}
-	if err := db.EachRow(ctx, table, c.Source, writer.Write); err != nil {
-		return err
-	}
-	return writer.Close()
+	return a.Export(ctx, app.ExportInput{Table: c.Table, Format: c.Format, Source: c.Source}, e.out)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"sujip/internal/app"
 	"sujip/internal/k8s"
 )
 
@@ -25,26 +26,22 @@ Examples:
     sujip k8s --image registry.example/sujip:1.0 --workers 4`
 }
 
-func (c *k8sCmd) Run(a *app) error {
+func (c *k8sCmd) Run(e *env) error {
 	if c.Workers != nil && *c.Workers < 1 {
-		return usagef("--workers must be 1 or more")
+		return app.Invalidf("--workers must be 1 or more")
 	}
-	cfg, err := a.loadConfig()
+	a, err := e.load()
 	if err != nil {
 		return err
 	}
-	release, err := k8s.Plan(cfg, k8s.Options{Image: c.Image, Name: c.Name, Namespace: c.Namespace,
-		Secret: cmp.Or(c.Secret, c.Name), Workers: *cmp.Or(c.Workers, new(0))})
+	release, err := a.Manifests(k8s.Options{Image: c.Image, Name: c.Name, Namespace: c.Namespace,
+		Secret: cmp.Or(c.Secret, c.Name), Workers: orZero(c.Workers)})
 	if err != nil {
-		return usageError{err}
-	}
-	a.warn(cfg)
-	for _, note := range release.Notes {
-		a.log.Warn(note)
+		return err
 	}
 	if len(release.Variables) > 0 {
-		a.say("The pods take %s from a Secret: kubectl create secret generic %s --from-env-file=FILE",
+		e.say("The pods take %s from a Secret: kubectl create secret generic %s --from-env-file=FILE",
 			strings.Join(release.Variables, ", "), release.Secret)
 	}
-	return release.Write(a.out)
+	return release.Write(e.out)
 }

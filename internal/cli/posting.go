@@ -8,12 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"sujip/internal/app"
 	"sujip/internal/config"
-	"sujip/internal/fetch/browser"
-	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 	"sujip/internal/posting"
-	"sujip/internal/store"
 )
 
 // maxTextFile is more bytes than any text within the limit on characters has.
@@ -39,12 +37,12 @@ Examples:
     sujip posting --text pasted.txt --dry-run --json`
 }
 
-func (c *postingCmd) Run(ctx context.Context, a *app) error {
-	result, err := c.register(ctx, a)
+func (c *postingCmd) Run(ctx context.Context, e *env) error {
+	result, err := c.register(ctx, e)
 	problem, coded := errors.AsType[*posting.Error](err)
 	switch {
 	case coded && c.JSON:
-		return errors.Join(errShort, printJSON(a.out, map[string]*posting.Error{"error": problem}))
+		return errors.Join(errShort, printJSON(e.out, map[string]*posting.Error{"error": problem}))
 	case coded && (problem.Code == posting.AccessDenied || problem.Code == posting.FetchFailed):
 		return fmt.Errorf("%s: %w, with `sujip posting --text FILE`", problem.Code, problem)
 	case coded:
@@ -52,66 +50,31 @@ func (c *postingCmd) Run(ctx context.Context, a *app) error {
 	case err != nil:
 		return err
 	case c.JSON:
-		return printJSON(a.out, result)
+		return printJSON(e.out, result)
 	}
-	return a.showPosting(result)
+	return e.showPosting(result)
 }
 
-func (c *postingCmd) register(ctx context.Context, a *app) (*posting.Result, error) {
-	cfg, err := a.loadOptionalConfig()
+func (c *postingCmd) register(ctx context.Context, e *env) (*posting.Result, error) {
+	a, err := e.loadOptional()
 	if err != nil {
 		return nil, err
 	}
-	request, err := c.request(cfg)
+	request, err := c.request(a.Config)
 	if err != nil {
 		return nil, err
 	}
-	fetches := c.URL != "" && c.File == "" && c.Text == ""
-	if fetches {
-		a.warn(cfg)
-	}
-	var db *store.Store
-	if !c.DryRun {
-		if db, err = a.openStore(ctx, cfg); err != nil {
-			return nil, err
-		}
-	} else if fetches { // for the pauses that sites asked of earlier runs
-		if db, err = a.openExistingStore(ctx, cfg); err != nil && !errors.Is(err, store.ErrNoDatabase) {
-			a.log.Warn("going on without the database", "error", err)
-		}
-	}
-	g, err := a.newGate(a.gateOptions(cfg, db))
-	if err != nil {
-		return nil, err
-	}
-	service, err := posting.New(a.postingOptions(cfg, g, db))
-	if err != nil {
-		return nil, usageError{err}
-	}
-	return service.Register(ctx, request)
-}
-
-// postingOptions returns the pipeline's parts. The database may be nil for dry runs.
-func (a *app) postingOptions(cfg *config.Config, g *gate.Gate, db *store.Store) posting.Options {
-	options := posting.Options{Config: cfg.Postings, Zone: cfg.Timezone, Gate: g}
-	chromium := a.browser(g)
-	options.Render = func(ctx context.Context, session *gate.Session, url string) (*model.Page, error) {
-		return chromium.Render(ctx, session, browser.Request{URL: url, Zone: cfg.Timezone})
-	}
-	if db != nil {
-		options.Store = db
-	}
-	return options
+	return a.RegisterPosting(ctx, request)
 }
 
 func (c *postingCmd) request(cfg *config.Config) (r posting.Request, err error) {
 	r = posting.Request{URL: c.URL, Workspace: c.Workspace, DryRun: c.DryRun}
 	if c.Profile == "-" && (c.Text == "-" || c.File == "-") {
-		return r, usagef("stdin cannot be both the posting and the profile: put one of them in a file")
+		return r, app.Invalidf("stdin cannot be both the posting and the profile: put one of them in a file")
 	}
 	if c.Pick != nil {
 		if r.Pick = *c.Pick; r.Pick < 1 {
-			return r, usagef("--pick counts from 1")
+			return r, app.Invalidf("--pick counts from 1")
 		}
 	}
 	if c.File != "" {
@@ -148,13 +111,13 @@ func readText(flag, path string) (string, error) {
 
 // oversized gives a code to readFile's one error that is not a wrong call.
 func oversized(err error, code posting.Code, message string) error {
-	if _, wrongCall := errors.AsType[usageError](err); wrongCall {
+	if app.IsInvalid(err) {
 		return err
 	}
 	return &posting.Error{Code: code, Message: message}
 }
 
-func (a *app) showPosting(result *posting.Result) error {
+func (e *env) showPosting(result *posting.Result) error {
 	p, warnings := result.Posting, result.Warnings
 	var last string
 	if p == nil {
@@ -162,22 +125,22 @@ func (a *app) showPosting(result *posting.Result) error {
 		for i, candidate := range result.Candidates {
 			t.add(strconv.Itoa(i+1), candidate.Title)
 		}
-		t.print(a.out)
+		t.print(e.out)
 		last = counted(len(result.Candidates), "posting") + ", and nothing was stored: choose one with --pick N."
 	} else {
-		printPosting(a.out, p)
+		printPosting(e.out, p)
 		warnings, last = p.Warnings, "Nothing was stored."
 		if p.ID != nil {
 			last = fmt.Sprintf("Stored in job_postings with id %d.", *p.ID)
 		}
 	}
-	if err := a.out.Flush(); err != nil {
+	if err := e.out.Flush(); err != nil {
 		return err
 	}
 	for _, warning := range warnings {
-		a.say("Warning: %s", warning)
+		e.say("Warning: %s", warning)
 	}
-	a.say("%s", last)
+	e.say("%s", last)
 	return nil
 }
 

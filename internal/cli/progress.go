@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"sujip/internal/collect"
+	"sujip/internal/model"
 )
 
 const redraw = 150 * time.Millisecond
@@ -21,18 +22,18 @@ type bars struct {
 }
 
 // newBars returns nil unless stderr is a terminal.
-func (a *app) newBars() *bars {
+func (e *env) newBars() *bars {
 	if !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
 		return nil
 	}
 	container := mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(24), mpb.WithRefreshRate(redraw))
-	return &bars{container: container, restore: a.console.divert(container)}
+	return &bars{container: container, restore: e.console.divert(container)}
 }
 
 // watch draws a run's bar until stop is called.
-func (b *bars) watch(name string, progress *collect.Progress) (stop func()) {
+func (b *bars) watch(name string, progress *collect.Progress) (stop func(model.Run)) {
 	if b == nil {
-		return func() {}
+		return func(model.Run) {}
 	}
 	bar := b.container.AddBar(0,
 		mpb.PrependDecorators(decor.Name(name, decor.WCSyncSpaceR)),
@@ -52,7 +53,7 @@ func (b *bars) watch(name string, progress *collect.Progress) (stop func()) {
 			}
 		}
 	}()
-	return func() { close(done) }
+	return func(model.Run) { close(done) }
 }
 
 // close takes the bars off the screen.

@@ -2,11 +2,8 @@ package cli
 
 import (
 	"context"
-	"errors"
 
-	"sujip/internal/ingest"
 	"sujip/internal/model"
-	"sujip/internal/store"
 )
 
 // listedRuns is how many runs are shown to people, unless they ask for more.
@@ -25,44 +22,27 @@ func (*runsCmd) Help() string {
     sujip runs prices --limit 1 --json`
 }
 
-func (c *runsCmd) Run(ctx context.Context, a *app) error {
-	cfg, err := a.loadConfig()
+func (c *runsCmd) Run(ctx context.Context, e *env) error {
+	a, err := e.load()
 	if err != nil {
 		return err
 	}
 	var runs []model.Run
-	count := 0
-	db, err := a.openExistingStore(ctx, cfg)
-	if err == nil {
-		// A run whose process has died must not be listed as running.
-		if err := ingest.New(db, cfg, a.log).Recover(ctx); err != nil {
-			a.log.Warn("a dead run could not be closed", "error", err)
+	found := false
+	err = a.EachRun(ctx, c.Source, c.limit(), func(run model.Run) error {
+		if found = true; c.JSON {
+			return printJSON(e.out, run)
 		}
-		err = db.EachRun(ctx, c.Source, c.limit(), func(run model.Run) error {
-			if count++; c.JSON {
-				return printJSON(a.out, run)
-			}
-			runs = append(runs, run)
-			return nil
-		})
+		runs = append(runs, run)
+		return nil
+	})
+	if err == nil && !found {
+		e.say("No runs yet: start one with `sujip run`.")
+	} else if err == nil && !c.JSON {
+		printRuns(e.out, runs, a.Config.Timezone)
+		printLatestProblems(e, runs)
 	}
-	if err != nil && !errors.Is(err, store.ErrNoDatabase) {
-		return err
-	}
-	if count == 0 {
-		// The name is judged only now, since a source that has left the config still has its runs.
-		if c.Source != "" {
-			if _, err := source(cfg, c.Source); err != nil {
-				return err
-			}
-		}
-		a.say("No runs yet: start one with `sujip run`.")
-	}
-	if len(runs) > 0 {
-		printRuns(a.out, runs, cfg.Timezone)
-		printLatestProblems(a, runs)
-	}
-	return nil
+	return err
 }
 
 func (c *runsCmd) limit() int {
@@ -76,12 +56,12 @@ func (c *runsCmd) limit() int {
 }
 
 // printLatestProblems prints the problems of each source's newest run: those that still hold.
-func printLatestProblems(a *app, runs []model.Run) {
+func printLatestProblems(e *env, runs []model.Run) {
 	seen := map[string]bool{}
 	for _, run := range runs {
 		if !seen[run.Source] {
 			seen[run.Source] = true
-			printProblems(a.out, run)
+			printProblems(e.out, run)
 		}
 	}
 }

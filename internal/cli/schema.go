@@ -19,10 +19,10 @@ Then start sujip.yaml with this line:
     # yaml-language-server: $schema=sujip.schema.json`
 }
 
-func (*schemaCmd) Run(a *app) error {
+func (*schemaCmd) Run(e *env) error {
 	schema, err := config.Schema()
 	if err == nil {
-		_, err = fmt.Fprintf(a.out, "%s\n", bytes.TrimSpace(schema))
+		_, err = fmt.Fprintf(e.out, "%s\n", bytes.TrimSpace(schema))
 	}
 	return err
 }

@@ -12,6 +12,14 @@ import (
 // shownProblems is how many of a run's problems are printed for people.
 const shownProblems = 5
 
+// printSummary prints the runs that have just ended, and their problems.
+func printSummary(out io.Writer, runs []model.Run) {
+	printRuns(out, runs, nil)
+	for _, run := range runs {
+		printProblems(out, run)
+	}
+}
+
 // printRuns prints a table of runs. With a zone, it shows when each started.
 func printRuns(out io.Writer, runs []model.Run, zone *time.Location) {
 	header := []string{"SOURCE", "STATUS", ">ITEMS", ">NEW", ">UPDATED", ">REMOVED", ">REJECTED", ">REQUESTS", ">TIME", "REASON"}

@@ -117,15 +117,6 @@ func printable(text string) string {
 	}, text)
 }
 
-// list joins names for a message.
-func list(names []string) string {
-	const most = 12
-	if len(names) > most {
-		return strings.Join(names[:most], ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
-	}
-	return strings.Join(names, ", ")
-}
-
 // counted returns a number with its noun.
 func counted(n int, noun string) string {
 	if n == 1 {

@@ -4,16 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
-	"time"
 
-	"sujip/internal/config"
-	"sujip/internal/fetch/gate"
+	"sujip/internal/app"
 	"sujip/internal/html/content"
-	"sujip/internal/html/dom"
-	"sujip/internal/model"
-	"sujip/internal/value"
 )
 
 type textCmd struct {
@@ -34,68 +28,29 @@ Examples:
     sujip text https://news.example/articles/7 --file saved.html --json`
 }
 
-func (c *textCmd) Run(ctx context.Context, a *app) error {
-	cfg, err := a.loadOptionalConfig()
+func (c *textCmd) Run(ctx context.Context, e *env) error {
+	a, err := e.loadOptional()
 	if err != nil {
 		return err
 	}
-	hints, err := c.hints(cfg)
+	saved, err := e.savedPage(c.File)
 	if err != nil {
 		return err
 	}
-	page, err := c.page(ctx, a, cfg)
-	if err != nil {
+	article, err := a.Text(ctx, app.TextInput{URL: c.URL, Saved: saved, Timezone: c.Timezone, Locale: c.Locale, Encoding: c.Encoding})
+	if app.IsInvalid(err) || errors.Is(err, context.Canceled) {
 		return err
-	}
-	article, err := content.Read(page, hints)
-	if err != nil {
+	} else if err != nil {
 		return errors.New(withTextFlags(err.Error()))
 	}
 	if article.Doubt != "" {
-		a.say("sujip: %s", withTextFlags(article.Doubt))
+		e.say("sujip: %s", withTextFlags(article.Doubt))
 	}
 	if c.JSON {
-		return printJSON(a.out, article)
+		return printJSON(e.out, article)
 	}
-	_, err = fmt.Fprintln(a.out, printable(plainArticle(article)))
+	_, err = fmt.Fprintln(e.out, printable(plainArticle(article)))
 	return err
-}
-
-func (c *textCmd) hints(cfg *config.Config) (content.Hints, error) {
-	hints := content.Hints{Encoding: c.Encoding, Locale: c.Locale}
-	if c.Timezone != "" {
-		var err error
-		if hints.Zone, err = time.LoadLocation(c.Timezone); err != nil {
-			return hints, usagef("--timezone: %q is not a known zone: use a name such as Asia/Seoul or UTC", c.Timezone)
-		}
-	} else if cfg.Timezone.String() != "UTC" { // the default is only an assumption, and is reported as one
-		hints.Zone = cfg.Timezone
-	}
-	if err := value.CheckLocale(c.Locale); c.Locale != "" && err != nil {
-		return hints, usagef("--locale: %w", err)
-	}
-	if err := dom.CheckEncoding(c.Encoding); c.Encoding != "" && err != nil {
-		return hints, usagef("--encoding: %w", err)
-	}
-	return hints, nil
-}
-
-func (c *textCmd) page(ctx context.Context, a *app, cfg *config.Config) (*model.Page, error) {
-	address, err := url.Parse(strings.TrimSpace(c.URL))
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" {
-		return nil, usagef("the URL must be a whole one that starts with http:// or https://; to read a saved page, add --file PAGE")
-	}
-	if c.File != "" {
-		body, err := readFile(c.File, cfg.Network.MaxBody)
-		return &model.Page{URL: address, Body: body, Fetched: time.Now()}, err
-	}
-	// A database is not needed, but one that is there knows of the pauses that sites have asked for.
-	db, _ := a.openExistingStore(ctx, cfg)
-	g, err := a.newGate(a.gateOptions(cfg, db))
-	if err != nil {
-		return nil, err
-	}
-	return g.Session(gate.Visit{Urgent: true}).Fetch(ctx, gate.Request{URL: address.String()})
 }
 
 // withTextFlags turns advice about a source's keys into advice about this command's flags.

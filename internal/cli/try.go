@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
+	"sujip/internal/app"
 	"sujip/internal/collect"
 	"sujip/internal/config"
 	"sujip/internal/model"
@@ -31,60 +33,64 @@ Examples:
     sujip try prices --file saved.html --json`
 }
 
-func (c *tryCmd) Run(ctx context.Context, a *app) error {
-	cfg, source, err := a.loadSource(c.Source)
+func (c *tryCmd) Run(ctx context.Context, e *env) error {
+	a, source, err := e.loadSource(c.Source)
 	if err != nil {
 		return err
 	}
-	if err := c.checkScreenshot(source); err != nil {
+	in := app.TryInput{Source: source}
+	var screenshot []byte
+	var screenshotErr error
+	switch {
+	case c.Screenshot == "":
+	case c.File != "":
+		return app.Invalidf("--screenshot shows the browser's page, and with --file nothing is rendered: give one of them")
+	case source.Browser == nil:
+		return app.Invalidf("--screenshot shows the browser's page, and %s has no `browser`: set `browser: true`", source.Name)
+	default:
+		in.Screenshot = func(png []byte, err error) { screenshot, screenshotErr = png, err }
+	}
+	if in.Saved, err = e.savedPage(c.File); err != nil {
 		return err
 	}
-	var saved []byte
-	if c.File == "" {
-		a.warn(cfg)
-	} else if saved, err = readFile(c.File, cfg.Network.MaxBody); err != nil {
-		return err
-	}
-	looker, err := a.newLooker(ctx, cfg)
-	if err != nil {
-		return err
-	}
-	shot := &screenshot{path: c.Screenshot}
-	if shot.path != "" {
-		looker.Screenshot = shot.take
-	}
-	trial, err := looker.Try(ctx, source, saved)
+	trial, err := a.Try(ctx, in)
 	if err == nil {
-		err = a.showTrial(trial, c.JSON)
+		err = e.showTrial(trial, c.JSON)
 	}
-	if shotErr := shot.save(a); shotErr != nil {
-		a.say("sujip: %v", shotErr)
+	// There is no picture if the page was never opened, which the trial's own error explains.
+	if screenshot != nil && screenshotErr == nil {
+		if screenshotErr = os.WriteFile(c.Screenshot, screenshot, 0o600); screenshotErr == nil {
+			e.say("Saved what the browser saw in %s.", c.Screenshot)
+		}
+	}
+	if screenshotErr != nil {
+		e.say("sujip: no screenshot: %v", screenshotErr)
 		return cmp.Or(err, errShort)
 	}
 	return err
 }
 
 // showTrial prints a trial's items, and explains them on stderr.
-func (a *app) showTrial(trial *collect.Trial, asJSON bool) error {
+func (e *env) showTrial(trial *collect.Trial, asJSON bool) error {
 	columns := collect.PlanOf(trial.Source).Columns
 	switch {
 	case asJSON:
 		for _, item := range trial.Items {
-			if _, err := a.out.Write(append(item.AppendJSON(a.out.AvailableBuffer(), columns), '\n')); err != nil {
+			if _, err := e.out.Write(append(item.AppendJSON(e.out.AvailableBuffer(), columns), '\n')); err != nil {
 				return err
 			}
 		}
 	case len(trial.Items) > 0:
-		itemTable(columns, trial.Items[:min(len(trial.Items), triedRows)]).print(a.out)
+		itemTable(columns, trial.Items[:min(len(trial.Items), triedRows)]).print(e.out)
 		if more := len(trial.Items) - triedRows; more > 0 {
-			fmt.Fprintf(a.out, "and %d more: --json prints them all\n", more)
+			fmt.Fprintf(e.out, "and %d more: --json prints them all\n", more)
 		}
 	}
-	if err := a.out.Flush(); err != nil {
+	if err := e.out.Flush(); err != nil {
 		return err
 	}
 	for _, line := range explain(trial) {
-		a.say("%s", line)
+		e.say("%s", line)
 	}
 	if len(trial.Items) == 0 {
 		return errShort

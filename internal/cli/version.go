@@ -31,15 +31,15 @@ func (*versionCmd) Help() string {
     sujip version`
 }
 
-func (c *versionCmd) Run(a *app) error {
+func (c *versionCmd) Run(e *env) error {
 	build := struct {
 		Version  string `json:"version"`
 		Go       string `json:"go"`
 		Platform string `json:"platform"`
 	}{currentVersion(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
 	if c.JSON {
-		return printJSON(a.out, build)
+		return printJSON(e.out, build)
 	}
-	_, err := fmt.Fprintf(a.out, "sujip %s (%s, %s)\n", build.Version, build.Go, build.Platform)
+	_, err := fmt.Fprintf(e.out, "sujip %s (%s, %s)\n", build.Version, build.Go, build.Platform)
 	return err
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 
-	"sujip/internal/model"
+	"sujip/internal/app"
 )
 
 type workerCmd struct {
@@ -19,24 +19,13 @@ Example:
     sujip worker --concurrency 64`
 }
 
-func (c *workerCmd) Run(ctx context.Context, a *app) error {
+func (c *workerCmd) Run(ctx context.Context, e *env) error {
 	if c.Concurrency < 1 {
-		return usagef("--concurrency must be 1 or more")
+		return app.Invalidf("--concurrency must be 1 or more")
 	}
-	cfg, err := a.loadConfig()
+	a, err := e.load()
 	if err != nil {
 		return err
 	}
-	client, err := a.needRedis(ctx, cfg, "worker")
-	if err != nil {
-		return err
-	}
-	a.warn(cfg)
-	crawler, err := a.newCrawler(cfg, client)
-	if err != nil {
-		return err
-	}
-	a.log.Info("waiting for tasks", "sources", len(cfg.Sources))
-	crawler.Work(ctx, c.Concurrency, func(run model.Run) { a.logRun(ctx, run) })
-	return nil
+	return a.Work(ctx, c.Concurrency)
 }

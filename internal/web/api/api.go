@@ -10,7 +10,7 @@ import (
 
 	"github.com/graph-gophers/graphql-go"
 
-	"sujip/internal/daemon"
+	"sujip/internal/app"
 	"sujip/internal/model"
 	"sujip/internal/posting"
 	"sujip/internal/store"
@@ -18,14 +18,14 @@ import (
 )
 
 type server struct {
-	daemon  *daemon.Daemon
+	daemon  *app.Daemon
 	version string
 	started time.Time
 	graph   *graphql.Schema
 }
 
 // New returns the API's routes. Every path that is not the API's goes to pages.
-func New(d *daemon.Daemon, version string, pages http.Handler) http.Handler {
+func New(d *app.Daemon, version string, pages http.Handler) http.Handler {
 	s := &server{daemon: d, version: version, started: time.Now()}
 	s.graph = s.newGraph()
 
@@ -59,7 +59,7 @@ func notFound(message string) *web.Error {
 }
 
 func invalid(format string, args ...any) *web.Error {
-	return web.Errorf(http.StatusBadRequest, string(posting.InvalidArguments), format, args...)
+	return web.Errorf(http.StatusBadRequest, "invalid_arguments", format, args...)
 }
 
 // explain returns the reply for an error. One that is not the caller's to act on is also logged.
@@ -75,17 +75,17 @@ func (s *server) explain(ctx context.Context, err error) *web.Error {
 		return reply(known.Status(), string(known.Code))
 	}
 	switch {
-	case errors.Is(err, daemon.ErrNoSource):
+	case errors.Is(err, app.ErrNoSource):
 		return notFound("there is no such source: /api/sources lists them")
 	case errors.Is(err, store.ErrNoTable):
 		return notFound("sujip has no such table: /api/sources gives each source's")
-	case errors.Is(err, daemon.ErrBadSearch):
+	case errors.Is(err, app.ErrBadSearch):
 		return invalid("q: %s", message)
-	case errors.Is(err, daemon.ErrRunning):
+	case errors.Is(err, app.ErrRunning):
 		return reply(http.StatusConflict, string(model.AlreadyRunning))
-	case errors.Is(err, daemon.ErrExternal):
+	case errors.Is(err, app.ErrExternal):
 		return reply(http.StatusUnprocessableEntity, "external_source")
-	case errors.Is(err, daemon.ErrBusy), errors.Is(err, daemon.ErrStopping), ctx.Err() != nil:
+	case errors.Is(err, app.ErrBusy), errors.Is(err, app.ErrStopping), ctx.Err() != nil:
 		return reply(http.StatusServiceUnavailable, "unavailable")
 	}
 	s.daemon.Log.Error("a request failed", "error", message)

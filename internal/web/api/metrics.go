@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"sujip/internal/daemon"
+	"sujip/internal/app"
 	"sujip/internal/model"
 )
 
@@ -63,7 +63,7 @@ func (s *server) metrics(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (g *gauges) ofSources(states []daemon.SourceState) {
+func (g *gauges) ofSources(states []app.SourceState) {
 	g.begin("source_running", "1 while a run is under way or waits for its turn.")
 	for _, state := range states {
 		g.add(oneIf(state.Running), "source", state.Name)
@@ -86,7 +86,7 @@ func (g *gauges) ofSources(states []daemon.SourceState) {
 	}
 }
 
-func (g *gauges) ofLastRuns(states []daemon.SourceState) {
+func (g *gauges) ofLastRuns(states []app.SourceState) {
 	for _, gauge := range []struct {
 		name, help string
 		of         func(*model.Run) float64

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"reflect"
 	"strconv"
-	"strings"
 
 	"sujip/internal/model"
 	"sujip/internal/posting"
@@ -14,6 +14,32 @@ import (
 
 // maxPostings is the most in one page: each may have a body of posting.MaxText.
 const maxPostings = 100
+
+func (s *server) postingRoutes() []route {
+	var (
+		cursor    = textParameter("cursor", "The `next` of the page before.")
+		workspace = textParameter("workspace", "By default the workspace with the empty name.")
+		badQuery  = fails(http.StatusBadRequest, "`invalid_arguments`")
+		badURL    = fails(http.StatusBadRequest, "`invalid_arguments` or `jd_invalid_url`")
+	)
+	return []route{{
+		method: http.MethodPost, path: "/api/postings", handle: s.registerPosting, id: "registerPosting", summary: "Register a job posting",
+		body: reflect.TypeFor[postingRequest](),
+		replies: []reply{
+			gives[onePosting](http.StatusCreated, "The posting was stored, or its row was updated."),
+			gives[posting.Result](http.StatusOK, "The candidates to pick from, or the posting of a dry run. Nothing was stored."), badURL,
+			fails(http.StatusUnprocessableEntity, "`jd_access_denied`, `jd_fetch_failed` or `jd_not_a_posting`"),
+		},
+	}, {
+		method: http.MethodGet, path: "/api/postings", handle: s.postings, id: "listPostings", summary: "List a workspace's postings",
+		query:   []parameter{workspace, limitParameter(maxPostings, maxPostings), cursor},
+		replies: []reply{gives[postingPage](http.StatusOK, "A page of postings, newest first."), badQuery},
+	}, {
+		method: http.MethodGet, path: "/api/postings/{id}", handle: s.posting, id: "getPosting", summary: "Get a posting",
+		query:   []parameter{workspace},
+		replies: []reply{gives[onePosting](http.StatusOK, "The posting."), fails(http.StatusNotFound, "`jd_not_found`")},
+	}}
+}
 
 type postingRequest struct {
 	URL       string `json:"url,omitempty" jsonschema:"The posting's page. With text it is only recorded, and is not fetched."`
@@ -98,23 +124,4 @@ func (s *server) postings(w http.ResponseWriter, r *http.Request) error {
 		page.Postings = append(page.Postings, *one)
 	}
 	return web.JSON(w, http.StatusOK, page)
-}
-
-type textRequest struct {
-	URL string `json:"url"`
-}
-
-func (s *server) text(w http.ResponseWriter, r *http.Request) error {
-	request, err := readJSON[textRequest](r)
-	if err != nil {
-		return err
-	}
-	if strings.TrimSpace(request.URL) == "" {
-		return invalid("give the page's url")
-	}
-	article, err := s.daemon.Text(r.Context(), request.URL)
-	if err != nil {
-		return err
-	}
-	return web.JSON(w, http.StatusOK, article)
 }

@@ -80,7 +80,7 @@ func (s *server) runs(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	runs, next, err := s.daemon.Runs(r.Context(), query.Get("source"), cursor, query.limit)
+	runs, next, err := s.daemon.App().Runs(r.Context(), query.Get("source"), cursor, query.limit)
 	if err != nil {
 		return err
 	}

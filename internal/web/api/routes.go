@@ -6,9 +6,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"sujip/internal/daemon"
+	"sujip/internal/app"
 	"sujip/internal/html/content"
-	"sujip/internal/posting"
 	"sujip/internal/web"
 )
 
@@ -47,20 +46,19 @@ func limitParameter(usual, most int) parameter {
 
 func (s *server) routes() []route {
 	var (
-		cursor    = textParameter("cursor", "The `next` of the page before.")
-		ofSource  = textParameter("source", "Only this source's.")
-		workspace = textParameter("workspace", "By default the workspace with the empty name.")
-		search    = textParameter("q", "Only rows with this phrase in a text field, in upper or lower case.")
-		order     = textParameter("order", "By when a row was first stored.")
+		cursor   = textParameter("cursor", "The `next` of the page before.")
+		ofSource = textParameter("source", "Only this source's.")
+		search   = textParameter("q", "Only rows with this phrase in a text field, in upper or lower case.")
+		order    = textParameter("order", "By when a row was first stored.")
 
 		badQuery = fails(http.StatusBadRequest, "`invalid_arguments`")
 		unknown  = fails(http.StatusNotFound, "`not_found`")
 		badURL   = fails(http.StatusBadRequest, "`invalid_arguments` or `jd_invalid_url`")
 	)
-	search.Schema.MaxLength = new(daemon.MaxSearch)
+	search.Schema.MaxLength = new(app.MaxSearch)
 	order.Schema.Enum, order.Schema.Default = []any{"oldest", "newest"}, marshal("oldest")
 
-	return []route{{
+	return append(s.postingRoutes(), []route{{
 		method: http.MethodGet, path: "/api/sources", handle: s.sources, id: "listSources", summary: "List the sources and how they stand",
 		replies: []reply{gives[sourceList](http.StatusOK, "Every source, in the config's order.")},
 	}, {
@@ -77,22 +75,6 @@ func (s *server) routes() []route {
 		method: http.MethodGet, path: "/api/tables/{table}/rows", handle: s.rows, id: "listRows", summary: "List or search a table's rows",
 		query:   []parameter{limitParameter(defaultLimit, maxLimit), cursor, search, ofSource, order},
 		replies: []reply{gives[rowPage](http.StatusOK, "A page of rows."), badQuery, unknown},
-	}, {
-		method: http.MethodPost, path: "/api/postings", handle: s.registerPosting, id: "registerPosting", summary: "Register a job posting",
-		body: reflect.TypeFor[postingRequest](),
-		replies: []reply{
-			gives[onePosting](http.StatusCreated, "The posting was stored, or its row was updated."),
-			gives[posting.Result](http.StatusOK, "The candidates to pick from, or the posting of a dry run. Nothing was stored."), badURL,
-			fails(http.StatusUnprocessableEntity, "`jd_access_denied`, `jd_fetch_failed` or `jd_not_a_posting`"),
-		},
-	}, {
-		method: http.MethodGet, path: "/api/postings", handle: s.postings, id: "listPostings", summary: "List a workspace's postings",
-		query:   []parameter{workspace, limitParameter(maxPostings, maxPostings), cursor},
-		replies: []reply{gives[postingPage](http.StatusOK, "A page of postings, newest first."), badQuery},
-	}, {
-		method: http.MethodGet, path: "/api/postings/{id}", handle: s.posting, id: "getPosting", summary: "Get a posting",
-		query:   []parameter{workspace},
-		replies: []reply{gives[onePosting](http.StatusOK, "The posting."), fails(http.StatusNotFound, "`jd_not_found`")},
 	}, {
 		method: http.MethodPost, path: "/api/text", handle: s.text, id: "readText", summary: "Read a page's main content",
 		body: reflect.TypeFor[textRequest](),
@@ -120,5 +102,5 @@ func (s *server) routes() []route {
 	}, {
 		method: http.MethodGet, path: web.HealthPath, handle: s.health, id: "getHealth", summary: "Check that the process answers",
 		replies: []reply{gives[health](http.StatusOK, "It does. This says nothing of the database or the sources.")},
-	}}
+	}}...)
 }

@@ -4,24 +4,18 @@ package dashboard
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"strconv"
-	"time"
 
+	"sujip/internal/app"
 	"sujip/internal/config"
-	"sujip/internal/daemon"
 	"sujip/internal/web"
-)
-
-const (
-	// maxLongReads leaves most of the database's connections to runs: a download or a report holds one for as long as it takes.
-	maxLongReads = 2
-	longReadWait = 10 * time.Second
 )
 
 // Options is what the dashboard is made of.
 type Options struct {
-	Daemon  *daemon.Daemon
+	Daemon  *app.Daemon
 	Guard   web.Guard
 	Version string
 	// Command returns the command line with which the owner runs sujip on this config.
@@ -33,7 +27,6 @@ type Options struct {
 type dashboard struct {
 	Options
 	templates templates
-	longReads chan struct{}
 }
 
 // visit is one request, with the config that was in force when it came.
@@ -43,14 +36,15 @@ type visit struct {
 	w      http.ResponseWriter
 	r      *http.Request
 	ctx    context.Context
+	app    *app.App
 	config *config.Config
 }
 
 // New returns the pages. It leaves the decision on who may see them to the guard in front of it.
 func New(o Options) http.Handler {
-	d := &dashboard{Options: o, longReads: make(chan struct{}, maxLongReads)}
+	d := &dashboard{Options: o}
 	mux := http.NewServeMux()
-	for pattern, handle := range map[string]func(*visit) error{
+	pages := map[string]func(*visit) error{
 		"GET /{$}":                         (*visit).overview,
 		"GET /sources/{name}":              (*visit).source,
 		"POST /sources/{name}/runs":        (*visit).runNow,
@@ -63,17 +57,17 @@ func New(o Options) http.Handler {
 		"GET /reports/{name}":              (*visit).report,
 		"POST /reports/{name}":             (*visit).sendReport,
 		"GET /reports/{name}/mail":         (*visit).reportAsMail,
-		"GET /postings":                    (*visit).postings,
-		"POST /postings":                   (*visit).register,
-		"GET /postings/{id}":               (*visit).posting,
 		"GET " + web.LoginPath:             (*visit).loginForm,
 		"POST " + web.LoginPath:            (*visit).logIn,
 		"POST /logout":                     (*visit).logOut,
 		"GET " + web.AssetsPath + "{name}": (*visit).asset,
 		"/":                                func(*visit) error { return errNoPage },
-	} {
+	}
+	maps.Copy(pages, postingPages())
+	for pattern, handle := range pages {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			v := &visit{dashboard: d, w: w, r: r, ctx: r.Context(), config: d.Daemon.Config()}
+			current := d.Daemon.App()
+			v := &visit{dashboard: d, w: w, r: r, ctx: r.Context(), app: current, config: current.Config}
 			v.locale = locale{Language: languageOf(w, r), zone: v.config.Timezone}
 			if err := handle(v); err != nil && v.ctx.Err() == nil {
 				v.fail(err)
@@ -111,19 +105,6 @@ func (v *visit) readForm() error {
 		return errors.Join(errBadLink, err)
 	}
 	return nil
-}
-
-// longRead runs fn when one of the places for long reads is free.
-func (v *visit) longRead(fn func() error) error {
-	select {
-	case v.longReads <- struct{}{}:
-		defer func() { <-v.longReads }()
-		return fn()
-	case <-time.After(longReadWait):
-		return daemon.ErrBusy
-	case <-v.ctx.Done():
-		return v.ctx.Err()
-	}
 }
 
 func (v *visit) redirect(path string) error {

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"sujip/internal/daemon"
+	"sujip/internal/app"
 	"sujip/internal/posting"
 	"sujip/internal/store"
 	"sujip/internal/web"
@@ -36,7 +36,7 @@ func (v *visit) explain(err error) (title string, f failure) {
 	switch {
 	case errors.Is(err, store.ErrNoRun):
 		return v.say("There is no such run"), failure{Status: http.StatusNotFound, Advice: v.say("Old runs are removed when their retention ends.")}
-	case errors.Is(err, errNoPage), errors.Is(err, daemon.ErrNoSource), errors.Is(err, store.ErrNoTable), errors.Is(err, store.ErrNoRow),
+	case errors.Is(err, errNoPage), errors.Is(err, app.ErrNoSource), errors.Is(err, store.ErrNoTable), errors.Is(err, store.ErrNoRow),
 		refusal != nil && refusal.Code == posting.NotFound:
 		return v.say("There is no such page"), failure{Status: http.StatusNotFound, Advice: v.say("It may have been renamed or removed.")}
 	case tooLarge:
@@ -44,12 +44,12 @@ func (v *visit) explain(err error) (title string, f failure) {
 			Advice: v.say("A form holds at most {0} MB. Go back, and send less.", strconv.Itoa(web.MaxBody>>20))}
 	case errors.Is(err, errBadLink):
 		return v.say("This request cannot be read"), failure{Status: http.StatusBadRequest, Advice: v.say("Check the link, or start again from the first page.")}
-	case errors.Is(err, daemon.ErrBadSearch):
+	case errors.Is(err, app.ErrBadSearch):
 		return v.say("This request cannot be read"), failure{Status: http.StatusBadRequest,
-			Advice: v.say("A search is one line, of at most {0} characters.", strconv.Itoa(daemon.MaxSearch))}
-	case errors.Is(err, daemon.ErrExternal):
+			Advice: v.say("A search is one line, of at most {0} characters.", strconv.Itoa(app.MaxSearch))}
+	case errors.Is(err, app.ErrExternal):
 		return v.say("This source cannot be run"), failure{Status: http.StatusUnprocessableEntity, Advice: v.say("Its rows come from another program.")}
-	case errors.Is(err, daemon.ErrBusy), errors.Is(err, daemon.ErrStopping):
+	case errors.Is(err, app.ErrBusy), errors.Is(err, app.ErrStopping):
 		return v.say("The server is busy"), failure{Status: http.StatusServiceUnavailable, Advice: v.say("Try again in a moment.")}
 	}
 	detail := v.config.Hide(err.Error())

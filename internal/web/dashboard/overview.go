@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"sujip/internal/daemon"
+	"sujip/internal/app"
 	"sujip/internal/model"
 )
 
@@ -26,7 +26,7 @@ const (
 	well
 )
 
-func conditionOf(state daemon.SourceState) condition {
+func conditionOf(state app.SourceState) condition {
 	switch {
 	case state.LastRun == nil:
 		return unrun
@@ -40,7 +40,7 @@ type overview struct {
 	Today                     string
 	Total, Ill, Well, Running int
 	Items, New, Updated       int // over each source's last run
-	Next                      *daemon.SourceState
+	Next                      *app.SourceState
 	Search, Show              string
 	Filters                   []filter
 	Sources                   []sourceLine
@@ -70,7 +70,7 @@ func (v *visit) overview() error {
 	}
 	o.sum(states)
 	states = v.narrow(&o, states)
-	slices.SortStableFunc(states, func(a, b daemon.SourceState) int { return cmp.Compare(conditionOf(a), conditionOf(b)) })
+	slices.SortStableFunc(states, func(a, b app.SourceState) int { return cmp.Compare(conditionOf(a), conditionOf(b)) })
 
 	states = states[min(skip, int64(len(states))):]
 	var next int64
@@ -100,7 +100,7 @@ func (l locale) today() string {
 	return now.Weekday().String() + now.Format(", January 2")
 }
 
-func (o *overview) sum(states []daemon.SourceState) {
+func (o *overview) sum(states []app.SourceState) {
 	o.Total = len(states)
 	for _, state := range states {
 		switch conditionOf(state) {
@@ -121,26 +121,26 @@ func (o *overview) sum(states []daemon.SourceState) {
 }
 
 // narrow returns the sources that the search and the chosen filter leave, and lists the filters.
-func (v *visit) narrow(o *overview, states []daemon.SourceState) []daemon.SourceState {
-	is := func(c condition) func(daemon.SourceState) bool {
-		return func(state daemon.SourceState) bool { return conditionOf(state) == c }
+func (v *visit) narrow(o *overview, states []app.SourceState) []app.SourceState {
+	is := func(c condition) func(app.SourceState) bool {
+		return func(state app.SourceState) bool { return conditionOf(state) == c }
 	}
 	phrase := strings.ToLower(o.Search)
-	found := slices.DeleteFunc(states, func(state daemon.SourceState) bool {
+	found := slices.DeleteFunc(states, func(state app.SourceState) bool {
 		return phrase != "" && !strings.Contains(strings.ToLower(state.Name+"\n"+state.Table+"\n"+v.origin(state.Source)), phrase)
 	})
 	chosen := found
 	for _, choice := range []struct {
 		name, label string
-		keeps       func(daemon.SourceState) bool
+		keeps       func(app.SourceState) bool
 	}{
-		{"", "All", func(daemon.SourceState) bool { return true }},
+		{"", "All", func(app.SourceState) bool { return true }},
 		{"attention", "Needs attention", is(ill)},
 		{"healthy", "Healthy", is(well)},
 		{"unrun", "Not run yet", is(unrun)},
-		{"running", "Running", func(state daemon.SourceState) bool { return state.Running }},
+		{"running", "Running", func(state app.SourceState) bool { return state.Running }},
 	} {
-		kept := slices.DeleteFunc(slices.Clone(found), func(state daemon.SourceState) bool { return !choice.keeps(state) })
+		kept := slices.DeleteFunc(slices.Clone(found), func(state app.SourceState) bool { return !choice.keeps(state) })
 		if choice.name == o.Show {
 			chosen = kept
 		} else if len(kept) == 0 && choice.name != "" {

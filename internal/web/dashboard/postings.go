@@ -7,12 +7,20 @@ import (
 	"strconv"
 	"strings"
 
-	"sujip/internal/daemon"
+	"sujip/internal/app"
 	"sujip/internal/model"
 	"sujip/internal/posting"
 )
 
 const postingsPerPage = 20
+
+func postingPages() map[string]func(*visit) error {
+	return map[string]func(*visit) error{
+		"GET /postings":      (*visit).postings,
+		"POST /postings":     (*visit).register,
+		"GET /postings/{id}": (*visit).posting,
+	}
+}
 
 // postingForm is the form as it was filled in, what came of that, and the stored postings.
 type postingForm struct {
@@ -39,7 +47,7 @@ func (v *visit) postings() error {
 
 func (v *visit) showForm(status int, form postingForm) error {
 	cursor, err := v.cursor()
-	if err != nil || !daemon.IsName(form.Workspace) {
+	if err != nil || !app.IsName(form.Workspace) {
 		return errBadLink
 	}
 	if form.Stored, err = v.Daemon.Postings(v.ctx, form.Workspace, cursor, postingsPerPage+1); err != nil {
@@ -129,7 +137,7 @@ type part struct {
 
 func (v *visit) posting() error {
 	id, err := v.id()
-	if err != nil || !daemon.IsName(v.r.FormValue("workspace")) {
+	if err != nil || !app.IsName(v.r.FormValue("workspace")) {
 		return errNoPage
 	}
 	p, err := v.Daemon.Posting(v.ctx, v.r.FormValue("workspace"), id)

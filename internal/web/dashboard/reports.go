@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"html/template"
 	"net/http"
-	"slices"
 	"time"
 
 	"sujip/internal/config"
@@ -23,7 +22,7 @@ type reportLine struct {
 func (v *visit) reports() error {
 	var lines []reportLine
 	for _, definition := range v.config.Reports {
-		lines = append(lines, reportLine{definition, v.Daemon.NextTask("report:" + definition.Name)})
+		lines = append(lines, reportLine{definition, v.Daemon.NextReport(definition.Name)})
 	}
 	return show(v, http.StatusOK, "reports", v.say("Reports"), lines)
 }
@@ -45,13 +44,11 @@ type result struct {
 
 // build runs the queries of the report in the path.
 func (v *visit) build() (p reportPage, err error) {
-	at := slices.IndexFunc(v.config.Reports, func(r *config.Report) bool { return r.Name == v.r.PathValue("name") })
-	if at < 0 {
+	if p.Definition, err = v.app.FindReport(v.r.PathValue("name")); err != nil {
 		return p, errNoPage
 	}
-	p.Definition = v.config.Reports[at]
-	err = v.longRead(func() (err error) {
-		p.Report, err = report.Build(v.ctx, v.config, v.Daemon.Store, p.Definition)
+	err = v.Daemon.LongRead(v.ctx, func() (err error) {
+		p.Report, err = v.app.Report(v.ctx, p.Definition)
 		return err
 	})
 	return p, err

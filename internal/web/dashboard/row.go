@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"sujip/internal/daemon"
 	"sujip/internal/model"
 	"sujip/internal/store"
 )
@@ -44,14 +43,10 @@ type changeLine struct {
 
 func (v *visit) row() error {
 	id, err := v.id()
-	if err != nil || !daemon.IsName(v.r.PathValue("table")) {
-		return errNoPage
-	}
-	table, err := v.Daemon.Store.Table(v.ctx, v.r.PathValue("table"))
 	if err != nil {
 		return err
 	}
-	row, err := v.Daemon.Store.Row(v.ctx, table, id)
+	table, row, err := v.app.Row(v.ctx, v.r.PathValue("table"), id)
 	if err != nil {
 		return err
 	}
@@ -89,7 +84,7 @@ func (v *visit) readHistory(p *rowPage, id int64) error {
 		since = time.Now().Add(-kept)
 	}
 	series := map[string][]point{}
-	err := v.Daemon.Store.EachChange(v.ctx, p.Table, id, func(c store.Change) error {
+	err := v.app.EachChange(v.ctx, p.Table, id, func(c store.Change) error {
 		if p.AllChanges++; len(p.Changes) == shownChanges {
 			p.Changes = p.Changes[1:]
 		}

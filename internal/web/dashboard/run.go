@@ -32,11 +32,11 @@ func (v *visit) run() error {
 	if err != nil {
 		return err
 	}
-	run, err := v.Daemon.Store.Run(v.ctx, id)
+	run, err := v.app.PastRun(v.ctx, id)
 	if err != nil {
 		return err
 	}
-	evidence, err := v.Daemon.Store.Evidence(v.ctx, id)
+	evidence, err := v.app.Evidence(v.ctx, id)
 	if err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"sujip/internal/app"
 	"sujip/internal/config"
-	"sujip/internal/daemon"
 	"sujip/internal/model"
 )
 
@@ -19,7 +19,7 @@ const runsPerPage = 30
 
 // sourceLine is a source's health, as the overview and its own page show it.
 type sourceLine struct {
-	daemon.SourceState
+	app.SourceState
 	Origin     string
 	Ill        bool
 	Repairable bool // its last run came with a proposed repair
@@ -30,7 +30,7 @@ type sourceLine struct {
 // work is a run's progress at one moment.
 type work struct{ Items, Done, Due int }
 
-func (v *visit) lineOf(state daemon.SourceState, seekRepair bool) (sourceLine, error) {
+func (v *visit) lineOf(state app.SourceState, seekRepair bool) (sourceLine, error) {
 	line := sourceLine{SourceState: state, Origin: v.origin(state.Source), Ill: conditionOf(state) == ill, Back: v.with()}
 	if p := state.Progress; p != nil {
 		line.Work = &work{int(p.Items.Load()), int(p.Done.Load()), int(p.Due.Load())}
@@ -38,7 +38,7 @@ func (v *visit) lineOf(state daemon.SourceState, seekRepair bool) (sourceLine, e
 	if !line.Ill || !seekRepair {
 		return line, nil
 	}
-	evidence, err := v.Daemon.Store.Evidence(v.ctx, state.LastRun.ID)
+	evidence, err := v.app.Evidence(v.ctx, state.LastRun.ID)
 	line.Repairable = slices.ContainsFunc(evidence, func(e model.Evidence) bool { return e.Repair != "" })
 	return line, err
 }
@@ -88,7 +88,7 @@ func (v *visit) source() error {
 	if p.sourceLine, err = v.lineOf(state, true); err != nil {
 		return err
 	}
-	runs, next, err := v.Daemon.Runs(v.ctx, state.Name, cursor, runsPerPage)
+	runs, next, err := v.app.Runs(v.ctx, state.Name, cursor, runsPerPage)
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (v *visit) source() error {
 func (v *visit) runNow() error {
 	name := v.r.PathValue("name")
 	// A second click finds the run under way, which is what was asked for.
-	if err := v.Daemon.RunNow(v.ctx, name); err != nil && !errors.Is(err, daemon.ErrRunning) {
+	if err := v.Daemon.RunNow(v.ctx, name); err != nil && !errors.Is(err, app.ErrRunning) {
 		return err
 	}
 	return v.redirect(localPath(v.r.FormValue("next"), "/sources/"+url.PathEscape(name)))

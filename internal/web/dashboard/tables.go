@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"bufio"
+	"cmp"
 	"mime"
 	"net/http"
 	"net/url"
@@ -9,8 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"sujip/internal/daemon"
-	"sujip/internal/export"
+	"sujip/internal/app"
 	"sujip/internal/model"
 	"sujip/internal/store"
 )
@@ -26,7 +26,7 @@ type tableLine struct {
 }
 
 func (v *visit) tables() error {
-	stored, err := v.Daemon.Store.TableNames(v.ctx)
+	stored, err := v.app.TableNames(v.ctx)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (v *visit) rows() (err error) {
 	if err != nil {
 		return err
 	}
-	p := rowsPage{Table: found.Table.Name, Query: query, MaxSearch: daemon.MaxSearch, Pager: v.pager(query.Cursor, found.Next)}
+	p := rowsPage{Table: found.Table.Name, Query: query, MaxSearch: app.MaxSearch, Pager: v.pager(query.Cursor, found.Next)}
 	for _, source := range v.config.Sources {
 		if source.Table == p.Table {
 			p.Sources = append(p.Sources, source.Name)
@@ -148,11 +148,13 @@ func (v *visit) download() error {
 	if len(table.Columns) == 0 {
 		return store.ErrNoTable
 	}
-	return v.longRead(func() error {
+	return v.Daemon.LongRead(v.ctx, func() error {
 		name := table.Name + "-" + time.Now().In(v.zone).Format(time.DateOnly) + "." + format.name
 		v.w.Header().Set("Content-Type", format.media)
 		v.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-		if err := v.writeRows(table, query, format.name); err != nil {
+		out := bufio.NewWriterSize(v.w, 64<<10)
+		in := app.ExportInput{Table: table.Name, Format: format.name, Source: query.Source, Search: query.Search}
+		if err := cmp.Or(v.app.Export(v.ctx, in, out), out.Flush()); err != nil {
 			if v.ctx.Err() == nil {
 				v.Daemon.Log.Error("a download failed", "table", table.Name, "error", v.config.Hide(err.Error()))
 			}
@@ -160,19 +162,4 @@ func (v *visit) download() error {
 		}
 		return nil
 	})
-}
-
-func (v *visit) writeRows(table store.Table, query store.RowQuery, format string) error {
-	out := bufio.NewWriterSize(v.w, 64<<10)
-	writer, err := export.NewWriter(out, format, table.AllColumns())
-	if err != nil {
-		return err
-	}
-	if err := v.Daemon.Store.EachMatch(v.ctx, table, query, writer.Write); err != nil {
-		return err
-	}
-	if err := writer.Close(); err != nil {
-		return err
-	}
-	return out.Flush()
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"sujip/internal/daemon"
+	"sujip/internal/app"
 	"sujip/internal/model"
 	"sujip/internal/store"
 )
@@ -89,7 +89,7 @@ type piece struct {
 // screen readers have the same runs as a table on the source's page.
 func (l locale) strip(recent []store.RunMark) template.HTML {
 	var marks strings.Builder
-	marks.WriteString(strings.Repeat("<i></i>", max(0, daemon.RecentRuns-len(recent))))
+	marks.WriteString(strings.Repeat("<i></i>", max(0, app.RecentRuns-len(recent))))
 	ok := 0
 	for _, run := range slices.Backward(recent) {
 		if run.Status == model.OK {

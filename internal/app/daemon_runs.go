@@ -1,4 +1,4 @@
-package daemon
+package app
 
 import (
 	"context"
@@ -27,7 +27,7 @@ type activeRun struct {
 // RunNow starts a run of a source in the background. It gives ErrRunning also if another process holds the source.
 func (d *Daemon) RunNow(ctx context.Context, name string) error {
 	g := d.generation()
-	switch source := g.config.Source(name); {
+	switch source := g.Config.Source(name); {
 	case source == nil:
 		return ErrNoSource
 	case source.External:
@@ -45,20 +45,21 @@ func (d *Daemon) RunNow(ctx context.Context, name string) error {
 
 // held reports whether a live run of any process has the source.
 func (d *Daemon) held(ctx context.Context, g *generation, name string) (bool, error) {
-	handedOn, err := g.handedOn(ctx)
-	if err != nil || handedOn[name] {
-		return handedOn[name], err
+	withWorkers, err := g.withWorkers(ctx)
+	if err != nil || withWorkers[name] {
+		return withWorkers[name], err
 	}
-	state, err := d.Store.SourceState(ctx, name)
+	state, err := d.db.SourceState(ctx, name)
 	// A loader's run has been collected already, and the next can queue behind it.
-	return state.Lease != "" && !model.IsStreamed(state.Lease) && g.ingester.Alive(state), err
+	return state.Lease != "" && !model.IsStreamed(state.Lease) && g.leases.Alive(state), err
 }
 
-func (g *generation) handedOn(ctx context.Context) (map[string]bool, error) {
-	if g.HandedOn == nil {
-		return nil, nil
+// withWorkers returns the sources that wait for a worker, or are being crawled by one.
+func (g *generation) withWorkers(ctx context.Context) (map[string]bool, error) {
+	if client := g.redis(); client != nil {
+		return client.Busy(ctx)
 	}
-	return g.HandedOn(ctx)
+	return nil, nil
 }
 
 // launch starts a run that is due by the schedule, or with a nil due one that somebody asked for.
@@ -88,16 +89,16 @@ func (d *Daemon) launch(name string, due *time.Time) error {
 	return nil
 }
 
-// collect goes by the config that is in force when the run's turn has come.
+// collect goes by the config that is in force when the run gets its slot.
 func (d *Daemon) collect(ctx context.Context, name string, due *time.Time, run *activeRun) {
 	g, done := d.use()
 	defer done()
-	source := g.config.Source(name)
+	source := g.Config.Source(name)
 	if source == nil || source.External || due != nil && d.taken(ctx, g, name, *due) || ctx.Err() != nil {
 		return
 	}
 	run.collecting.Store(true)
-	g.Run(ctx, source, &run.progress)
+	g.collect(ctx, source, &run.progress)
 }
 
 // taken reports whether another process is running the source, or has run it since it was due.
@@ -107,7 +108,7 @@ func (d *Daemon) taken(ctx context.Context, g *generation, name string, due time
 	if held || err != nil {
 		return held
 	}
-	recent, _ := d.Store.RecentRuns(ctx, name, 1)
+	recent, _ := d.db.RecentRuns(ctx, name, 1)
 	if len(recent) == 0 || !recent[0].Ended() {
 		return false
 	}

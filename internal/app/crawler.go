@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"context"
@@ -21,47 +21,28 @@ const (
 	askAgain = 15 * time.Second
 )
 
-// redis returns the process's link to Redis, or nil if the config has none.
-func (a *app) redis(cfg *config.Config) *stream.Client {
-	if a.stream == nil && cfg.Redis != "" {
-		a.stream = stream.New(cfg.Redis, a.log)
-		a.onClose(a.stream.Close)
-	}
-	return a.stream
-}
-
-// needRedis is redis for a command that can do nothing without it.
-func (a *app) needRedis(ctx context.Context, cfg *config.Config, command string) (*stream.Client, error) {
-	client := a.redis(cfg)
-	if client == nil {
-		return nil, usagef("`sujip %s` works through Redis: add `redis: redis://host:6379` to the config, or use `sujip run`", command)
-	}
-	return client, client.Ping(ctx)
-}
-
-// newCrawler returns a collector whose runs go to Redis.
-func (a *app) newCrawler(cfg *config.Config, client *stream.Client) (*stream.Crawler, error) {
-	g, err := a.newGate(a.gateOptions(cfg, nil))
+// crawler returns a collector whose runs go to Redis.
+func (a *App) crawler(client *stream.Client) (*stream.Crawler, error) {
+	options, err := a.collectOptions(nil)
 	if err != nil {
 		return nil, err
 	}
-	memory := &distantMemory{database: cfg.Database}
-	a.onClose(memory.close)
-	options := a.collectOptions(cfg, g, nil)
-	options.Memory = memory
+	database := &crawlerDatabase{address: a.Config.Database}
+	a.onClose(database.close)
+	options.Memory = database
 	options.Mend = func(ctx context.Context, scene *collect.Scene) string {
-		db, err := memory.open(ctx)
+		db, err := database.open(ctx)
 		if err != nil {
 			return ""
 		}
-		return a.mendHook(cfg, db)(ctx, scene)
+		return a.repairHook(db)(ctx, scene)
 	}
 	return client.Crawler(options), nil
 }
 
-// distantMemory is a database that a crawler only reads, and that may come and go while it works.
-type distantMemory struct {
-	database config.Secret
+// crawlerDatabase is a database that a crawler only reads, and that may come and go while it works.
+type crawlerDatabase struct {
+	address config.Secret
 
 	mu     sync.Mutex
 	db     *store.Store
@@ -69,19 +50,19 @@ type distantMemory struct {
 	failed time.Time
 }
 
-func (m *distantMemory) open(ctx context.Context) (*store.Store, error) {
+func (m *crawlerDatabase) open(ctx context.Context) (*store.Store, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.db == nil && (time.Since(m.failed) > askAgain || errors.Is(m.err, store.ErrNoDatabase)) {
 		ctx, cancel := context.WithTimeout(ctx, askLimit)
 		defer cancel()
-		m.db, m.err = store.OpenExisting(ctx, m.database.Reveal())
+		m.db, m.err = store.OpenExisting(ctx, m.address.Reveal())
 		m.failed = time.Now()
 	}
 	return m.db, m.err
 }
 
-func (m *distantMemory) close() {
+func (m *crawlerDatabase) close() {
 	if m.db != nil {
 		_ = m.db.Close()
 	}
@@ -89,7 +70,7 @@ func (m *distantMemory) close() {
 
 // Before a loader has made the database or the table, nothing is known, and nothing is wrong.
 
-func (m *distantMemory) Histories(ctx context.Context, source string) (map[string]model.History, error) {
+func (m *crawlerDatabase) Histories(ctx context.Context, source string) (map[string]model.History, error) {
 	db, err := m.open(ctx)
 	if errors.Is(err, store.ErrNoDatabase) {
 		return nil, nil
@@ -101,7 +82,7 @@ func (m *distantMemory) Histories(ctx context.Context, source string) (map[strin
 	return db.Histories(ctx, source)
 }
 
-func (m *distantMemory) Known(ctx context.Context, plan *model.Plan, records []model.Record) (known []model.Known, err error) {
+func (m *crawlerDatabase) Known(ctx context.Context, plan *model.Plan, records []model.Record) (known []model.Known, err error) {
 	db, err := m.open(ctx)
 	if err == nil {
 		ctx, cancel := context.WithTimeout(ctx, askLimit)
@@ -118,10 +99,10 @@ func (m *distantMemory) Known(ctx context.Context, plan *model.Plan, records []m
 	return known, err
 }
 
-func (m *distantMemory) StartURLs(ctx context.Context, query string) ([]config.StartURL, []string, error) {
+func (m *crawlerDatabase) StartURLs(ctx context.Context, query string) ([]config.StartURL, []string, error) {
 	db, err := m.open(ctx)
 	if err != nil {
-		return noMemory{err}.StartURLs(ctx, query)
+		return noDatabase{err}.StartURLs(ctx, query)
 	}
 	return ingest.Memory{Store: db}.StartURLs(ctx, query)
 }

@@ -1,4 +1,4 @@
-package daemon
+package app
 
 import (
 	"cmp"
@@ -80,17 +80,21 @@ func (b *bench) pass(length time.Duration, want string) {
 	b.events = nil
 }
 
-func (b *bench) build(cfg *config.Config, _ *Parts) (*Parts, error) {
+func quietApp(cfg *config.Config) *App {
+	return New(cfg, Options{Logger: func(*config.Config) *slog.Logger { return slog.New(slog.DiscardHandler) }})
+}
+
+func (b *bench) build(cfg *config.Config, _ *generation) (*generation, error) {
 	if cfg.Agent == "refused" {
 		return nil, errors.New("no parts for " + cfg.Server.Token.Reveal())
 	}
-	sink := ingest.New(b.db, cfg, slog.New(slog.DiscardHandler)).Local()
-	parts := &Parts{Close: func() {
-		if cfg.Agent == "watched" {
-			b.note("closed")
-		}
-	}}
-	parts.Run = func(ctx context.Context, source *config.Source, _ *collect.Progress) {
+	g := &generation{App: quietApp(cfg)}
+	g.leases = g.ingester(b.db)
+	sink := g.leases.Local()
+	if cfg.Agent == "watched" {
+		g.onClose(func() { b.note("closed") })
+	}
+	g.collect = func(ctx context.Context, source *config.Source, _ *collect.Progress) {
 		storing := context.WithoutCancel(ctx)
 		start := &model.Start{UID: rand.Text(), Plan: collect.PlanOf(source), Started: time.Now(), Targets: []model.Target{{ID: model.Key("")}}}
 		defer sink.Release(start, true)
@@ -105,9 +109,9 @@ func (b *bench) build(cfg *config.Config, _ *Parts) (*Parts, error) {
 	}
 	for i, spec := range b.tasks {
 		name := fmt.Sprint("task:", i)
-		parts.Tasks = append(parts.Tasks, Task{Name: name, Schedule: spec, Run: func(context.Context) error { b.note(name); return nil }})
+		g.tasks = append(g.tasks, task{name: name, schedule: spec, run: func(context.Context) error { b.note(name); return nil }})
 	}
-	return parts, nil
+	return g, nil
 }
 
 func (b *bench) start(concurrency int) *Daemon {
@@ -117,7 +121,7 @@ func (b *bench) start(concurrency int) *Daemon {
 }
 
 func (b *bench) startWith(cfg *config.Config, concurrency int) *Daemon {
-	d, err := Start(b.t.Context(), Options{Config: cfg, Store: b.db, Log: slog.New(slog.DiscardHandler), Build: b.build, Concurrency: concurrency})
+	d, err := quietApp(cfg).startDaemon(b.t.Context(), b.db, concurrency, b.build)
 	must(b.t, err)
 	return d
 }

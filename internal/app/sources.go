@@ -1,4 +1,4 @@
-package daemon
+package app
 
 import (
 	"context"
@@ -20,7 +20,7 @@ const RecentRuns = 30
 // SourceState is a source as it stands. What it points at is shared, and read-only.
 type SourceState struct {
 	*config.Source
-	// Running is true while any process has a run under way, or this one has a run Waiting for its turn.
+	// Running is true while any process has a run under way, or this one has a run Waiting for a slot.
 	Running, Waiting bool
 	// Progress is nil unless this process is collecting the source.
 	Progress *collect.Progress
@@ -35,13 +35,13 @@ type SourceState struct {
 // Sources returns every source, in the config's order.
 func (d *Daemon) Sources(ctx context.Context) ([]SourceState, error) {
 	g := d.generation()
-	return d.states(ctx, g, g.config.Sources)
+	return d.states(ctx, g, g.Config.Sources)
 }
 
 // Source returns one source, or ErrNoSource.
 func (d *Daemon) Source(ctx context.Context, name string) (SourceState, error) {
 	g := d.generation()
-	source := g.config.Source(name)
+	source := g.Config.Source(name)
 	if source == nil {
 		return SourceState{}, ErrNoSource
 	}
@@ -57,27 +57,27 @@ func (d *Daemon) states(ctx context.Context, g *generation, sources []*config.So
 	d.mu.Lock()
 	active := maps.Clone(d.active)
 	d.mu.Unlock()
-	handedOn, _ := g.handedOn(ctx) // an overview is worth having while Redis is down
+	withWorkers, _ := g.withWorkers(ctx) // an overview is worth having while Redis is down
 
 	names := make([]string, len(sources))
 	for i, source := range sources {
 		names[i] = source.Name
 	}
-	heads, err := d.Store.Heads(ctx, names)
+	heads, err := d.db.Heads(ctx, names)
 	if err != nil {
 		return nil, err
 	}
 	states := make([]SourceState, len(sources))
 	for i, source := range sources {
 		head := heads[source.Name]
-		past, err := d.history.of(ctx, d.Store, head)
+		past, err := d.history.of(ctx, d.db, head)
 		if err != nil {
 			return nil, err
 		}
 		state := SourceState{Source: source, LastRun: past.last, Recent: past.recent, LastOK: head.LastOK, NextRun: d.scheduler.Next(source.Name)}
 		switch run := active[source.Name]; {
 		case run == nil:
-			state.Running = handedOn[source.Name] || head.Lease != "" && g.ingester.Alive(head.SourceState)
+			state.Running = withWorkers[source.Name] || head.Lease != "" && g.leases.Alive(head.SourceState)
 		case run.collecting.Load():
 			state.Running, state.Progress = true, &run.progress
 		default:

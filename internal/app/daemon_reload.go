@@ -1,4 +1,4 @@
-package daemon
+package app
 
 import (
 	"context"
@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"sujip/internal/config"
-	"sujip/internal/ingest"
 )
 
 const (
@@ -97,16 +96,11 @@ func (d *Daemon) reload(ctx context.Context) {
 
 // adopt puts a config in force, whole or not at all.
 func (d *Daemon) adopt(ctx context.Context, cfg *config.Config) error {
-	var previous *Parts
 	old := d.generation()
-	if old != nil {
-		previous = old.Parts
-	}
-	parts, err := d.build(cfg, previous)
+	g, err := d.build(cfg, old)
 	if err != nil {
 		return err
 	}
-	g := &generation{Parts: parts, config: cfg, ingester: ingest.New(d.Store, cfg, d.Log)}
 	jobs, err := d.jobs(ctx, g)
 	if err == nil {
 		// A job's start takes this lock too, so it finds the config that the job came from.
@@ -117,7 +111,7 @@ func (d *Daemon) adopt(ctx context.Context, cfg *config.Config) error {
 		d.mu.Unlock()
 	}
 	if err != nil {
-		parts.Close()
+		g.Close()
 		return err
 	}
 	if old != nil {

@@ -1,0 +1,112 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"sujip/internal/collect"
+	"sujip/internal/config"
+	"sujip/internal/model"
+	"sujip/internal/stream"
+)
+
+// RunInput is the sources to collect, and how.
+type RunInput struct {
+	Sources, Exclude []string // names or globs; no Sources means all
+	Concurrency      int      // sources at once; 0 chooses by their hosts
+	collect.Request
+	Watch Watch
+}
+
+// Watch is called as a source starts, and what it returns as the source ends. Calls may overlap.
+type Watch func(source string, progress *collect.Progress) (ended func(model.Run))
+
+// RunResult is the runs that were started, in the config's order.
+type RunResult struct {
+	Runs []model.Run
+	Good bool // every source was started, and none fell short
+}
+
+type collectFunc = func(context.Context, *config.Source, collect.Request) model.Run
+
+// Run collects sources into the database.
+func (a *App) Run(ctx context.Context, in RunInput) (RunResult, error) {
+	sources, err := a.collectable(in)
+	if err != nil {
+		return RunResult{}, err
+	}
+	a.warn()
+	db, dbErr := a.store(ctx)
+	if dbErr != nil {
+		return collectAll(ctx, in, sources, func(_ context.Context, source *config.Source, _ collect.Request) model.Run {
+			return collect.Unstarted(a.Config, source, dbErr)
+		}), nil
+	}
+	collector, err := a.collector(db)
+	if err != nil {
+		return RunResult{}, err
+	}
+	notifier := a.notifier(db)
+	return collectAll(ctx, in, sources, func(ctx context.Context, source *config.Source, request collect.Request) model.Run {
+		defer notifier.Deliver(ctx)
+		return collector.Run(ctx, source, request)
+	}), nil
+}
+
+func (a *App) collectable(in RunInput) ([]*config.Source, error) {
+	sources, err := a.Config.Select(in.Sources, in.Exclude)
+	if err != nil {
+		return nil, Invalid(err)
+	}
+	sources = slices.DeleteFunc(slices.Clone(sources), func(source *config.Source) bool { return source.External })
+	if len(sources) == 0 {
+		return nil, Invalidf("there is nothing to collect: an external source's rows come from another program, through `sujip load`, which has --accept too")
+	}
+	return sources, nil
+}
+
+// collectAll runs the sources side by side. Once ctx has ended it starts no more.
+func collectAll(ctx context.Context, in RunInput, sources []*config.Source, collectOne collectFunc) RunResult {
+	var group errgroup.Group
+	group.SetLimit(cmp.Or(in.Concurrency, collect.SideBySide(sources)))
+	runs := make([]model.Run, len(sources))
+	for i, source := range sources {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				request := in.Request
+				request.Progress = new(collect.Progress)
+				ended := in.Watch(source.Name, request.Progress)
+				runs[i] = collectOne(ctx, source, request)
+				ended(runs[i])
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // nothing returns an error
+	good := !slices.ContainsFunc(runs, func(run model.Run) bool { return run.Source == "" || !goodSoFar(run.Status) })
+	return RunResult{Runs: slices.DeleteFunc(runs, func(run model.Run) bool { return run.Source == "" }), Good: good}
+}
+
+// goodSoFar is Status.Good, and also true of a run whose verdict is left to a worker or a loader.
+func goodSoFar(status model.Status) bool {
+	return status.Good() || status == stream.Published || status == stream.Queued
+}
+
+// LogRun logs a run that nobody waits for.
+func (a *App) LogRun(ctx context.Context, run model.Run) {
+	level, attrs := slog.LevelInfo, []slog.Attr{
+		slog.String("source", run.Source), slog.Int64("run", run.ID), slog.String("status", string(run.Status)),
+		slog.Int("items", run.Items), slog.Int("new", run.New), slog.Int("updated", run.Updated), slog.Int64("duration_ms", run.DurationMS),
+	}
+	if !goodSoFar(run.Status) {
+		level, attrs = slog.LevelWarn, append(attrs, slog.String("reason", string(run.Reason)))
+		if len(run.Problems) > 0 {
+			attrs = append(attrs, slog.String("problem", run.Problems[0].Message))
+		}
+	}
+	a.Log.LogAttrs(ctx, level, "run", attrs...)
+}

@@ -1,0 +1,94 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"sujip/internal/fetch/gate"
+	"sujip/internal/html/content"
+	"sujip/internal/html/dom"
+	"sujip/internal/model"
+	"sujip/internal/value"
+)
+
+// TextInput is a page whose main content is wanted.
+type TextInput struct {
+	URL                        string
+	Saved                      []byte // if not nil, it stands for the URL's body, and no request is made
+	Timezone, Locale, Encoding string // any may be empty
+}
+
+// Text returns a page's main content.
+func (a *App) Text(ctx context.Context, in TextInput) (content.Article, error) {
+	hints, err := a.textHints(in)
+	if err != nil {
+		return content.Article{}, err
+	}
+	address, err := url.Parse(strings.TrimSpace(in.URL))
+	if err != nil || !isWebAddress(address) {
+		return content.Article{}, Invalidf("the URL must be a whole one that starts with http:// or https://; to read a saved page, add --file PAGE")
+	}
+	page := &model.Page{URL: address, Body: in.Saved, Fetched: time.Now()}
+	if in.Saved == nil {
+		if page, err = a.fetchText(ctx, address.String()); err != nil {
+			return content.Article{}, err
+		}
+	}
+	return content.Read(page, hints)
+}
+
+// Text is App.Text for a caller who may be a stranger. What is theirs to act on is a *gate.PublicError. It may also give ErrBusy.
+func (d *Daemon) Text(ctx context.Context, url string) (content.Article, error) {
+	return forCaller(ctx, d, func(a *App) (content.Article, error) {
+		fetching, cancel := context.WithTimeout(ctx, callerPatience)
+		defer cancel()
+		page, err := a.fetchText(fetching, url)
+		if err != nil {
+			return content.Article{}, gate.Public(err)
+		}
+		hints, _ := a.textHints(TextInput{}) // only what is given can be wrong
+		article, err := content.Read(page, hints)
+		if err != nil {
+			return article, &gate.PublicError{Kind: gate.Unfetched, Message: err.Error()}
+		}
+		return article, nil
+	})
+}
+
+func (a *App) fetchText(ctx context.Context, url string) (*model.Page, error) {
+	db, _ := a.existingStore(ctx) // none is needed, but one that is there knows of the pauses that sites have asked for
+	g, err := a.gate(db)
+	if err != nil {
+		return nil, err
+	}
+	return g.Session(gate.Visit{Source: "text", Urgent: true}).Fetch(ctx, gate.Request{URL: url})
+}
+
+func (a *App) textHints(in TextInput) (hints content.Hints, err error) {
+	hints = content.Hints{Encoding: in.Encoding, Locale: in.Locale}
+	if in.Timezone != "" {
+		if hints.Zone, err = time.LoadLocation(in.Timezone); err != nil {
+			return hints, &InputError{"timezone", fmt.Errorf("%q is not a known zone: use a name such as Asia/Seoul or UTC", in.Timezone)}
+		}
+	} else if a.Config.Timezone.String() != "UTC" { // the default is only an assumption, and is reported as one
+		hints.Zone = a.Config.Timezone
+	}
+	if err := value.CheckLocale(in.Locale); in.Locale != "" && err != nil {
+		return hints, &InputError{"locale", err}
+	}
+	return hints, checkEncoding(in.Encoding)
+}
+
+func checkEncoding(name string) error {
+	if err := dom.CheckEncoding(name); name != "" && err != nil {
+		return &InputError{"encoding", err}
+	}
+	return nil
+}
+
+func isWebAddress(address *url.URL) bool {
+	return address.Hostname() != "" && (address.Scheme == "http" || address.Scheme == "https")
+}
