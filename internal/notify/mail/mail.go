@@ -3,15 +3,11 @@ package mail
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
-	"net/netip"
-	"net/url"
-	"strconv"
+	"net/textproto"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -19,6 +15,7 @@ import (
 	gomail "github.com/wneessen/go-mail"
 
 	"sujip/internal/config"
+	"sujip/internal/service"
 )
 
 // timeout bounds the sending of one message.
@@ -39,24 +36,97 @@ type File struct {
 	Data       []byte
 }
 
-// Send sends a message.
+// ErrPartly says that some recipients have the message, so sending it to all again would double it.
+var ErrPartly = errors.New("the other recipients have it")
+
+// Failure is why a recipient did not get a message.
+type Failure struct {
+	error
+	// Code is the server's reply to the recipient or to the message, and 0 if it never came to those.
+	Code int
+}
+
+// Send sends a message to each recipient that the server takes. If only some were, the error is ErrPartly.
 func Send(ctx context.Context, cfg *config.Config, message Message) error {
-	if cfg.Mail == nil {
-		return errors.New("there is no mail server: set `mail: {url: smtp://..., from: ...}`")
+	var reasons []string
+	failures := SendEach(ctx, cfg, message)
+	for _, failure := range failures {
+		reasons = append(reasons, failure.Error())
 	}
-	built, err := build(cfg.Mail.From, message)
-	if err != nil {
-		return fmt.Errorf("write the mail: %w", err)
+	slices.Sort(reasons)
+	switch text := strings.Join(slices.Compact(reasons), "; "); {
+	case len(message.To) == 0:
+		return errors.New("the mail has no recipient: set `to`")
+	case len(failures) == 0:
+		return nil
+	case slices.ContainsFunc(message.To, func(to string) bool { return failures[to] == nil }):
+		return fmt.Errorf("%s; %w", text, ErrPartly)
+	default:
+		return errors.New(text)
 	}
+}
+
+// SendEach is Send with a Failure for each recipient who did not get the message.
+func SendEach(ctx context.Context, cfg *config.Config, message Message) map[string]*Failure {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	client, err := newClient(ctx, cfg)
-	if err == nil {
-		err = client.DialAndSendWithContext(ctx, built)
+	failures := map[string]*Failure{}
+	common := transmit(ctx, cfg, message, failures)
+	for _, to := range message.To {
+		if failures[to] == nil && common != nil {
+			failures[to] = common
+		}
+	}
+	return failures
+}
+
+// transmit notes the recipients that the server turns down, and returns what kept the message from the rest.
+// It speaks to the server itself, because the library gives up on all recipients when one is turned down.
+func transmit(ctx context.Context, cfg *config.Config, message Message, failures map[string]*Failure) *Failure {
+	failed := func(format string, args ...any) *Failure {
+		return &Failure{error: errors.New(cfg.Hide(fmt.Sprintf(format, args...)))}
+	}
+	refused := func(what string, err error) *Failure {
+		failure := failed("the mail server did not take %s: %v", what, err)
+		if reply, ok := errors.AsType[*textproto.Error](err); ok {
+			failure.Code = reply.Code
+		}
+		return failure
+	}
+	if cfg.Mail == nil {
+		return failed("there is no mail server: set `mail: {url: smtp://..., from: ...}`")
+	}
+	built, buildErr := build(cfg.Mail.From, message)
+	from, fromErr := built.GetSender(false)
+	addresses, toErr := built.GetRecipients()
+	if err := errors.Join(buildErr, fromErr, toErr); err != nil {
+		return failed("write the mail: %v", err)
+	}
+	client, err := service.SMTP(ctx, cfg)
+	if err != nil {
+		return failed("send mail: %v: check `mail.url`; off loopback the server must offer TLS", err)
 	}
 	// A server may hang up on QUIT. It has the message by then, and another try would double it.
-	if err != nil && !built.IsDelivered() {
-		return errors.New(cfg.Hide(fmt.Sprintf("send mail: %v: check `mail.url`; off loopback the server must offer TLS", err)))
+	defer func() { _ = client.Quit() }()
+	if err := client.Mail(from); err != nil {
+		return failed("send mail: %v: check `mail.from`, and the login in `mail.url`", err)
+	}
+	for i, address := range addresses {
+		if err := client.Rcpt(address); err != nil {
+			failures[message.To[i]] = refused("the address "+address, err)
+		}
+	}
+	if len(failures) == len(addresses) {
+		return nil
+	}
+	body, err := client.Data()
+	if err == nil {
+		if _, err = built.WriteTo(body); err == nil {
+			err = body.Close()
+		}
+	}
+	if err != nil {
+		return refused("the message", err)
 	}
 	return nil
 }
@@ -78,70 +148,4 @@ func build(from string, message Message) (*gomail.Msg, error) {
 		err = errors.Join(err, m.AttachReader(file.Name, bytes.NewReader(file.Data), gomail.WithFileContentType(gomail.ContentType(file.Type))))
 	}
 	return m, err
-}
-
-// server is what `mail.url` says.
-type server struct {
-	host     string
-	port     int
-	implicit bool // TLS from the first byte
-	policy   gomail.TLSPolicy
-	user     *url.Userinfo
-}
-
-func parseServer(cfg *config.Config) (server, error) {
-	u, err := url.Parse(cfg.Mail.URL.Reveal())
-	if err != nil {
-		return server{}, errors.New("`mail.url` is not a URL") // the parser's error would quote the password
-	}
-	s := server{host: u.Hostname(), port: 587, implicit: u.Scheme == "smtps", policy: gomail.TLSMandatory, user: u.User}
-	if s.implicit {
-		s.port = 465
-	}
-	if s.port, err = strconv.Atoi(cmp.Or(u.Port(), strconv.Itoa(s.port))); err != nil {
-		return server{}, err
-	}
-	if address, err := netip.ParseAddr(s.host); !s.implicit && (s.host == "localhost" || err == nil && address.IsLoopback()) {
-		// A local relay tends to offer STARTTLS with a certificate that nothing vouches for.
-		if s.policy = gomail.NoTLS; cfg.Network.CAFile != "" {
-			s.policy = gomail.TLSOpportunistic
-		}
-	}
-	return s, nil
-}
-
-func newClient(ctx context.Context, cfg *config.Config) (*gomail.Client, error) {
-	s, err := parseServer(cfg)
-	if err != nil {
-		return nil, err
-	}
-	roots, err := cfg.Network.TrustedRoots()
-	if err != nil {
-		return nil, err
-	}
-	secure := &tls.Config{ServerName: s.host, RootCAs: roots}
-	options := []gomail.Option{gomail.WithPort(s.port), gomail.WithTLSConfig(secure), gomail.WithTLSPolicy(s.policy),
-		gomail.WithTimeout(timeout), gomail.WithoutNoop(), gomail.WithoutRset(),
-		gomail.WithDialContextFunc(func(_ context.Context, network, address string) (net.Conn, error) {
-			conn, err := (&net.Dialer{Timeout: cfg.Network.ConnectTimeout}).DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			// The library heeds the context only while it dials.
-			context.AfterFunc(ctx, func() { conn.Close() })
-			if s.implicit {
-				return tls.Client(conn, secure), nil
-			}
-			return conn, nil
-		})}
-	if s.implicit {
-		options = append(options, gomail.WithSSL())
-	}
-	if s.user != nil {
-		password, _ := s.user.Password()
-		// By now the connection is encrypted or on loopback, so the mechanisms that every server has will do.
-		options = append(options, gomail.WithUsername(s.user.Username()), gomail.WithPassword(password), gomail.WithOpportunisticSMTPAuth(
-			gomail.SMTPAuthPlainNoEnc, gomail.SMTPAuthLoginNoEnc, gomail.SMTPAuthSCRAMSHA256, gomail.SMTPAuthCramMD5))
-	}
-	return gomail.NewClient(s.host, options...)
 }

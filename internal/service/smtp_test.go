@@ -1,4 +1,4 @@
-package mail
+package service
 
 import (
 	"testing"
@@ -9,7 +9,7 @@ import (
 )
 
 func TestTLSIsRequiredOffLoopback(t *testing.T) {
-	for address, want := range map[config.Secret]server{
+	for address, want := range map[config.Secret]mailServer{
 		"smtp://mail.example":               {host: "mail.example", port: 587, policy: gomail.TLSMandatory},
 		"smtp://10.0.0.5:25":                {host: "10.0.0.5", port: 25, policy: gomail.TLSMandatory},
 		"smtp://localhost.mail.example:587": {host: "localhost.mail.example", port: 587, policy: gomail.TLSMandatory},
@@ -17,7 +17,7 @@ func TestTLSIsRequiredOffLoopback(t *testing.T) {
 		"smtp://localhost:1025":             {host: "localhost", port: 1025, policy: gomail.NoTLS},
 		"smtp://[::1]:25":                   {host: "::1", port: 25, policy: gomail.NoTLS},
 	} {
-		if got, err := parseServer(&config.Config{Mail: &config.Mail{URL: address}}); err != nil || got != want {
+		if got, err := parseMailServer(&config.Config{Mail: &config.Mail{URL: address}}); err != nil || got != want {
 			t.Errorf("%s: got %+v, %v", address.Reveal(), got, err)
 		}
 	}
