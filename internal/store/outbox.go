@@ -9,11 +9,15 @@ import (
 	"sujip/internal/model"
 )
 
-// Letter is a notice that waits in the outbox.
-type Letter struct {
-	ID      int64
-	Created time.Time
-	Notice  model.Notice
+// Alert is a notice that waits in the outbox. Its JSON is the stored form.
+type Alert struct {
+	model.Notice
+	// Done lists the recipients that have it, or have refused it for good.
+	Done []string `json:"done,omitempty"`
+
+	ID       int64     `json:"-"`
+	Created  time.Time `json:"-"`
+	attempts int64
 }
 
 // Enqueue puts a notice in the outbox. It shares the run's transaction, so that no verdict goes untold.
@@ -26,36 +30,43 @@ func (t *Tx) Enqueue(ctx context.Context, channel model.Channel, notice *model.N
 		string(channel), now.UnixMilli(), string(text))
 }
 
-// TakeLetter returns a channel's oldest letter, and keeps other processes from it for a while.
-// It returns nil if there is none, or if another has it: letters go in order, and that one sends the rest.
-func (s *Store) TakeLetter(ctx context.Context, channel model.Channel, hold time.Duration) (*Letter, error) {
-	var letter Letter
-	exists, err := found(s.row(ctx, "SELECT id, created_ms, notice FROM sujip_outbox WHERE channel = ? ORDER BY id"+s.d.limit(1),
-		string(channel)).Scan(&letter.ID, instant{&letter.Created}, asJSON(&letter.Notice)))
-	if !exists {
-		return nil, err
-	}
-	var taken int64
-	err = s.Write(ctx, func(tx *Tx) (err error) {
+// Alerts returns the next few alerts of a channel, oldest first.
+func (s *Store) Alerts(ctx context.Context, channel model.Channel, after int64) (alerts []*Alert, err error) {
+	err = s.each(ctx, func(rows *sql.Rows) error {
+		alert := new(Alert)
+		alerts = append(alerts, alert)
+		return rows.Scan(&alert.ID, instant{&alert.Created}, &alert.attempts, asJSON(alert))
+	}, "SELECT id, created_ms, attempts, notice FROM sujip_outbox WHERE channel = ? AND id > ? ORDER BY id"+s.d.limit(20), string(channel), after)
+	return alerts, err
+}
+
+// ClaimAlert keeps other processes from an alert for a while. It reports false if another has it, or has had it
+// since it was read. A claim far in the future was made under a wrong clock, and does not count.
+func (s *Store) ClaimAlert(ctx context.Context, alert *Alert, hold time.Duration) (bool, error) {
+	var claimed int64
+	err := s.Write(ctx, func(tx *Tx) (err error) {
 		now := time.Now()
-		taken, err = tx.exec(ctx, "UPDATE sujip_outbox SET next_try_ms = ?, attempts = attempts + 1 WHERE id = ? AND next_try_ms <= ?",
-			now.Add(hold).UnixMilli(), letter.ID, now.UnixMilli())
+		claimed, err = tx.exec(ctx, "UPDATE sujip_outbox SET next_try_ms = ?, attempts = attempts + 1 "+
+			"WHERE id = ? AND attempts = ? AND (next_try_ms <= ? OR next_try_ms > ?)",
+			now.Add(hold).UnixMilli(), alert.ID, alert.attempts, now.UnixMilli(), now.Add(time.Hour).UnixMilli())
 		return err
 	})
-	if err != nil || taken == 0 {
-		return nil, err
+	return err == nil && claimed > 0, err
+}
+
+// ReleaseAlert ends a claim. It deletes an alert that is finished, and otherwise saves who is done with it.
+func (s *Store) ReleaseAlert(ctx context.Context, alert *Alert, finished bool) error {
+	text, err := json.Marshal(alert)
+	if err != nil {
+		return err
 	}
-	return &letter, nil
-}
-
-// ReturnLetter puts back a letter that was not sent.
-func (s *Store) ReturnLetter(ctx context.Context, id int64) error {
-	return s.Write(ctx, func(tx *Tx) error { return tx.do(ctx, "UPDATE sujip_outbox SET next_try_ms = 0 WHERE id = ?", id) })
-}
-
-// DropLetter takes a letter out of the outbox.
-func (s *Store) DropLetter(ctx context.Context, id int64) error {
-	return s.Write(ctx, func(tx *Tx) error { return tx.do(ctx, "DELETE FROM sujip_outbox WHERE id = ?", id) })
+	return s.Write(ctx, func(tx *Tx) error {
+		if finished {
+			return tx.do(ctx, "DELETE FROM sujip_outbox WHERE id = ?", alert.ID)
+		}
+		// Counting it as an attempt turns away a process that read the alert during the claim.
+		return tx.do(ctx, "UPDATE sujip_outbox SET next_try_ms = 0, attempts = attempts + 1, notice = ? WHERE id = ?", string(text), alert.ID)
+	})
 }
 
 // AddedRows returns the first of the rows that a run added, with the table's own columns.

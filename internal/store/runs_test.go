@@ -155,7 +155,7 @@ func TestOneOfManyTakesALeaseOrATask(t *testing.T) {
 	})
 }
 
-func TestLettersGoInOrderAndTellOfTheirRun(t *testing.T) {
+func TestAlertsGoInOrderAndTellOfTheirRun(t *testing.T) {
 	eachStore(t, func(t *testing.T, f *fixture) {
 		ctx, plan := t.Context(), planOf("title text")
 		f.add(plan, 0, titles("a", "b")...)
@@ -168,12 +168,18 @@ func TestLettersGoInOrderAndTellOfTheirRun(t *testing.T) {
 		same(t, "added", got(f.AddedRows(ctx, got(f.Table(ctx, "shop")), &run, 1)), titles("a"))
 		same(t, "changed", got(f.RunChanges(ctx, &run, 5)), []Change{change})
 
-		first := got(f.TakeLetter(ctx, model.ByMail, time.Hour))
-		same(t, "while another has the first", got(f.TakeLetter(ctx, model.ByMail, time.Hour)), nil)
-		must(t, f.ReturnLetter(ctx, first.ID))
-		same(t, "once it is back", got(f.TakeLetter(ctx, model.ByMail, time.Hour)).Notice.Table, "첫째")
-		must(t, f.DropLetter(ctx, first.ID))
-		same(t, "the next", got(f.TakeLetter(ctx, model.ByMail, time.Hour)).Notice.Table, "둘째")
+		oldest := func() *Alert { return got(f.Alerts(ctx, model.ByMail, 0))[0] }
+		first := oldest()
+		same(t, "claimed", got(f.ClaimAlert(ctx, first, time.Minute)), true)
+		meanwhile := oldest()
+		same(t, "while another has it", got(f.ClaimAlert(ctx, meanwhile, time.Minute)), false)
+		first.Done = []string{"ops@example.org"}
+		must(t, f.ReleaseAlert(ctx, first, false))
+		same(t, "as it was read before", got(f.ClaimAlert(ctx, meanwhile, time.Minute)), false)
+		same(t, "who has it", oldest().Done, first.Done)
+		same(t, "once it is back", got(f.ClaimAlert(ctx, oldest(), time.Minute)), true)
+		must(t, f.ReleaseAlert(ctx, first, true))
+		same(t, "the next", oldest().Table, "둘째")
 
 		must(t, f.Backdate(ctx, run, "shop", noon.Add(-time.Hour)))
 		same(t, "backdated", got(f.Row(ctx, got(f.Table(ctx, "shop")), 1))["_first_seen"].Text, "2025-09-03T11:00:00Z")

@@ -42,14 +42,14 @@ func (c conn) RanDirectlySince(ctx context.Context, source string, since time.Ti
 }
 
 // AddReceipts notes which messages a run was given. They count once it has stored them.
-func (s *Store) AddReceipts(ctx context.Context, uid string, prints []string, now time.Time) error {
-	prints = slices.Compact(slices.Sorted(slices.Values(prints)))
-	rows := make([][]any, len(prints))
-	for i, print := range prints {
-		rows[i] = []any{print, uid, now.UnixMilli()}
+func (s *Store) AddReceipts(ctx context.Context, uid string, ids []string, now time.Time) error {
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	rows := make([][]any, len(ids))
+	for i, id := range ids {
+		rows[i] = []any{id, uid, now.UnixMilli()}
 	}
 	return s.upsert(ctx, func(tx *Tx) error {
-		err := inLists(prints, nil, func(list string, args []any) error {
+		err := inLists(ids, nil, func(list string, args []any) error {
 			return tx.do(ctx, "DELETE FROM sujip_receipts WHERE message_id IN "+list, args...)
 		})
 		if err != nil {
@@ -60,13 +60,13 @@ func (s *Store) AddReceipts(ctx context.Context, uid string, prints []string, no
 }
 
 // Received returns which of the messages have been stored.
-func (c conn) Received(ctx context.Context, prints []string) (map[string]bool, error) {
+func (c conn) Received(ctx context.Context, ids []string) (map[string]bool, error) {
 	had := map[string]bool{}
-	return had, inLists(prints, []any{string(model.Running), string(model.Interrupted), string(model.Database)}, func(list string, args []any) error {
+	return had, inLists(ids, []any{string(model.Running), string(model.Interrupted), string(model.Database)}, func(list string, args []any) error {
 		return c.each(ctx, func(rows *sql.Rows) error {
-			var print string
-			err := rows.Scan(&print)
-			had[print] = true
+			var id string
+			err := rows.Scan(&id)
+			had[id] = true
 			return err
 		}, "SELECT m.message_id FROM sujip_receipts m JOIN sujip_runs r ON r.uid = m.uid "+
 			"WHERE r.status NOT IN (?, ?) AND r.reason <> ? AND m.message_id IN "+list, args...)

@@ -89,6 +89,29 @@ func (c *Client) Busy(ctx context.Context) (map[string]bool, error) {
 	return busy, explain(err)
 }
 
+// stuckScript returns nothing while some living worker has a task, and else the sources of the old ones.
+var stuckScript = redis.NewScript(luaNow + `
+for _, consumer in ipairs(redis.pcall('XINFO', 'CONSUMERS', KEYS[1], ARGV[1])) do
+	if consumer[4] > 0 and redis.call('ZSCORE', KEYS[2], consumer[2]) then return {} end
+end
+local sources = {}
+for _, task in ipairs(redis.call('XRANGE', KEYS[1], '-', string.format('%d', now - ARGV[2]), 'COUNT', 1000)) do
+	for i = 1, #task[2], 2 do
+		if task[2][i] == 'source' then sources[#sources+1] = task[2][i+1] end
+	end
+end
+return sources`)
+
+// StuckTasks returns the sources whose tasks are older than wait, if no worker is at work. Tasks that
+// queue behind busy workers are not stuck.
+func (c *Client) StuckTasks(ctx context.Context, wait time.Duration) ([]string, error) {
+	if err := c.join(ctx); err != nil {
+		return nil, explain(err)
+	}
+	sources, err := stuckScript.Run(ctx, c.redis, []string{tasksStream, processesKey}, tasksGroup, wait.Milliseconds()).StringSlice()
+	return sources, explain(err)
+}
+
 func decodeTask(task fields) (request collect.Request, err error) {
 	for name, text := range task {
 		switch name {

@@ -19,6 +19,7 @@ const listed = 20
 type message struct {
 	title string
 	lines []string
+	run   *model.Run // nil in a message about sujip itself
 }
 
 func (m message) String() string { return strings.Join(append([]string{m.title}, m.lines...), "\n") }
@@ -41,7 +42,7 @@ func (m *message) section(heading string, entries []string, total int) {
 // compose words a notice. It goes without whatever the database cannot add, since the news must still get out.
 func (n *Notifier) compose(ctx context.Context, cfg *config.Config, notice *model.Notice) message {
 	run := &notice.Run
-	m := message{title: "sujip: " + headline(notice)}
+	m := message{title: "sujip: " + headline(notice), run: run}
 	m.section("Broke:", brokenLines(notice), len(notice.Broke))
 	if len(notice.Broke) > 0 {
 		evidence, _ := n.store.Evidence(ctx, run.ID)
@@ -128,7 +129,7 @@ func rowLines(table store.Table, rows []model.Item) []string {
 			case column.Type == model.URL:
 				link = cmp.Or(link, v.Text)
 			case len(parts) < values && (len(parts) == 0 || model.Excerpt(v.Text) == v.Text):
-				parts = append(parts, model.Excerpt(v.Text))
+				parts = append(parts, excerpt(v.Text))
 			}
 		}
 		lines[i] = strings.Join(parts, " · ") + " " + link
@@ -137,10 +138,21 @@ func rowLines(table store.Table, rows []model.Item) []string {
 }
 
 func changeLines(changes []store.Change) []string {
-	shown := func(v model.Value) string { return cmp.Or(model.Excerpt(v.Text), "(none)") }
+	shown := func(v model.Value) string { return cmp.Or(excerpt(v.Text), "(none)") }
 	lines := make([]string, len(changes))
 	for i, change := range changes {
 		lines[i] = fmt.Sprintf("%s %s: %s → %s", change.Label, change.Column.Name, shown(change.Old), shown(change.New))
 	}
 	return lines
+}
+
+// excerpt shortens a value, but leaves no half of a link.
+func excerpt(text string) string {
+	if link().FindString(text) == text {
+		return text
+	}
+	if short := model.Excerpt(text); strings.HasSuffix(short, "…") {
+		return dropCutLink(strings.TrimSuffix(short, "…")) + "…"
+	}
+	return text
 }

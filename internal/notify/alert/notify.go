@@ -1,51 +1,53 @@
-// Package alert sends what waits in the outbox: alerts, and the rows of sources with `notify: true`.
+// Package alert sends alerts by mail and webhook: those that wait in the outbox, and those about sujip itself.
 package alert
 
 import (
 	"context"
-	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
 	"sujip/internal/config"
 	"sujip/internal/model"
-	"sujip/internal/notify/mail"
 	"sujip/internal/store"
 )
 
 const (
-	// hold outlasts one sending. After it, the letter of a process that died goes to another.
-	hold = 2 * time.Minute
-	// letterLife is how long a letter is tried. Older news would only mislead.
-	letterLife = 7 * 24 * time.Hour
-	// A channel that fails rests, for twice as long each time, so that it does not hold up every run.
-	firstRest, longestRest = 2 * time.Second, 10 * time.Minute
-	// poll is how often a process that stays up looks for letters that are due.
+	// claimTime outlasts one sending. After it, the alert of a process that died goes to another.
+	claimTime = 2 * time.Minute
+	// maxAge is how long an alert is tried. Older news would only mislead.
+	maxAge = 7 * 24 * time.Hour
+	// A recipient that fails is left alone, for twice as long each time, so that it does not hold up every run.
+	firstBackoff, longestBackoff = 2 * time.Second, 10 * time.Minute
+	// maxRefusals is how many alerts running a recipient may refuse before the fault is taken to be its own.
+	maxRefusals = 10
+	// poll is how often a process that stays up looks for alerts that are due.
 	poll = 2 * time.Second
 )
 
-// Notifier sends letters. Any number of processes may do so at once. It is safe for concurrent use.
+// Notifier empties the outbox. Any number of processes may do so at once. It is safe for concurrent use.
 type Notifier struct {
 	config func() *config.Config
 	store  *store.Store
 	log    *slog.Logger
 
-	mu    sync.Mutex // held while sending, so that letters go in order
-	rests map[model.Channel]rest
+	mu       sync.Mutex // held while sending, so that alerts go in order
+	backoffs map[string]backoff
 }
 
-type rest struct {
+// backoff is the pause of one recipient.
+type backoff struct {
 	length time.Duration
 	until  time.Time
 }
 
 // New returns a Notifier. It asks for the config at each use, since that may be reloaded.
 func New(current func() *config.Config, db *store.Store, log *slog.Logger) *Notifier {
-	return &Notifier{config: current, store: db, log: log, rests: map[model.Channel]rest{}}
+	return &Notifier{config: current, store: db, log: log, backoffs: map[string]backoff{}}
 }
 
-// Follow delivers letters as they come, until ctx ends.
+// Follow delivers alerts as they come, until ctx ends.
 func (n *Notifier) Follow(ctx context.Context) {
 	for {
 		n.Deliver(ctx)
@@ -62,46 +64,126 @@ func (n *Notifier) Deliver(ctx context.Context) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	cfg := n.config()
-	if cfg.Alerts.Webhook != "" {
-		n.drain(ctx, cfg, model.ByWebhook, func(m message, run *model.Run) error { return postWebhook(ctx, cfg, m, run) })
-	}
-	if len(cfg.Alerts.To) > 0 {
-		n.drain(ctx, cfg, model.ByMail, func(m message, _ *model.Run) error {
-			return mail.Send(ctx, cfg, mail.Message{To: cfg.Alerts.To, Subject: m.title, Text: m.String()})
-		})
+	for _, channel := range Channels(cfg) {
+		if n.paused(string(channel) + " outbox") {
+			continue
+		}
+		d := &delivery{Notifier: n, cfg: cfg, channel: channel, refusals: map[string][]refusal{},
+			ready: slices.DeleteFunc(slices.Clone(recipients(cfg, channel)), n.paused)}
+		if err := d.run(ctx); err != nil {
+			n.pause(ctx, string(channel)+" outbox", &failure{error: err})
+		} else {
+			delete(n.backoffs, string(channel)+" outbox")
+		}
 	}
 }
 
-func (n *Notifier) drain(ctx context.Context, cfg *config.Config, channel model.Channel, send func(message, *model.Run) error) {
-	if time.Now().Before(n.rests[channel].until) {
+func (n *Notifier) paused(name string) bool { return time.Now().Before(n.backoffs[name].until) }
+
+func (n *Notifier) pause(ctx context.Context, name string, why *failure) {
+	if ctx.Err() != nil {
 		return
 	}
-	for ctx.Err() == nil {
-		letter, err := n.store.TakeLetter(ctx, channel, hold)
-		if err == nil && letter == nil {
-			return
-		}
-		if err == nil {
-			err = n.dispatch(ctx, cfg, letter, send)
-		}
-		if err != nil && ctx.Err() == nil {
-			length := min(max(2*n.rests[channel].length, firstRest), longestRest)
-			n.rests[channel] = rest{length, time.Now().Add(length)}
-			n.log.Warn("an alert was not sent, and will be tried again", "by", string(channel), "error", err)
-			return
-		}
-		delete(n.rests, channel)
-	}
+	length := min(max(2*n.backoffs[name].length, firstBackoff), longestBackoff)
+	n.backoffs[name] = backoff{length, time.Now().Add(max(length, why.wait))}
+	n.log.Warn("an alert was not sent, and will be tried again", "to", name, "error", why.error)
 }
 
-func (n *Notifier) dispatch(ctx context.Context, cfg *config.Config, letter *store.Letter, send func(message, *model.Run) error) error {
-	// What became of the letter is noted even if the process is being stopped.
-	noting := context.WithoutCancel(ctx)
-	run := &letter.Notice.Run
-	if time.Since(letter.Created) > letterLife {
-		n.log.Error("an alert could not be sent for a week, and is dropped", "source", run.Source, "run", run.ID)
-	} else if err := send(n.compose(ctx, cfg, &letter.Notice), run); err != nil {
-		return errors.Join(err, n.store.ReturnLetter(noting, letter.ID))
+// delivery is one pass over a channel's alerts, oldest first. Each recipient gets them in order, and
+// one that fails holds up no other.
+type delivery struct {
+	*Notifier
+	cfg     *config.Config
+	channel model.Channel
+	ready   []string // the recipients that have not failed
+	// refusals is what each recipient has refused since it last took an alert. If it takes a later one, the
+	// fault lay in those. If not, it is likely a setting's, and they wait until that is mended.
+	refusals map[string][]refusal
+}
+
+type refusal struct {
+	alert *store.Alert
+	why   *failure
+}
+
+func (d *delivery) run(ctx context.Context) error {
+	defer func() {
+		for recipient, refusals := range d.refusals {
+			if slices.Contains(d.ready, recipient) {
+				d.pause(ctx, recipient, refusals[0].why)
+			}
+		}
+	}()
+	for after := int64(0); len(d.ready) > 0; {
+		alerts, err := d.store.Alerts(ctx, d.channel, after)
+		if err != nil || len(alerts) == 0 {
+			return err
+		}
+		for _, alert := range alerts {
+			if ours, err := d.deliver(ctx, alert); !ours || err != nil {
+				return err
+			}
+			after = alert.ID
+		}
 	}
-	return n.store.DropLetter(noting, letter.ID)
+	return nil
+}
+
+// deliver reports false if another process is at work on the alert. That one sends the rest too.
+func (d *delivery) deliver(ctx context.Context, alert *store.Alert) (bool, error) {
+	to, expired := without(d.ready, alert.Done), time.Since(alert.Created) > maxAge
+	if len(to) == 0 && !expired && !d.finished(alert) {
+		return true, nil
+	}
+	if claimed, err := d.store.ClaimAlert(ctx, alert, claimTime); !claimed {
+		return false, err
+	}
+	var failures map[string]*failure
+	if expired {
+		d.log.Error("an alert could not be sent for a week, and is dropped", "source", alert.Run.Source, "run", alert.Run.ID)
+		to, alert.Done = nil, recipients(d.cfg, d.channel)
+	} else if len(to) > 0 {
+		failures = send(ctx, d.cfg, d.channel, to, d.compose(ctx, d.cfg, &alert.Notice))
+	}
+	changed := []*store.Alert{alert}
+	someHaveIt := slices.ContainsFunc(to, func(recipient string) bool { return failures[recipient] == nil })
+	for _, recipient := range to {
+		switch why := failures[recipient]; {
+		case why == nil:
+			for _, earlier := range d.refusals[recipient] {
+				d.giveUp(earlier.alert, recipient, earlier.why)
+				changed = append(changed, earlier.alert)
+			}
+			delete(d.refusals, recipient)
+			delete(d.backoffs, recipient)
+			alert.Done = append(alert.Done, recipient)
+		case why.kind == unacceptable || why.kind == refused && someHaveIt:
+			d.giveUp(alert, recipient, why)
+		case why.kind == refused && len(d.refusals[recipient]) < maxRefusals:
+			d.refusals[recipient] = append(d.refusals[recipient], refusal{alert, why})
+		default:
+			d.pause(ctx, recipient, why)
+			d.ready = without(d.ready, []string{recipient})
+		}
+	}
+	for _, alert := range changed {
+		// What became of it is noted even if the process is being stopped.
+		if err := d.store.ReleaseAlert(context.WithoutCancel(ctx), alert, d.finished(alert)); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (d *delivery) giveUp(alert *store.Alert, recipient string, why *failure) {
+	alert.Done = append(alert.Done, recipient)
+	d.log.Error("an alert was refused for good, and is dropped", "to", recipient, "source", alert.Run.Source, "run", alert.Run.ID, "error", why.error)
+}
+
+func (d *delivery) finished(alert *store.Alert) bool {
+	return len(without(recipients(d.cfg, d.channel), alert.Done)) == 0
+}
+
+func without(all, these []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(one string) bool { return slices.Contains(these, one) })
 }

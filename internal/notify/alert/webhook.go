@@ -3,32 +3,31 @@ package alert
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
-	"unicode/utf16"
 
 	"sujip/internal/config"
 	"sujip/internal/model"
+	"sujip/internal/service"
 )
 
 const (
 	// Slack splits a longer text into several messages, and Discord refuses one.
 	slackLimit, discordLimit = 4000, 2000
-	suppressEmbeds           = 1 << 2 // Discord's flag against previews of links
+	// shortLimit is the text that is offered to a webhook which finds the whole too large.
+	shortLimit     = 500
+	suppressEmbeds = 1 << 2 // Discord's flag against previews of links
 
 	webhookTimeout = 15 * time.Second
 	// shortWait is the longest Retry-After that is waited out on the spot. Both services ask
 	// for a second or two when many sources break at once.
-	shortWait = 5 * time.Second
+	shortWait, longestWait = 5 * time.Second, time.Hour
 )
 
 // webhookBody suits Slack, Discord and a program of the user's at once: each ignores the others' fields.
@@ -47,79 +46,93 @@ type webhookBody struct {
 	Run *model.Run `json:"run"`
 }
 
-// live matches the start of what a chat would act on: a mention, or a link that hides its address.
-var live = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(@)(everyone|here|channel|all)\b|(<)([@!#])|(\])(\()`)
-})
-
-func newWebhookBody(m message, run *model.Run) webhookBody {
-	text := live().ReplaceAllString(m.String(), "${1}${3}${5}\u200b${2}${4}${6}")
-	return webhookBody{Run: run, Flags: suppressEmbeds, Content: cut(text, discordLimit),
+func newWebhookBody(m message) webhookBody {
+	text := inert(m.String())
+	return webhookBody{Run: m.run, Flags: suppressEmbeds, Content: cut(text, discordLimit),
 		Text: cut(strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text), slackLimit)}
 }
 
-// cut shortens text to a limit in UTF-16 units, the stricter way to count, and at a line's end where it can.
-func cut(text string, limit int) string {
-	if len(utf16.Encode([]rune(text))) <= limit {
-		return text
+// shortened returns the body with the start of its text, and its run without the lists.
+func (b webhookBody) shortened() webhookBody {
+	b.Text, b.Content = cut(b.Text, shortLimit), cut(b.Content, shortLimit)
+	if b.Run != nil {
+		b.Run = new(*b.Run)
+		b.Run.URLs, b.Run.Problems = []model.URLRun{}, []model.Problem{}
 	}
-	const mark = "\n…"
-	end, room := 0, limit-2
-	for at, r := range text {
-		if end, room = at, room-utf16.RuneLen(r); room < 0 {
-			break
-		}
-	}
-	if line := strings.LastIndexByte(text[:end], '\n'); line > end/2 {
-		end = line
-	}
-	return text[:end] + mark
+	return b
 }
 
-func postWebhook(ctx context.Context, cfg *config.Config, m message, run *model.Run) error {
-	body, err := json.Marshal(newWebhookBody(m, run))
+func postWebhook(ctx context.Context, cfg *config.Config, m message) *failure {
+	client, err := service.HTTP(&cfg.Network)
 	if err != nil {
-		return err
+		return &failure{error: err}
 	}
-	roots, err := cfg.Network.TrustedRoots()
-	if err != nil {
-		return err
-	}
-	client := &http.Client{Timeout: webhookTimeout,
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true},
-		// A redirect may turn the POST into a GET, whose 200 would pass for delivery.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-	wait, err := post(ctx, client, cfg.Alerts.Webhook, body)
-	if err != nil && wait > 0 && wait <= shortWait {
+	defer client.CloseIdleConnections()
+	client.Timeout = webhookTimeout
+	body := newWebhookBody(m)
+	failed := post(ctx, client, cfg.Alerts.Webhook, body)
+	if failed != nil && failed.wait > 0 && failed.wait <= shortWait {
 		select {
 		case <-ctx.Done():
-		case <-time.After(wait):
-			_, err = post(ctx, client, cfg.Alerts.Webhook, body)
+		case <-time.After(failed.wait):
+			failed = post(ctx, client, cfg.Alerts.Webhook, body)
 		}
 	}
-	return err
+	if failed != nil && failed.kind == unacceptable {
+		failed = post(ctx, client, cfg.Alerts.Webhook, body.shortened())
+	}
+	return failed
 }
 
-// post also returns how long a service that is busy has asked to be left alone.
-func post(ctx context.Context, client *http.Client, address config.Secret, body []byte) (time.Duration, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.Reveal(), bytes.NewReader(body))
+func post(ctx context.Context, client *http.Client, address config.Secret, body webhookBody) *failure {
+	text, err := json.Marshal(body)
 	if err != nil {
-		return 0, errors.New("`alerts.webhook` is not a URL")
+		return &failure{error: err, kind: unacceptable}
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.Reveal(), bytes.NewReader(text))
+	if err != nil {
+		return &failure{error: errors.New("`alerts.webhook` is not a URL")}
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "sujip")
 	reply, err := client.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err // the URL is the webhook's password
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // the URL is the webhook's password
 	}
 	if err != nil {
-		return 0, fmt.Errorf("reach `alerts.webhook`: %w", err)
+		return &failure{error: fmt.Errorf("reach `alerts.webhook`: %w", err)}
 	}
 	defer reply.Body.Close()
-	if reply.StatusCode/100 == 2 {
-		return 0, nil
+	return judge(reply)
+}
+
+func judge(reply *http.Response) *failure {
+	var kind failureKind
+	var advice string
+	switch status := reply.StatusCode; {
+	case status/100 == 2:
+		return nil
+	case status/100 == 3:
+		advice = "give the URL that it redirects to"
+	case status == http.StatusTooManyRequests:
+		advice = "it limits how many messages it takes, and no setting is wrong"
+	case status == http.StatusRequestTimeout || status/100 == 5:
+		advice = "the service is in trouble"
+	case status == http.StatusRequestEntityTooLarge:
+		kind, advice = unacceptable, "raise its limit on the size of a request"
+	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:
+		kind, advice = unacceptable, "check that it takes JSON with `text` or `content`"
+	default:
+		kind, advice = refused, "check its URL"
 	}
-	seconds, _ := strconv.ParseFloat(reply.Header.Get("Retry-After"), 64)
-	return time.Duration(min(seconds, 3600) * float64(time.Second)), fmt.Errorf("`alerts.webhook` answered %d: check its URL", reply.StatusCode)
+	return &failure{fmt.Errorf("`alerts.webhook` answered %d: %s", reply.StatusCode, advice), kind, retryAfter(reply.Header.Get("Retry-After"))}
+}
+
+// retryAfter reads a date or seconds, which Discord gives with a fraction.
+func retryAfter(text string) time.Duration {
+	if at, err := http.ParseTime(text); err == nil {
+		return min(time.Until(at), longestWait)
+	}
+	seconds, _ := strconv.ParseFloat(text, 64)
+	return time.Duration(min(seconds, longestWait.Seconds()) * float64(time.Second))
 }

@@ -12,12 +12,11 @@ import (
 	"pgregory.net/rapid"
 
 	"sujip/internal/config"
-	"sujip/internal/model"
 	"sujip/internal/testkit"
 )
 
 func TestCollectedTextMentionsNobody(t *testing.T) {
-	body := newWebhookBody(message{title: "@everyone @HERE <!channel> <@U123> [bank](http://x.example) R&D, url: a@href"}, &model.Run{})
+	body := newWebhookBody(message{title: "@everyone @HERE <!channel> <@U123> [bank](http://x.example) R&D, url: a@href"})
 	for _, live := range []string{"@everyone", "@HERE", "<!", "<@", "]("} {
 		if strings.Contains(body.Text+body.Content, live) {
 			t.Errorf("%q is in %+v", live, body)
@@ -32,7 +31,7 @@ func TestCollectedTextMentionsNobody(t *testing.T) {
 func TestAMessageFitsEachService(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		line := rapid.StringOfN(rapid.RuneFrom([]rune("a한😀<\n")), 1, 40, -1).Draw(t, "line")
-		body := newWebhookBody(message{title: "title", lines: []string{strings.Repeat(line, rapid.IntRange(1, 3000).Draw(t, "times"))}}, &model.Run{})
+		body := newWebhookBody(message{title: "title", lines: []string{strings.Repeat(line, rapid.IntRange(1, 3000).Draw(t, "times"))}})
 		for limit, text := range map[int]string{slackLimit: body.Text, discordLimit: body.Content} {
 			if len(utf16.Encode([]rune(text))) > limit || !utf8.ValidString(text) || !strings.HasPrefix(text, "title\n") {
 				t.Fatalf("over %d, or damaged: %q", limit, text)
@@ -51,7 +50,7 @@ func TestAShortRetryAfterIsWaitedOut(t *testing.T) {
 			}
 		})
 		cfg := &config.Config{Alerts: config.Alerts{Webhook: config.Secret(site.URL + "/")}}
-		if err := postWebhook(t.Context(), cfg, message{title: "title"}, &model.Run{}); (err == nil) != delivered {
+		if err := postWebhook(t.Context(), cfg, message{title: "title"}); (err == nil) != delivered {
 			t.Errorf("Retry-After %s: %v", wait, err)
 		}
 	}
