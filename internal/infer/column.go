@@ -1,5 +1,10 @@
 package infer
 
+import (
+	"slices"
+	"strings"
+)
+
 // column is one place inside an item, and the element that each item has there.
 type column struct {
 	cells []cell
@@ -82,6 +87,12 @@ func (t *table) likeness(item *node, items int) float64 {
 		}
 	}
 	return float64(shared) / float64(len(item.opening()))
+}
+
+// labelled reports whether all of a column's texts start with the same label, such as "Item number:".
+func (c *column) labelled() bool {
+	label, _, found := strings.Cut(c.cells[0].node.text(), ":")
+	return found && len(c.cells) > 2 && !slices.ContainsFunc(c.cells, func(at cell) bool { return !strings.HasPrefix(at.node.text(), label+":") })
 }
 
 // sum adds up the scores of a column's cells, counting each distinct text once: a label that

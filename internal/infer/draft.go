@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,22 +20,28 @@ type Draft struct {
 	Browser  bool
 	Encoding string
 	Locale   string
+	Timezone string
+	Form     []parameter
 	Items    string
 	Fields   []Field
 	Key      []string // nil where it is the URL
 	Next     string
 	Counted  *Counter
+	Total    string // the selector of the stated number of items
+	MaxPages int    // 0 for the default
 	// Notes tell the user what the draft could not do.
 	Notes []string
 }
 
 // Field is one field of a draft. Its name is never text of the page.
 type Field struct {
-	Name     string
-	Select   []string
-	Regex    string
-	Template string
-	Type     model.Type
+	Name       string
+	Select     []string
+	Regex      string
+	Template   string
+	Type       model.Type
+	Future     bool
+	DropParams []string
 }
 
 // Counter is how pages are counted into the {page} of a draft's URL.
@@ -43,8 +50,20 @@ type Counter struct {
 	First       string
 }
 
-func (d *Draft) has(field string) bool {
-	return slices.ContainsFunc(d.Fields, func(f Field) bool { return f.Name == field })
+// field returns the field of that name, or nil.
+func (d *Draft) field(name string) *Field {
+	if at := slices.IndexFunc(d.Fields, func(f Field) bool { return f.Name == name }); at >= 0 {
+		return &d.Fields[at]
+	}
+	return nil
+}
+
+func (d *Draft) has(field string) bool { return d.field(field) != nil }
+
+func (d *Draft) paged() bool { return d.Next != "" || d.Counted != nil }
+
+func (d *Draft) note(format string, args ...any) {
+	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
 }
 
 // read returns the items that the draft gives on a page, or none if it cannot be read.
@@ -52,8 +71,11 @@ func (d *Draft) read(site Site) []model.Item {
 	source := &config.Source{Format: d.Format, JSONIn: d.JSONIn, Items: d.Items, Locale: d.Locale, Encoding: site.Encoding, Timezone: site.Zone}
 	for _, f := range d.Fields {
 		field := config.Field{Name: f.Name}
+		if len(f.Select) == 0 {
+			field.Forms = []config.Form{{Template: f.Template, Type: f.Type}}
+		}
 		for _, text := range f.Select {
-			form := config.Form{Select: text, Template: f.Template, Type: f.Type}
+			form := config.Form{Select: text, Template: f.Template, Type: f.Type, Future: f.Future, DropParams: f.DropParams}
 			if f.Regex != "" {
 				form.Regex = regexp.MustCompile(f.Regex)
 			}
@@ -65,20 +87,6 @@ func (d *Draft) read(site Site) []model.Item {
 	return items
 }
 
-// keyWithoutURL sets the key of a list whose items have no links.
-func (d *Draft) keyWithoutURL() {
-	if d.has("url") {
-		return
-	}
-	if d.has("id") {
-		d.Key = []string{"id"}
-		d.Notes = append(d.Notes, `the items have ids but no links: if they have pages, add a field such as url: {template: "/view?id={id}", type: url}`)
-		return
-	}
-	d.Key = []string{"title"}
-	d.Notes = append(d.Notes, "the items have no links, so rows are told apart by `title`: change `key` if two items can share one")
-}
-
 // Entry returns the draft as the config holds it. The format is left out if it is the one that sources start from.
 func (d *Draft) Entry(name string, usual config.Format) edit.Value {
 	var source edit.Map
@@ -87,12 +95,18 @@ func (d *Draft) Entry(name string, usual config.Format) edit.Value {
 	if d.Format != usual {
 		source.Add("format", edit.Text(d.Format))
 	}
+	var form edit.Map
+	for _, p := range d.Form {
+		form.Add(p.name, edit.Text(p.value))
+	}
+	source.Add("form", form)
 	if d.Browser {
 		source.Add("browser", edit.Raw("true"))
 	}
 	source.Add("json_in", edit.Text(d.JSONIn))
 	source.Add("encoding", edit.Text(d.Encoding))
 	source.Add("locale", edit.Text(d.Locale))
+	source.Add("timezone", edit.Text(d.Timezone))
 	source.Add("items", edit.Text(d.Items))
 	var fields edit.Map
 	for _, f := range d.Fields {
@@ -110,12 +124,16 @@ func (d *Draft) Entry(name string, usual config.Format) edit.Value {
 		}
 		pages.Add("first", edit.Text(c.First))
 	}
+	pages.Add("total", edit.Text(d.Total))
+	if d.MaxPages > 0 {
+		pages.Add("max", edit.Raw(strconv.Itoa(d.MaxPages)))
+	}
 	source.Add("pages", pages)
 	return edit.Block(source)
 }
 
 func (f Field) entry() edit.Value {
-	if f.Regex == "" && f.Template == "" && f.Type == impliedType(f.Select) {
+	if f.Regex == "" && f.Template == "" && f.DropParams == nil && f.Type == impliedType(f.Select) {
 		return edit.Texts(f.Select)
 	}
 	var long edit.Map
@@ -125,6 +143,10 @@ func (f Field) entry() edit.Value {
 	if f.Type != model.Text {
 		long.Add("type", edit.Text(f.Type))
 	}
+	if f.Future {
+		long.Add("year", edit.Text("future"))
+	}
+	long.Add("drop_params", edit.List(f.DropParams))
 	return long
 }
 

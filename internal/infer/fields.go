@@ -115,14 +115,14 @@ func fieldsOf(entries []entry) []Field {
 		_, attr := titleOf(e.title)
 		return spot{e.title, attr}
 	})
-	add("url", model.URL, func(e entry) spot { return spot{e.link, "href"} })
-	if entries[0].link == nil {
-		if field, ok := scriptedField(entries); ok {
-			fields = append(fields, field)
-		}
+	if !openedByScript(entries) {
+		add("url", model.URL, func(e entry) spot { return spot{e.link, "href"} })
 	}
 	dates := inColumn(dateScore, false)
 	add("published", model.Date, func(e entry) spot {
+		if s := statedDate(e); s.node != nil {
+			return s
+		}
 		if s := dates(e); s.node != nil && typed(model.Date).read(s) != "" {
 			return s
 		}
@@ -192,6 +192,17 @@ func dateScore(at cell, title *node) (string, float64) {
 		score *= 0.4
 	}
 	return n.text(), score
+}
+
+// statedDate returns the spot where an item gives its date to machines, by schema.org. It has the year, which the text may lack.
+func statedDate(e entry) spot {
+	for _, n := range e.item.opening() {
+		s := spot{n, "content"}
+		if property := n.attr("itemprop"); (property == "startDate" || property == "datePublished") && typed(model.Date).read(s) != "" {
+			return s
+		}
+	}
+	return spot{}
 }
 
 func priceScore(at cell, title *node) (string, float64) {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/html/atom"
 )
 
 // filters tells items from the strays that a selector matches with them, such as a table's heading or an advertisement.
@@ -37,7 +39,7 @@ func testsPassed(n *node) map[css]bool {
 		tests[css{":last-child", riskVarying}] = true
 	}
 	for _, inner := range n.opening()[1:] {
-		if inner.link == inner {
+		if inner.link == inner && inner.DataAtom == atom.A {
 			tests[css{":has(a)", riskMeaningful}] = true
 		}
 		for _, d := range inner.descriptions() {

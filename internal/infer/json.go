@@ -111,7 +111,6 @@ func (a array) judge(t *tree, context value.Context) *dataList {
 	if t != nil && (region&menu != 0 || !l.recorded && (fit < 0.6 && len(d.Fields) < 4 || !d.has("url") && len(d.Fields) < 3)) {
 		return nil
 	}
-	d.keyWithoutURL()
 	return l
 }
 

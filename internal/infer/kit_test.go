@@ -56,8 +56,16 @@ func propose(t testing.TB, path, body string, fetch Fetch) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return configOf(t, draft), nil
+}
+
+func configOf(t testing.TB, draft *Draft) string {
+	t.Helper()
 	text, err := edit.AppendSource(nil, draft.Entry("x", config.HTML))
-	return string(text), err
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
 }
 
 // mend returns the config as `repair --write` would leave it.

@@ -66,7 +66,7 @@ func (l *list) withKin() []*node {
 			return false
 		}
 		title := l.lined.find(n, l.lined.of[like.title])
-		return title != nil && title.link != nil && linkShape(title.link.url()) == shape && 2*len(n.all()) > len(like.item.all())
+		return title != nil && title.link != nil && title.link.shape() == shape && 2*len(n.all()) > len(like.item.all())
 	}
 	var before, after []*node
 	for _, n := range slices.Backward(top.tree.nodes[top.start:first.start]) {
@@ -128,7 +128,7 @@ func (e entry) holdsList() bool {
 	path, targets := example{e.item, spot{node: e.title}}.path(), map[string]bool{}
 	for _, n := range e.item.opening() {
 		if n.Data == e.title.Data && n.link != nil && n.width >= 15 && (example{e.item, spot{node: n}}).path() == path {
-			targets[n.link.attr("href")] = true
+			targets[n.link.href()] = true
 		}
 	}
 	return len(targets) >= 4
@@ -150,13 +150,20 @@ func (e entry) proseWidth() int {
 // judge scores the list by how many items it has, how much each says, and where it stands.
 func (l *list) judge(scale float64, pagers []*node) {
 	has, linked := l.traits(), l.sampled[0].link != nil
+	recorded := has.dated > 0.5 || has.priced > 0.5
 	distinct := len(splitBy(l.sampled, func(e entry) string {
-		if linked {
+		if linked && e.link.scripted() {
+			return e.link.href()
+		} else if linked {
 			address, _, _ := strings.Cut(e.link.url(), "#")
 			return address
 		}
 		return e.title.text()
 	}))
+	// A product's variants share its link, and an event's days share its title.
+	if recorded && 2*distinct <= len(l.sampled) {
+		distinct = max(distinct, len(splitBy(l.sampled, func(e entry) string { return e.item.text() }))*3/4)
+	}
 	l.score = math.Pow(min(float64(distinct)*scale, 100)-1, 0.7) * (0.3 + 0.7*has.titled) * (1 + 0.4*has.headed) *
 		(1 + has.dated + 1.5*has.priced + 0.5*has.pictured + 2*has.prose) *
 		(1 - 0.92*has.inMenu) * (1 - 0.8*has.inAside) * (1 - 0.7*has.unseen) * (1 + 0.2*has.inContent)
@@ -177,11 +184,11 @@ func (l *list) judge(scale float64, pagers []*node) {
 		l.score *= 0.15
 	}
 
-	recorded := has.dated > 0.5 || has.priced > 0.5
 	switch {
 	case distinct < 2, has.alike < 0.4, distinct == 2 && !recorded && !paged && has.headed < 1:
 	case has.inMenu > 0.5 || has.inAside > 0.5:
 		l.plausible = paged && (recorded || has.prose > 0.5) || recorded && distinct > 10
+	case has.unseen > 0.5 && !recorded && !paged && distinct <= 10:
 	case !linked:
 		l.plausible = distinct > 2 && (recorded || paged)
 	default:
@@ -208,6 +215,9 @@ func (l *list) titlesLinked() float64 {
 
 // nested reports whether the links lie below the site's top level, where those of a bare menu are.
 func (l *list) nested() bool {
+	if l.sampled[0].link.scripted() {
+		return len(l.members) > 6 // fewer are as a rule tabs
+	}
 	shape := l.sampled[0].shape()
 	return strings.Count(shape, "/") > 1 || !strings.HasSuffix(shape, "/")
 }
@@ -227,7 +237,7 @@ func (l *list) adjoins(pager *node) bool {
 }
 
 // entries returns all the list's entries.
-func (l *list) entries() []entry { return entries(l.members, l.lined) }
+func (l *list) entries() []entry { return withoutPromotions(entries(l.members, l.lined)) }
 
 func itemsOf(entries []entry) []*node {
 	items := make([]*node, len(entries))

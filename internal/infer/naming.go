@@ -30,6 +30,7 @@ const (
 	priceRole
 	summaryRole
 	bylineRole
+	codeRole
 	itemRole
 	nextRole
 	pagerRole
@@ -51,6 +52,7 @@ var roleWords = sync.OnceValue(func() map[string]role {
 		priceRole:   "price prices cost amount prc preis prix precio",
 		summaryRole: "summary excerpt description desc teaser intro lead snippet abstract dek",
 		bylineRole:  "author writer byline user username nick nickname category categories cat tag tags meta company brand location badge avatar",
+		codeRole:    "sku mpn upc ean isbn artnr",
 		itemRole:    "item items post posts card cards product products article articles entry result results list listing board news job jobs story feed link",
 		nextRole:    "next nextpostslink older",
 		pagerRole:   "pager paging pagination paginate paginator pagenavi pagenav",

@@ -22,7 +22,9 @@ import (
 // Fetch gets another page.
 type Fetch func(ctx context.Context, url string) (*model.Page, error)
 
-var errNoList = errors.New("found no list on the page: give the URL of a page that lists things, or write the source by hand (docs/sources.md)")
+var errNoList = errors.New("found no list on the page: give the URL of a page that lists things, add --browser if JavaScript draws the list, or write the source by hand (docs/sources.md)")
+
+var errNoArray = errors.New("found no array of objects with a title or a name in the JSON: write the source by hand (docs/formats.md)")
 
 // Site is a page to write a source for.
 type Site struct {
@@ -35,37 +37,46 @@ type Site struct {
 
 // Propose works out a source. It also returns the page that the source starts at, which is another where a feed is best.
 func Propose(ctx context.Context, site Site) (*Draft, *model.Page, error) {
-	draft, page, err := site.draft(ctx)
-	if err == nil && page == site.Page {
-		draft.Encoding = site.Encoding
-	}
-	return draft, page, err
-}
-
-func (s Site) draft(ctx context.Context) (*Draft, *model.Page, error) {
-	address, page, zone, fetch := s.URL, s.Page, s.Zone, s.Fetch
-	body, err := dom.Body(page, s.Encoding)
+	body, err := dom.Body(site.Page, site.Encoding)
 	if err != nil {
 		return nil, nil, err
 	}
 	if format := builtInFormat(body); format != "" {
-		items, err := Items(&config.Source{Format: format, Encoding: s.Encoding, Timezone: zone}, page)
+		items, err := Items(&config.Source{Format: format, Encoding: site.Encoding, Timezone: site.Zone}, site.Page)
 		if err == nil && len(items) == 0 && format == config.Feed {
 			err = errors.New("the feed has no items: add it once it has some")
 		}
-		return &Draft{URL: address, Format: format}, page, err
+		return &Draft{URL: site.URL, Format: format, Encoding: site.Encoding}, site.Page, err
 	}
-	context := value.Context{Base: page.URL, Zone: zone, Now: page.Fetched}
 	if data, ok := wholeJSON(body); ok {
-		best := bestArray(arraysIn(data, ""), nil, context)
-		if best == nil {
-			return nil, nil, errors.New("found no array of objects with a title or a name in the JSON: write the source by hand (docs/formats.md)")
-		}
-		best.draft.URL = address
-		dataPaging(best.draft, leavesOf([]gjson.Result{data}), page.URL)
-		return best.draft, page, nil
+		draft, err := site.jsonDraft(data)
+		return draft, site.Page, err
 	}
-	doc, err := dom.Parse(page, s.Encoding)
+	return site.htmlDraft(ctx)
+}
+
+func (s Site) context() value.Context {
+	return value.Context{Base: s.Page.URL, Zone: s.Zone, Now: s.Page.Fetched}
+}
+
+func (s Site) jsonDraft(data gjson.Result) (*Draft, error) {
+	best := bestArray(arraysIn(data, ""), nil, s.context())
+	if best == nil {
+		return nil, errNoArray
+	}
+	d, leaves := best.draft, leavesOf([]gjson.Result{data})
+	d.URL, d.Encoding = s.URL, s.Encoding
+	dataPaging(d, leaves, s.Page.URL)
+	items := s.complete(d, nil, nil)
+	if len(items) == 0 {
+		return nil, errNoArray
+	}
+	d.setDataLength(leaves, len(items))
+	return d, nil
+}
+
+func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
+	doc, err := dom.Parse(s.Page, s.Encoding)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -74,29 +85,52 @@ func (s Site) draft(ctx context.Context) (*Draft, *model.Page, error) {
 		return nil, nil, errors.New(wall.Advice())
 	}
 
-	t := newTree(doc, context)
+	t := newTree(doc, s.context())
 	pagers := t.pagers()
-	draft, listed := t.mainList(pagers)
+	d, listed := t.mainList(pagers)
 	// A feed has no prices, so it never covers a shop's list.
-	if fetch != nil && (draft != nil && !draft.has("price") || wall == model.Shell) {
-		if feed, feedPage := t.coveringFeed(ctx, listed, fetch); feedPage != nil {
+	if s.Fetch != nil && (d != nil && !d.has("price") || wall == model.Shell) {
+		if feed, feedPage := t.coveringFeed(ctx, listed, s.Fetch); feedPage != nil {
 			return &Draft{URL: feed, Format: config.Feed}, feedPage, nil
 		}
 	}
-	if data := bestArray(t.arrays(), t, t.context); data != nil && data.beats(draft, s) {
-		draft = data.draft
+	if d != nil && openedByScript(listed) {
+		t.addScriptFields(ctx, d, listed, s)
+	}
+	if data := bestArray(t.arrays(), t, t.context); data != nil && data.beats(d, s) {
+		d, listed = data.draft, nil
 	}
 	switch {
-	case draft == nil && wall != "":
+	case d == nil && wall != "":
 		return nil, nil, errors.New(wall.Advice())
-	case draft == nil:
+	case d == nil:
 		return nil, nil, errNoList
 	}
-	draft.URL = address
-	if t.paging(draft); draft.Next == "" && draft.Counted == nil && len(pagers) > 0 {
-		draft.Notes = append(draft.Notes, "the list seems to have more pages, but no plain link leads to them: see `pages` in docs/sources.md")
+	d.URL, d.Encoding = s.URL, s.Encoding
+	if t.paging(d); !d.paged() {
+		t.scriptPaging(ctx, d, s)
 	}
-	return draft, page, nil
+	items := s.complete(d, t, listed)
+	if len(items) == 0 {
+		return nil, nil, errNoList
+	}
+	t.setLength(d, listed, len(items), pagers)
+	return d, s.Page, nil
+}
+
+// complete adds what a draft's values show that it needs, and returns its items. The tree is nil if the page is JSON.
+func (s Site) complete(d *Draft, t *tree, listed []entry) []model.Item {
+	items := d.read(s)
+	if s.settleYear(d, items) {
+		items = d.read(s)
+	}
+	if link := d.field("url"); link != nil && link.Template == "" {
+		if link.DropParams = passingParameters(items, t); link.DropParams != nil {
+			items = d.read(s)
+		}
+	}
+	d.setKey(items, listed)
+	return items
 }
 
 // builtInFormat tells a feed or a sitemap by its opening.
@@ -151,7 +185,6 @@ func (t *tree) mainList(pagers []*node) (*Draft, []entry) {
 			d.Notes = append(d.Notes, "the page does not say whether the day or the month comes first in its dates: set `locale`, such as en-US or en-GB, to read them")
 		}
 		if d.Items, _ = t.itemsSelector(itemsOf(listed)); d.Items != "" && d.has("title") {
-			d.keyWithoutURL()
 			return d, listed
 		}
 	}

@@ -197,6 +197,9 @@ func FuzzPropose(f *testing.F) {
 	f.Add(newsList + `<a rel="next" href="?page=2">2</a>`)
 	f.Add(`<table>` + repeat(1, 3, `<tr class="a:b 1x"><td id="#"><a href="/n/#"><img alt="Good #" src="/#"></a><td><s>$9</s>$#`))
 	f.Add(`<script>x=[` + repeat(1, 3, `{"a|b":{title:"`+headline+`"},url:"/#",price:#},`) + `]</script>`)
+	f.Add(board(`<a href="#" onclick="view('70#', 'x')">`) + `<form name="f"><input type="hidden" name="no"></form><div class="paging">` +
+		repeat(2, 3, `<a href="javascript:go(#)">#</a>`) + `</div><p>총 <b>12</b>건</p>` +
+		`<script>function view(a, b) { f.no.value = a; $("form").attr("action", "/v/" + b).submit() } function go(p) { location.href = "?page=" + p }</script>`)
 	f.Fuzz(func(t *testing.T, body string) {
 		page := pageAt("/list", body)
 		draft, _, err := Propose(t.Context(), Site{URL: site + "/list", Page: page, Zone: time.UTC})
@@ -204,8 +207,8 @@ func FuzzPropose(f *testing.F) {
 			return
 		}
 		text, _ := propose(t, "/list", body, nil)
-		if _, err := Items(load(t, text), page); err != nil {
-			t.Skip(err) // `add` reports this, and writes nothing
+		if items, err := Items(load(t, text), page); err != nil || len(items) == 0 {
+			t.Errorf("%d items, %v:\n%s", len(items), err, text)
 		}
 	})
 }

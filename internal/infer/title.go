@@ -88,6 +88,7 @@ func titleScore(at cell) (string, float64) {
 		{isFragment(outer[len(outer)-1], at.item), 0.4},
 		{n.region&^at.item.region&hidden != 0, 0.3},
 		{mostlyFigures(n), 0.2},
+		{roles&^at.item.roles&codeRole != 0, 0.3},
 		{strings.HasPrefix(text, "http") || strings.HasPrefix(text, "www."), 0.3},
 	} {
 		if factor.when {
@@ -134,7 +135,13 @@ func mostlyFigures(n *node) bool {
 
 // entries picks each item's title and link. It leaves out items that have none, such as a table's heading or an advertisement.
 func entries(items []*node, lined *table) []entry {
-	titles := lined.best(func(c *column) float64 { return c.sum(titleScore) })
+	titles := lined.best(func(c *column) float64 {
+		score := c.sum(titleScore)
+		if score > 0 && c.labelled() {
+			score *= 0.3
+		}
+		return score
+	})
 	if titles == nil {
 		return nil
 	}
@@ -142,7 +149,7 @@ func entries(items []*node, lined *table) []entry {
 	for _, c := range lined.columns {
 		for _, at := range c.cells {
 			if at.node.link == at.node {
-				uses[at.node.attr("href")]++
+				uses[at.node.href()]++
 			}
 		}
 	}
@@ -174,6 +181,25 @@ func entries(items []*node, lined *table) []entry {
 	return found
 }
 
+// withoutPromotions leaves out the tiles that a shop puts among its goods: they have no price, and lead to another part of the site.
+func withoutPromotions(all []entry) []entry {
+	section := func(e entry) string {
+		u, err := url.Parse(e.link.url())
+		if err != nil {
+			return ""
+		}
+		first, _, _ := strings.Cut(strings.TrimPrefix(u.Path, "/"), "/")
+		return first
+	}
+	unpriced := func(e entry) bool { return !slices.ContainsFunc(e.item.opening(), looksLikePrice) }
+	goods := slices.DeleteFunc(slices.Clone(all), unpriced)
+	if len(goods) == 0 || goods[0].link == nil || 10*len(goods) < 8*len(all) {
+		return all
+	}
+	usual, count := commonest(goods, section)
+	return slices.DeleteFunc(all, func(e entry) bool { return count == len(goods) && unpriced(e) && section(e) != usual })
+}
+
 // variant finds the title of an item that is built otherwise than the rest, such as a pinned notice.
 func variant(item *node, shape string, least float64, uses map[string]int) entry {
 	var best entry
@@ -199,8 +225,9 @@ func linkFor(title cell, uses map[string]int) *node {
 		}
 	}
 	var own []*node
-	for _, same := range splitBy(links, func(n *node) string { return n.attr("href") }) {
-		if uses[same[0].attr("href")] <= 2*len(same) && same[0].roles&bylineRole == 0 && len(same) > len(own) {
+	for _, same := range splitBy(links, (*node).href) {
+		better := len(own) == 0 || !same[0].scripted() && (own[0].scripted() || len(same) > len(own))
+		if uses[same[0].href()] <= 2*len(same) && same[0].roles&bylineRole == 0 && better {
 			own = same
 		}
 	}
@@ -210,11 +237,14 @@ func linkFor(title cell, uses map[string]int) *node {
 	return own[0]
 }
 
-func (e entry) shape() string { return linkShape(e.link.url()) }
+func (e entry) shape() string { return e.link.shape() }
 
-// linkShape is what the links of one list have in common: the host, the depth of the path and the names in the query.
-func linkShape(link string) string {
-	u, err := url.Parse(link)
+// shape is what the links of one list have in common: the host, the depth of the path and the names in the query.
+func (n *node) shape() string {
+	if n.scripted() {
+		return n.handler.attribute
+	}
+	u, err := url.Parse(n.url())
 	if err != nil {
 		return ""
 	}

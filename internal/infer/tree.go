@@ -19,13 +19,14 @@ const baseSteps, stepsPerNode = 20_000_000, 600
 // tree is a page, with what inference asks of each element worked out once.
 type tree struct {
 	*dom.Document
-	context value.Context
-	nodes   []*node // in document order; the first is the document itself
-	byHTML  map[*html.Node]*node
-	namings map[string]*naming
-	risks   map[string]int // by class
-	search  *selector.Search
-	width   int
+	context  value.Context
+	nodes    []*node // in document order; the first is the document itself
+	byHTML   map[*html.Node]*node
+	namings  map[string]*naming
+	risks    map[string]int // by class
+	scripted map[*html.Node]handler
+	search   *selector.Search
+	width    int
 }
 
 // node is an element.
@@ -35,10 +36,11 @@ type node struct {
 	tree       *tree
 	up         *node
 	kids       []*node
-	link       *node // the link that it is, or lies in
-	start, end int   // its place in tree.nodes, with all that it holds
-	nth        int   // among its parent's elements, from 1
-	twin       int   // how many earlier siblings have its tag and class
+	link       *node   // the link that it is, or lies in
+	handler    handler // of a link that a script follows
+	start, end int     // its place in tree.nodes, with all that it holds
+	nth        int     // among its parent's elements, from 1
+	twin       int     // how many earlier siblings have its tag and class
 
 	// Text is measured by width: a CJK letter counts as two, and spaces as none.
 	offset, width, ownWidth, linkWidth int
@@ -67,6 +69,7 @@ func (a *answer) of(question func() bool) bool {
 func newTree(doc *dom.Document, context value.Context) *tree {
 	context.Base, context.Lang = doc.Base, doc.Lang
 	t := &tree{Document: doc, context: context, namings: map[string]*naming{}, risks: map[string]int{}}
+	t.scripted = scriptLinks(doc.Root)
 	t.add(doc.Root, nil, true)
 	t.byHTML = make(map[*html.Node]*node, len(t.nodes))
 	for _, n := range t.nodes {
@@ -89,7 +92,8 @@ func (t *tree) add(element *html.Node, up *node, shown bool) *node {
 	if up != nil {
 		n.link = up.link
 	}
-	if shown && element.DataAtom == atom.A && leadsAway(n.attr("href")) {
+	h, scripted := t.scripted[element]
+	if shown && !scripted && element.DataAtom == atom.A && leadsAway(n.attr("href")) {
 		n.link, n.links = n, 1
 	}
 	for child := range element.ChildNodes() {
@@ -105,6 +109,9 @@ func (t *tree) add(element *html.Node, up *node, shown bool) *node {
 		}
 	}
 	n.end, n.width = len(t.nodes), t.width-n.offset
+	if shown && scripted {
+		n.becomeScriptLink(h)
+	}
 	n.central = n.central || element.DataAtom == atom.Main || n.roles&pagerRole != 0 && n.links > 0 ||
 		element.DataAtom == atom.H1 && n.links == 0 && n.link == nil && n.width > 0
 	if n.link != nil {
@@ -196,8 +203,15 @@ func (n *node) wrappers(top *node) []*node {
 	return chain
 }
 
-// url returns where a link leads.
-func (n *node) url() string { return n.tree.read(model.URL, n.attr("href")) }
+// url returns where a link leads, or "" if only a script knows.
+func (n *node) url() string {
+	if n.scripted() {
+		return ""
+	}
+	return n.tree.resolve(n.attr("href"))
+}
+
+func (t *tree) resolve(address string) string { return t.read(model.URL, address) }
 
 // read returns the canonical text of a value, or "" if there is none.
 func (t *tree) read(as model.Type, text string) string {
