@@ -62,6 +62,7 @@ func definition(s *Source, hide func(string) string) string {
 		add(d, "pages.next", p.Next)
 		add(d, "pages.cursor", p.Cursor)
 		add(d, "pages.click", p.Click)
+		add(d, "pages.total", p.Total)
 	}
 	if detail := s.Detail; detail != nil {
 		add(d, "detail.from", detail.From)
@@ -113,21 +114,58 @@ func (d digest) fields(fields Fields) {
 		add(d, "required", field.Required)
 		add(d, "may_be_empty", field.MayBeEmpty)
 		add(d, "store", field.Store)
-		add(d, "redact", field.Redact)
-		for _, form := range field.Forms {
-			add(d, "type", form.Type)
-			add(d, "select", form.Select)
-			if form.Value != nil {
-				add(d, "value", "="+*form.Value)
+		d.forms(field)
+	}
+}
+
+func (d digest) forms(field Field) {
+	add(d, "redact", field.Redact)
+	for _, form := range field.Forms {
+		add(d, "type", form.Type)
+		add(d, "select", form.Select)
+		if form.Value != nil {
+			add(d, "value", "="+*form.Value)
+		}
+		add(d, "from", form.From)
+		add(d, "auto", form.Auto)
+		if form.Regex != nil {
+			add(d, "regex", form.Regex.String())
+		}
+		add(d, "template", form.Template)
+		add(d, "future", form.Future)
+		add(d, "all", form.All)
+		add(d, "drop_params", form.DropParams...)
+	}
+}
+
+// fieldDefinition hashes what decides one field's value: its own forms, those of the fields that it is
+// made from, and how the page is read. The verdict expects a field to change when its hash has.
+func fieldDefinition(s *Source, name string) string {
+	d := digest{sha256.New(), s.Identity.Of}
+	add(d, "page", string(s.Format), s.JSONIn, s.Encoding, s.Locale, s.Timezone.String(), s.Items)
+	add(d, "timezone given", s.TimezoneGiven)
+	fields := s.Fields
+	if s.Detail != nil {
+		fields = slices.Concat(fields, s.Detail.Fields)
+	}
+	for names, i := []string{name}, 0; i < len(names); i++ {
+		for at, field := range fields {
+			if field.Name != names[i] {
+				continue
 			}
-			add(d, "from", form.From)
-			add(d, "auto", form.Auto)
-			if form.Regex != nil {
-				add(d, "regex", form.Regex.String())
+			if d.forms(field); at >= len(s.Fields) {
+				add(d, "detail", s.Detail.From, string(s.Detail.Format), s.Detail.JSONIn, s.Detail.Frame)
 			}
-			add(d, "template", form.Template)
-			add(d, "future", form.Future)
-			add(d, "all", form.All)
+			for _, form := range field.Forms {
+				add(d, "past", form.Past)
+				for _, output := range s.Outputs {
+					used := form.From == output.Name || strings.Contains(form.Template, "{"+output.Name+"}")
+					if used && !slices.Contains(names, output.Name) {
+						names = append(names, output.Name)
+					}
+				}
+			}
 		}
 	}
+	return hex.EncodeToString(d.hash.Sum(nil)[:4])
 }

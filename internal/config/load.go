@@ -107,9 +107,7 @@ func parse(path string, data []byte, read func(path string) ([]byte, error)) (*C
 	for _, warning := range l.warnings.tidy() {
 		c.Warnings = append(c.Warnings, c.Hide(warning.String()))
 	}
-	for _, source := range c.Sources {
-		source.Definition = definition(source, c.Hide)
-	}
+	l.identify()
 	c.Variables = slices.Sorted(maps.Keys(l.variables))
 	return c, nil
 }

@@ -73,6 +73,8 @@ type Source struct {
 	// Definition is a hash of the keys that decide what is read and stored.
 	// It leaves out the start URLs, the schedule, secrets and the like.
 	Definition string `yaml:"-"`
+	// Identity is for the URLs that go into keys and into the identities of start URLs.
+	Identity Identity `yaml:"-"`
 	// Outputs is every field that an item has, in column order.
 	Outputs []Output `yaml:"-"`
 }
@@ -88,6 +90,8 @@ type Output struct {
 	Position   bool // `auto: position`
 	InList     bool // the list page can give its value
 	InDetail   bool // the detail page can give its value, directly or through `from` or `template`
+	// Definition is a short hash of the keys that decide this field's value.
+	Definition string
 }
 
 // StartURL is where a list starts, and the constant fields of its items.
