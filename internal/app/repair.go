@@ -85,7 +85,7 @@ func repairFor(ctx context.Context, cfg *config.Config, db *store.Store, scene *
 	if err != nil {
 		return nil, err
 	}
-	repair, err := infer.Mend(ctx, infer.Case{Source: source, Page: scene.Page, Rows: rows, Usual: scene.Usual, Fetch: scene.Detail, Other: scene.Other})
+	repair, err := infer.FindRepair(ctx, infer.RepairInput{Source: source, Page: scene.Page, Rows: rows, Usual: scene.Usual, Fetch: scene.Detail, Other: scene.Other})
 	if err != nil {
 		return nil, err
 	}

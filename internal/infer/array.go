@@ -63,10 +63,10 @@ func joinPath(path, key string) string {
 }
 
 // arrays returns the arrays of objects in the page's scripts.
-func (t *tree) arrays() []array {
+func (doc *document) arrays() []array {
 	const shortest = 60
 	var found []array
-	for _, n := range t.nodes {
+	for _, n := range doc.nodes {
 		if n.DataAtom != atom.Script || n.FirstChild == nil || len(n.FirstChild.Data) < shortest {
 			continue
 		}

@@ -36,7 +36,7 @@ func BenchmarkRepair(b *testing.B) {
 	bigPages(b, func(b *testing.B, page string, stored []good) {
 		rows := read(b, load(b, oldShop), oldPage(stored))
 		for b.Loop() {
-			if text, err := mend(b, oldShop, Case{Page: pageAt("/list", page), Rows: rows}); err != nil || text == oldShop {
+			if text, err := repairedConfig(b, oldShop, RepairInput{Page: pageAt("/list", page), Rows: rows}); err != nil || text == oldShop {
 				b.Fatal(text, err)
 			}
 		}

@@ -54,11 +54,11 @@ func isIdentifier(name string) bool {
 	return name != "" && len(name) <= longest
 }
 
-func (t *tree) risk(class string) int {
-	if t.risks[class] == 0 {
-		t.risks[class] = nameRisk(class)
+func (doc *document) risk(class string) int {
+	if doc.risks[class] == 0 {
+		doc.risks[class] = nameRisk(class)
 	}
-	return t.risks[class]
+	return doc.risks[class]
 }
 
 func nameRisk(name string) int {
@@ -116,7 +116,7 @@ func (n *node) descriptions() []css {
 			}
 		}
 		if isIdentifier(class) {
-			add("."+class, n.tree.risk(class))
+			add("."+class, n.doc.risk(class))
 		}
 	}
 	for _, a := range n.Attr {
@@ -143,7 +143,7 @@ func (n *node) positions() []css {
 		all[0].text = tag + ":first-child"
 	}
 	before, after := 0, 0
-	for _, sibling := range n.up.kids[:min(len(n.up.kids), 200)] {
+	for _, sibling := range n.up.children[:min(len(n.up.children), 200)] {
 		if sibling.Data == n.Data && sibling.nth < n.nth {
 			before++
 		} else if sibling.Data == n.Data && sibling.nth > n.nth {
@@ -151,7 +151,7 @@ func (n *node) positions() []css {
 		}
 	}
 	all = append(all, css{tag + ":nth-of-type(" + strconv.Itoa(before+1) + ")", riskPosition + 1})
-	switch fromEnd := len(n.up.kids) - n.nth + 1; {
+	switch fromEnd := len(n.up.children) - n.nth + 1; {
 	case fromEnd == 1:
 		all = append(all, css{tag + ":last-child", riskPosition})
 	case after == 0:
@@ -163,8 +163,8 @@ func (n *node) positions() []css {
 	return all
 }
 
-// ways returns selectors that may find n inside an item, or inside a whole page.
-func (n *node) ways(item *node) []css {
+// candidates returns selectors that may find n inside an item, or inside a whole page.
+func (n *node) candidates(item *node) []css {
 	if n == item {
 		return []css{{".", riskTag}}
 	}
@@ -176,7 +176,7 @@ func (n *node) ways(item *node) []css {
 	}
 	all := slices.Clone(own)
 	if n.nth > 1 {
-		all = append(all, n.up.kids[n.nth-2].descriptions()[0].then(" + ", css{n.tag().text, riskPosition}))
+		all = append(all, n.up.children[n.nth-2].descriptions()[0].then(" + ", css{n.tag().text, riskPosition}))
 	}
 	const mostLevels = 6
 	tags, exact := own[slices.IndexFunc(own, func(c css) bool { return c.text == n.tag().text })], n.positions()[0]
@@ -213,5 +213,5 @@ func (n *node) sharesDescription(d css, item *node) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(n.up.kids[:min(len(n.up.kids), 30)], fits)
+	return slices.ContainsFunc(n.up.children[:min(len(n.up.children), 30)], fits)
 }

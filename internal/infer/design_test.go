@@ -38,7 +38,7 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 
 // design is one look of the site.
 type design struct {
-	layout, naming, box     string
+	layout, classInfo, box  string
 	classes                 map[string]string
 	order                   []string
 	wrappers                int
@@ -48,17 +48,17 @@ type design struct {
 
 func newDesign(r *rand.Rand) *design {
 	d := &design{
-		layout:   pick(r, "table", "list", "cards", "links", "grid"),
-		naming:   pick(r, "words", "words", "hashed", "modules", "utility", "none"),
-		box:      pick(r, "", "", "aside", "named", "captioned", "twin"),
-		order:    []string{"title", "date", "price", "maker", "badge", "views"},
-		wrappers: r.IntN(3),
-		heading:  pick(r, "h2", "h3", "strong", "span"),
-		dates:    pick(r, "2006-01-02", "2006.01.02", "Jan 2, 2006", "2006년 1월 2일"),
-		caption:  pick(r, "Popular posts", "많이 본 상품", "Staff picks"),
-		boxFirst: r.IntN(2) == 0,
-		adverts:  r.IntN(4) == 0,
-		classes:  map[string]string{},
+		layout:    pick(r, "table", "list", "cards", "links", "grid"),
+		classInfo: pick(r, "words", "words", "hashed", "modules", "utility", "none"),
+		box:       pick(r, "", "", "aside", "named", "captioned", "twin"),
+		order:     []string{"title", "date", "price", "maker", "badge", "views"},
+		wrappers:  r.IntN(3),
+		heading:   pick(r, "h2", "h3", "strong", "span"),
+		dates:     pick(r, "2006-01-02", "2006.01.02", "Jan 2, 2006", "2006년 1월 2일"),
+		caption:   pick(r, "Popular posts", "많이 본 상품", "Staff picks"),
+		boxFirst:  r.IntN(2) == 0,
+		adverts:   r.IntN(4) == 0,
+		classes:   map[string]string{},
 	}
 	r.Shuffle(len(d.order), func(i, j int) { d.order[i], d.order[j] = d.order[j], d.order[i] })
 	prefix := pick(r, "", "shop-", "c-", "goods__")
@@ -67,7 +67,7 @@ func newDesign(r *rand.Rand) *design {
 		class := map[string]string{
 			"words": prefix + part, "hashed": "css-" + hash, "modules": "Shop_" + part + "__" + hash + "x",
 			"utility": fmt.Sprintf("flex mt-%d text-%s", i, pick(r, "sm", "lg")),
-		}[d.naming]
+		}[d.classInfo]
 		if class != "" {
 			d.classes[part] = ` class="` + class + `"`
 		}
@@ -104,7 +104,7 @@ func (d *design) item(g good) string {
 		case "badge":
 			if g.pinned {
 				text = "공지"
-			} else if d.layout != "table" && d.naming != "none" {
+			} else if d.layout != "table" && d.classInfo != "none" {
 				continue
 			}
 		}

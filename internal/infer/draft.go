@@ -110,7 +110,7 @@ func (d *Draft) Entry(name string, usual config.Format) edit.Value {
 	source.Add("items", edit.Text(d.Items))
 	var fields edit.Map
 	for _, f := range d.Fields {
-		fields.Add(f.Name, f.entry())
+		fields.Add(f.Name, f.configValue())
 	}
 	source.Add("fields", edit.Block(fields))
 	source.Add("key", edit.List(d.Key))
@@ -132,7 +132,7 @@ func (d *Draft) Entry(name string, usual config.Format) edit.Value {
 	return edit.Block(source)
 }
 
-func (f Field) entry() edit.Value {
+func (f Field) configValue() edit.Value {
 	if f.Regex == "" && f.Template == "" && f.DropParams == nil && f.Type == impliedType(f.Select) {
 		return edit.Texts(f.Select)
 	}

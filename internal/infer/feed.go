@@ -12,10 +12,10 @@ import (
 )
 
 // namedFeeds returns the first few feeds that the page's head names.
-func (t *tree) namedFeeds() []string {
+func (doc *document) namedFeeds() []string {
 	const most = 3
 	var feeds []string
-	for _, n := range t.nodes {
+	for _, n := range doc.nodes {
 		kind := strings.ToLower(n.attr("type"))
 		if n.DataAtom != atom.Link || !slices.Contains(strings.Fields(strings.ToLower(n.attr("rel"))), "alternate") ||
 			!strings.Contains(kind, "rss") && !strings.Contains(kind, "atom") && !strings.Contains(kind, "feed+json") {
@@ -29,13 +29,13 @@ func (t *tree) namedFeeds() []string {
 }
 
 // coveringFeed returns a feed of the page that has the same items as its list. With no list, any feed with items will do.
-func (t *tree) coveringFeed(ctx context.Context, listed []entry, fetch Fetch) (string, *model.Page) {
-	for _, address := range t.namedFeeds() {
+func (doc *document) coveringFeed(ctx context.Context, listed []listItem, fetch Fetch) (string, *model.Page) {
+	for _, address := range doc.namedFeeds() {
 		page, err := fetch(ctx, address)
 		if err != nil {
 			continue // the page itself still serves
 		}
-		items, err := Items(&config.Source{Format: config.Feed, Timezone: t.context.Zone}, page)
+		items, err := Items(&config.Source{Format: config.Feed, Timezone: doc.context.Zone}, page)
 		if err == nil && len(items) > 0 && covers(items, listed) {
 			return address, page
 		}
@@ -44,7 +44,7 @@ func (t *tree) coveringFeed(ctx context.Context, listed []entry, fetch Fetch) (s
 }
 
 // covers reports whether a feed has what is listed and little else. A whole site's feed does not stand for one of its sections.
-func covers(feed []model.Item, listed []entry) bool {
+func covers(feed []model.Item, listed []listItem) bool {
 	places := map[string]int{}
 	for i, item := range slices.Backward(feed) {
 		places[item["url"].Text], places[item["title"].Text] = i+1, i+1

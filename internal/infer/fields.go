@@ -14,8 +14,8 @@ import (
 
 type valuePatterns struct{ date, clock, price *regexp.Regexp }
 
-// looks only sifts: whether a text is a date or a price is for the value package to say.
-var looks = sync.OnceValue(func() *valuePatterns {
+// valuePattern only sifts: whether a text is a date or a price is for the value package to say.
+var valuePattern = sync.OnceValue(func() *valuePatterns {
 	const currency = `[$€£¥₩₹₽₺฿円元]|원|руб|грн|zł|Kč|\b(USD|EUR|GBP|KRW|JPY|CHF|PLN|SEK|NOK|DKK|kr|Ft|lei|Rs|Rp)\b`
 	return &valuePatterns{
 		date: regexp.MustCompile(`\d ?[-./] ?\d\d? ?[-./] ?\d|\d ?[년年월月] ?\d|\d\.?(st|nd|rd|th)? (de )?\pL{3,10}\.?,? (de )?(19|20)\d\d|` +
@@ -28,7 +28,7 @@ var looks = sync.OnceValue(func() *valuePatterns {
 
 func looksLikeDate(n *node) bool {
 	return n.width > 0 && n.width <= shortText && n.dated.of(func() bool {
-		return n.DataAtom == atom.Time || (hasDigit(n.text()) || n.width < 20) && looks().date.MatchString(n.text())
+		return n.DataAtom == atom.Time || (hasDigit(n.text()) || n.width < 20) && valuePattern().date.MatchString(n.text())
 	})
 }
 
@@ -37,62 +37,62 @@ func looksLikePrice(n *node) bool {
 }
 
 func hasCurrency(n *node) bool {
-	return n.priced.of(func() bool { return hasDigit(n.text()) && looks().price.MatchString(n.text()) })
+	return n.priced.of(func() bool { return hasDigit(n.text()) && valuePattern().price.MatchString(n.text()) })
 }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
 // withUsualPrice adds a fallback where every price is a reduced one, whose element will go when the sale ends.
-func withUsualPrice(selectors []string, items []*node, spots []spot) []string {
-	holders := make([]spot, len(items))
-	for i, s := range spots {
+func withUsualPrice(selectors []string, items []*node, locations []location) []string {
+	holders := make([]location, len(items))
+	for i, s := range locations {
 		if s.node == nil {
 			continue
 		}
 		around := s.wrappers(items[i])
 		outer := around[len(around)-1]
 		if outer == items[i] || outer.up == items[i] || outer.up.width > shortText || s.region&struck != 0 ||
-			!slices.ContainsFunc(outer.up.kids, func(n *node) bool { return n.core().region&struck != 0 }) {
+			!slices.ContainsFunc(outer.up.children, func(n *node) bool { return n.innermost().region&struck != 0 }) {
 			return selectors
 		}
-		holders[i] = spot{node: outer.up}
+		holders[i] = location{node: outer.up}
 	}
-	byElement := reader{as: model.Text, read: func(s spot) string { return strconv.Itoa(s.core().start) }}
+	byElement := reader{as: model.Text, read: func(s location) string { return strconv.Itoa(s.innermost().start) }}
 	return append(selectors, byElement.selectorsFor(items, holders)...)
 }
 
-// fieldsOf names and types what the entries hold.
-func fieldsOf(entries []entry) []Field {
-	entries = sampleKinds(entries)
-	items := itemsOf(entries)
-	lined := newTable(items)
+// fieldsOf names and types what the items hold.
+func fieldsOf(listItems []listItem) []Field {
+	listItems = sampleKinds(listItems)
+	items := elementsOf(listItems)
+	aligned := align(items)
 	var fields []Field
-	add := func(name string, as model.Type, find func(entry) spot) {
-		spots, found := make([]spot, len(entries)), 0
-		for i, e := range entries {
-			if spots[i] = find(e); spots[i].node != nil {
+	add := func(name string, as model.Type, find func(listItem) location) {
+		locations, found := make([]location, len(listItems)), 0
+		for i, e := range listItems {
+			if locations[i] = find(e); locations[i].node != nil {
 				found++
 			}
 		}
-		if 2*found < len(entries) {
+		if 2*found < len(listItems) {
 			return
 		}
-		if as == model.Date && !slices.ContainsFunc(spots, func(s spot) bool { return s.node != nil && !looks().clock.MatchString(s.input(as)) }) {
+		if as == model.Date && !slices.ContainsFunc(locations, func(s location) bool { return s.node != nil && !valuePattern().clock.MatchString(s.input(as)) }) {
 			as = model.DateTime
 		}
-		if selectors := typed(as).selectorsFor(items, spots); len(selectors) > 0 {
+		if selectors := typed(as).selectorsFor(items, locations); len(selectors) > 0 {
 			if as == model.Price {
-				selectors = withUsualPrice(selectors, items, spots)
+				selectors = withUsualPrice(selectors, items, locations)
 			}
 			fields = append(fields, Field{Name: name, Select: selectors, Type: as})
 		}
 	}
 	titles := map[*node]*node{}
-	for _, e := range entries {
+	for _, e := range listItems {
 		titles[e.item] = e.title
 	}
-	inColumn := func(score func(cell, *node) (string, float64), distinct bool) func(entry) spot {
-		best := lined.best(func(c *column) float64 {
+	inColumn := func(score func(cell, *node) (string, float64), distinct bool) func(listItem) location {
+		best := aligned.best(func(c *column) float64 {
 			if distinct {
 				return c.sum(func(at cell) (string, float64) { return score(at, titles[at.item]) })
 			}
@@ -103,23 +103,23 @@ func fieldsOf(entries []entry) []Field {
 			}
 			return total
 		})
-		return func(e entry) spot {
-			if n := lined.find(e.item, best); n != nil {
-				return spot{node: n}
+		return func(e listItem) location {
+			if n := aligned.find(e.item, best); n != nil {
+				return location{node: n}
 			}
-			return spot{}
+			return location{}
 		}
 	}
 
-	add("title", model.Text, func(e entry) spot {
+	add("title", model.Text, func(e listItem) location {
 		_, attr := titleOf(e.title)
-		return spot{e.title, attr}
+		return location{e.title, attr}
 	})
-	if !openedByScript(entries) {
-		add("url", model.URL, func(e entry) spot { return spot{e.link, "href"} })
+	if !openedByScript(listItems) {
+		add("url", model.URL, func(e listItem) location { return location{e.link, "href"} })
 	}
 	dates := inColumn(dateScore, false)
-	add("published", model.Date, func(e entry) spot {
+	add("published", model.Date, func(e listItem) location {
 		if s := statedDate(e); s.node != nil {
 			return s
 		}
@@ -128,12 +128,12 @@ func fieldsOf(entries []entry) []Field {
 		}
 		return bestIn(e, dateScore)
 	})
-	add("price", model.Price, func(e entry) spot { return bestIn(e, priceScore) })
+	add("price", model.Price, func(e listItem) location { return bestIn(e, priceScore) })
 	pictures := inColumn(pictureScore, true)
-	add("image", model.URL, func(e entry) spot {
+	add("image", model.URL, func(e listItem) location {
 		s := pictures(e)
-		if s.node == nil || 2*lined.of[s.node].sum(func(at cell) (string, float64) { return pictureScore(at, nil) }) < float64(len(entries)) {
-			return spot{}
+		if s.node == nil || 2*aligned.of[s.node].sum(func(at cell) (string, float64) { return pictureScore(at, nil) }) < float64(len(listItems)) {
+			return location{}
 		}
 		return pictureOf(s.node)
 	})
@@ -141,11 +141,11 @@ func fieldsOf(entries []entry) []Field {
 	return fields
 }
 
-// sampleKinds returns a sample of the entries in which rare builds, such as that of a pinned notice, are not lost.
-func sampleKinds(entries []entry) []entry {
+// sampleKinds returns a sample of the items in which rare builds, such as that of a pinned notice, are not lost.
+func sampleKinds(listItems []listItem) []listItem {
 	const mostKinds = 8
-	kinds := splitBy(entries, func(e entry) string { return e.item.label + " " + example{e.item, spot{node: e.title}}.path() })
-	picked := slices.Clone(sample(entries, sampleSize))
+	kinds := splitBy(listItems, func(e listItem) string { return e.item.label + " " + example{e.item, location{node: e.title}}.path() })
+	picked := slices.Clone(sample(listItems, sampleSize))
 	for _, kind := range kinds[:min(len(kinds), mostKinds)] {
 		if !slices.Contains(picked, kind[0]) {
 			picked = append(picked, kind[0])
@@ -155,12 +155,12 @@ func sampleKinds(entries []entry) []entry {
 }
 
 // bestIn returns the element of an item with the highest score above zero. Of equals, it is the first.
-func bestIn(e entry, score func(cell, *node) (string, float64)) spot {
-	var best spot
+func bestIn(e listItem, score func(cell, *node) (string, float64)) location {
+	var best location
 	highest := 0.0
-	for _, n := range e.item.opening() {
+	for _, n := range e.item.leading() {
 		if _, s := score(cell{e.item, n}, e.title); s > highest {
-			best, highest = spot{node: n}, s
+			best, highest = location{node: n}, s
 		}
 	}
 	return best
@@ -179,7 +179,7 @@ func rolesAround(at cell) role {
 
 func dateScore(at cell, title *node) (string, float64) {
 	n := at.node
-	if overlap(n, title) || !looksLikeDate(n) || looksLikePrice(n) || typed(model.Date).read(spot{node: n}) == "" {
+	if overlap(n, title) || !looksLikeDate(n) || looksLikePrice(n) || typed(model.Date).read(location{node: n}) == "" {
 		return "", 0
 	}
 	score := 1.0
@@ -188,21 +188,21 @@ func dateScore(at cell, title *node) (string, float64) {
 	} else if n.width <= len("12.50") {
 		score = 0.5
 	}
-	if n.width > shortText/2 || slices.ContainsFunc(n.kids, looksLikeDate) {
+	if n.width > shortText/2 || slices.ContainsFunc(n.children, looksLikeDate) {
 		score *= 0.4
 	}
 	return n.text(), score
 }
 
-// statedDate returns the spot where an item gives its date to machines, by schema.org. It has the year, which the text may lack.
-func statedDate(e entry) spot {
-	for _, n := range e.item.opening() {
-		s := spot{n, "content"}
+// statedDate returns the location where an item gives its date to machines, by schema.org. It has the year, which the text may lack.
+func statedDate(e listItem) location {
+	for _, n := range e.item.leading() {
+		s := location{n, "content"}
 		if property := n.attr("itemprop"); (property == "startDate" || property == "datePublished") && typed(model.Date).read(s) != "" {
 			return s
 		}
 	}
-	return spot{}
+	return location{}
 }
 
 func priceScore(at cell, title *node) (string, float64) {
@@ -215,7 +215,7 @@ func priceScore(at cell, title *node) (string, float64) {
 			return "", 0
 		}
 	}
-	if n.tree.read(model.Price, n.text()) == "" {
+	if n.doc.read(model.Price, n.text()) == "" {
 		return "", 0
 	}
 	score := 1.0
@@ -226,25 +226,25 @@ func priceScore(at cell, title *node) (string, float64) {
 		score += 1.5
 	}
 	// Some shops call it the regular price whether or not there is another.
-	if n.core().region&^at.item.region&struck != 0 {
+	if n.innermost().region&^at.item.region&struck != 0 {
 		score *= 0.3
 	}
 	return n.text(), score
 }
 
-// pictureOf returns the spot that has an element's picture. A page that loads pictures late has only a stand-in in src.
-func pictureOf(n *node) spot {
+// pictureOf returns the location that has an element's picture. A page that loads pictures late has only a stand-in in src.
+func pictureOf(n *node) location {
 	if n.DataAtom == atom.Img {
 		for _, name := range []string{"data-src", "data-original", "data-lazy-src", "data-srcset", "src", "srcset"} {
-			if n.tree.read(model.URL, n.attr(name)) != "" {
-				return spot{n, name}
+			if n.doc.read(model.URL, n.attr(name)) != "" {
+				return location{n, name}
 			}
 		}
 	}
 	if strings.Contains(n.attr("style"), "url(") {
-		return spot{n, "style"}
+		return location{n, "style"}
 	}
-	return spot{}
+	return location{}
 }
 
 func pictureScore(at cell, _ *node) (string, float64) {
@@ -258,7 +258,7 @@ func pictureScore(at cell, _ *node) (string, float64) {
 func summaryScore(at cell, title *node) (string, float64) {
 	n, named := at.node, rolesAround(at)&^at.item.roles&summaryRole != 0
 	prose := n.ownWidth
-	for _, kid := range n.kids {
+	for _, kid := range n.children {
 		if named && kid.DataAtom == atom.P {
 			prose += kid.ownWidth
 		}

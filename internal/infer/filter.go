@@ -26,7 +26,7 @@ func testsPassed(n *node) map[css]bool {
 	tests := map[css]bool{}
 	for _, class := range n.classes {
 		if isIdentifier(class) {
-			tests[css{"." + class, n.tree.risk(class)}] = true
+			tests[css{"." + class, n.doc.risk(class)}] = true
 		}
 	}
 	if id := n.attr("id"); isIdentifier(id) {
@@ -35,10 +35,10 @@ func testsPassed(n *node) map[css]bool {
 	if n.nth == 1 {
 		tests[css{":first-child", riskVarying}] = true
 	}
-	if n.nth == len(n.up.kids) {
+	if n.nth == len(n.up.children) {
 		tests[css{":last-child", riskVarying}] = true
 	}
-	for _, inner := range n.opening()[1:] {
+	for _, inner := range n.leading()[1:] {
 		if inner.link == inner && inner.DataAtom == atom.A {
 			tests[css{":has(a)", riskMeaningful}] = true
 		}

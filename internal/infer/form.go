@@ -47,7 +47,7 @@ func (tr *tracer) submit(form *node) request {
 	if !action.known {
 		return request{}
 	}
-	address, _, _ := strings.Cut(tr.tree.resolve(cmp.Or(action.text, tr.tree.Base.String())), "#")
+	address, _, _ := strings.Cut(tr.doc.resolve(cmp.Or(action.text, tr.doc.Base.String())), "#")
 	r := request{url: address, post: strings.EqualFold(tr.get(form, "method").text, "post")}
 	if !r.post {
 		r.url, _, _ = strings.Cut(r.url, "?")
@@ -81,7 +81,7 @@ func inputsOf(form *node) []*node {
 // guess fills in the only form that has just one hidden input for a call's argument.
 func (tr *tracer) guess(at int, fits func(form, input *node) bool) request {
 	var forms, inputs []*node
-	for _, form := range tr.tree.nodes {
+	for _, form := range tr.doc.nodes {
 		if form.DataAtom != atom.Form {
 			continue
 		}

@@ -11,7 +11,7 @@ const mostGroups = 80
 
 // groups returns the sets of elements that repeat: siblings of one kind, and the children of such
 // siblings, as in a grid that is cut into rows. The weightiest come first.
-func (t *tree) groups() [][]*node {
+func (doc *document) groups() [][]*node {
 	type weighed struct {
 		members []*node
 		weight  float64
@@ -33,15 +33,15 @@ func (t *tree) groups() [][]*node {
 	}
 	var descend func(parents []*node)
 	descend = func(parents []*node) {
-		var kids []*node
+		var children []*node
 		for _, parent := range parents {
-			for _, kid := range parent.kids {
+			for _, kid := range parent.children {
 				if kid.width > 0 || kid.links > 0 {
-					kids = append(kids, kid)
+					children = append(children, kid)
 				}
 			}
 		}
-		for _, pool := range splitBy(kids, func(n *node) string { return n.Data }) {
+		for _, pool := range splitBy(children, func(n *node) string { return n.Data }) {
 			kinds := splitKinds(pool)
 			if len(kinds) > 1 {
 				offer(pool)
@@ -52,7 +52,7 @@ func (t *tree) groups() [][]*node {
 			}
 		}
 	}
-	descend(t.nodes[:1])
+	descend(doc.nodes[:1])
 
 	slices.SortStableFunc(found, func(a, b weighed) int { return cmp.Compare(b.weight, a.weight) })
 	groups := make([][]*node, min(len(found), mostGroups))
@@ -80,9 +80,9 @@ func withoutBoxes(members []*node) [][]*node {
 	largest := slices.MaxFunc(sections, func(a, b []*node) int { return len(a) - len(b) })
 	for _, section := range sections {
 		first := section[0]
-		before := first.tree.nodes[sectionOf(first).start:first.start]
+		before := first.doc.nodes[sectionOf(first).start:first.start]
 		if box := sectionOf(first); box.nth > 1 {
-			before = append([]*node{top.kids[box.nth-2]}, before[:min(len(before), 20)]...)
+			before = append([]*node{top.children[box.nth-2]}, before[:min(len(before), 20)]...)
 		}
 		captioned := slices.ContainsFunc(before, func(n *node) bool { return n.isHeading() && !looksLikeDate(n) })
 		if first != largest[0] && (!captioned || len(section) > 10 || 10*len(section) > 7*len(largest)) {
@@ -122,18 +122,18 @@ func splitKinds(pool []*node) [][]*node {
 	if len(pool) == 1 {
 		return [][]*node{pool}
 	}
-	namings := map[*naming]int{}
+	classInfos := map[*classInfo]int{}
 	for _, n := range pool {
-		namings[n.naming]++
+		classInfos[n.classInfo]++
 	}
 	counts := map[string]int{}
-	for names, count := range namings {
+	for names, count := range classInfos {
 		for _, class := range names.classes {
 			counts[class] += count
 		}
 	}
-	shared := make(map[*naming]string, len(namings))
-	for names := range namings {
+	shared := make(map[*classInfo]string, len(classInfos))
+	for names := range classInfos {
 		best := ""
 		for _, class := range names.classes {
 			if (counts[class] > counts[best] || counts[class] == counts[best] && class < best) && !varies(class) {
@@ -146,7 +146,7 @@ func splitKinds(pool []*node) [][]*node {
 		class  string
 		region role
 	}
-	return splitBy(pool, func(n *node) kind { return kind{shared[n.naming], n.region & (menu | aside | hidden)} })
+	return splitBy(pool, func(n *node) kind { return kind{shared[n.classInfo], n.region & (menu | aside | hidden)} })
 }
 
 // splitBy parts values by a key, keeping their order.

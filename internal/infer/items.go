@@ -12,9 +12,9 @@ import (
 
 // itemsSelector returns the safest selector that matches the items and nothing else. Failing that, it
 // returns the one that has them all with the fewest strays, and exact is false.
-func (t *tree) itemsSelector(items []*node) (text string, exact bool) {
+func (doc *document) itemsSelector(items []*node) (text string, exact bool) {
 	const mostKinds = 3
-	text, exact = t.oneSelector(items)
+	text, exact = doc.oneSelector(items)
 	kinds := splitBy(items, func(n *node) string { return n.label })
 	if exact || len(kinds) == 1 || len(kinds) > mostKinds {
 		return text, exact
@@ -22,29 +22,29 @@ func (t *tree) itemsSelector(items []*node) (text string, exact bool) {
 	parts := make([]string, len(kinds))
 	for i, kind := range kinds {
 		var fits bool
-		if parts[i], fits = t.oneSelector(kind); !fits {
+		if parts[i], fits = doc.oneSelector(kind); !fits {
 			return text, false
 		}
 	}
 	return strings.Join(parts, ", "), true
 }
 
-func (t *tree) oneSelector(items []*node) (text string, exact bool) {
+func (doc *document) oneSelector(items []*node) (text string, exact bool) {
 	var best css
 	filters := newFilters(items)
 	limit, fewest := 3*len(items)+10, math.MaxInt
-	for _, candidate := range itemWays(items) {
+	for _, candidate := range itemCandidates(items) {
 		if fewest == 0 && candidate.risk >= best.risk {
 			break
 		}
-		strays, ok := t.strays(candidate.text, items, limit)
+		strays, ok := doc.strays(candidate.text, items, limit)
 		if !ok {
 			continue
 		}
 		limit = len(strays) - 1 // a riskier selector is worth a look only if it is closer
 		if narrowed, left := filters.narrow(candidate, strays); left < len(strays) {
 			// The filters were chosen on a sample of the items.
-			if rest, ok := t.strays(narrowed.text, items, len(strays)); ok {
+			if rest, ok := doc.strays(narrowed.text, items, len(strays)); ok {
 				candidate, strays = narrowed, rest
 			}
 		}
@@ -56,22 +56,22 @@ func (t *tree) oneSelector(items []*node) (text string, exact bool) {
 }
 
 // strays returns a selector's matches other than the items. It returns false if there are more than limit, or an item is missed.
-func (t *tree) strays(text string, items []*node, limit int) (strays []*node, ok bool) {
+func (doc *document) strays(text string, items []*node, limit int) (strays []*node, ok bool) {
 	sel, err := selector.Parse(text)
 	if err != nil {
 		return nil, false
 	}
-	for match := range t.search.Matches(sel, t.Root) {
+	for match := range doc.search.Matches(sel, doc.Root) {
 		if len(items) > 0 && match == items[0].Node {
 			items = items[1:]
-		} else if strays = append(strays, t.byHTML[match]); len(strays) > limit || len(items) > 0 && t.byHTML[match].start > items[0].start {
+		} else if strays = append(strays, doc.byHTML[match]); len(strays) > limit || len(items) > 0 && doc.byHTML[match].start > items[0].start {
 			return nil, false
 		}
 	}
 	return strays, len(items) == 0
 }
 
-func itemWays(items []*node) []css {
+func itemCandidates(items []*node) []css {
 	level := sample(items, sampleSize)
 	own := sharedDescriptions(level)
 	var all []css

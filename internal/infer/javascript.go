@@ -21,7 +21,7 @@ const mostSteps = 2000
 // tracer follows a page's function on paper, to see where it sends the browser. It knows strings, forms and
 // `location`, by the DOM's names and jQuery's. It has no loops, and whatever else it meets is an unknown value.
 type tracer struct {
-	tree      *tree
+	doc       *document
 	functions map[string]*js.FuncDecl
 	variables map[string]jsValue
 	assigned  map[property]jsValue
@@ -51,17 +51,17 @@ func placeholder(at int) string { return "SUJIP" + strconv.Itoa(at) + "ARGUMENT"
 
 // scripts returns a tracer that knows the page's functions. If the wanted one is not in the page itself,
 // it is looked for in a few of the site's own script files.
-func (t *tree) scripts(ctx context.Context, wanted string, fetch Fetch) *tracer {
+func (doc *document) scripts(ctx context.Context, wanted string, fetch Fetch) *tracer {
 	const mostFiles = 3
-	tr := &tracer{tree: t, functions: map[string]*js.FuncDecl{}, variables: map[string]jsValue{}, assigned: map[property]jsValue{}}
+	tr := &tracer{doc: doc, functions: map[string]*js.FuncDecl{}, variables: map[string]jsValue{}, assigned: map[property]jsValue{}}
 	library, likely := regexp.MustCompile(`(?i)jquery|bootstrap|swiper|slick|polyfill|vendor|[/.]min\.js`), regexp.MustCompile(`(?i)board|bbs|list`)
 	var files []string
-	for _, n := range t.nodes {
+	for _, n := range doc.nodes {
 		switch {
 		case n.DataAtom != atom.Script:
 		case n.FirstChild != nil:
 			tr.declare(n.FirstChild.Data)
-		case !t.staysOnSite(t.resolve(n.attr("src"))) || library.MatchString(n.attr("src")):
+		case !doc.staysOnSite(doc.resolve(n.attr("src"))) || library.MatchString(n.attr("src")):
 		case likely.MatchString(n.attr("src")):
 			files = slices.Insert(files, 0, n.attr("src"))
 		default:
@@ -72,7 +72,7 @@ func (t *tree) scripts(ctx context.Context, wanted string, fetch Fetch) *tracer 
 		if fetch == nil || tr.functions[wanted] != nil {
 			break
 		}
-		if page, err := fetch(ctx, t.resolve(src)); err == nil {
+		if page, err := fetch(ctx, doc.resolve(src)); err == nil {
 			tr.declare(string(page.Body))
 		}
 	}
@@ -268,15 +268,15 @@ func (tr *tracer) member(of jsValue, name string) jsValue {
 	case of.global == "":
 		return jsValue{}
 	case of.global == "location" && name == "pathname":
-		return jsText(tr.tree.Base.EscapedPath())
+		return jsText(tr.doc.Base.EscapedPath())
 	case of.global == "location" && name == "origin":
-		return jsText(tr.tree.Base.Scheme + "://" + tr.tree.Base.Host)
+		return jsText(tr.doc.Base.Scheme + "://" + tr.doc.Base.Host)
 	case of.global == "forms" && name == "0":
-		return find(tr.tree.nodes[0], "form")
+		return find(tr.doc.nodes[0], "form")
 	case slices.Contains([]string{"window", "self", "top", "parent", "document", "forms", "location"}, name):
 		return jsValue{global: name}
 	default:
-		return named(tr.tree.nodes[0], name)
+		return named(tr.doc.nodes[0], name)
 	}
 }
 
@@ -292,8 +292,8 @@ func named(within *node, name string) jsValue {
 
 func find(within *node, text string) jsValue {
 	if sel, err := selector.Parse(text); err == nil {
-		for match := range within.tree.search.Matches(sel, within.Node) {
-			return jsValue{element: within.tree.byHTML[match]}
+		for match := range within.doc.search.Matches(sel, within.Node) {
+			return jsValue{element: within.doc.byHTML[match]}
 		}
 	}
 	return jsValue{}
@@ -336,7 +336,7 @@ func (tr *tracer) set(element *node, name string, v jsValue) {
 // unless it is about the item too.
 func (tr *tracer) navigate(v jsValue) {
 	if tr.branches == 0 || !v.known || strings.Contains(v.text, "ARGUMENT") {
-		tr.requests = append(tr.requests, request{url: tr.tree.resolve(v.text)})
+		tr.requests = append(tr.requests, request{url: tr.doc.resolve(v.text)})
 	}
 }
 
@@ -354,9 +354,9 @@ func (tr *tracer) call(e *js.CallExpr) jsValue {
 	case name == "encodeURIComponent", name == "encodeURI", name == "escape", name == "String", name == "$" && args[0].element != nil:
 		return args[0]
 	case name == "getElementById":
-		return find(tr.tree.nodes[0], "#"+args[0].text)
+		return find(tr.doc.nodes[0], "#"+args[0].text)
 	case element == nil && (name == "$" || name == "jQuery" || name == "querySelector"):
-		return find(tr.tree.nodes[0], args[0].text)
+		return find(tr.doc.nodes[0], args[0].text)
 	case owner.global == "location" && (name == "assign" || name == "replace"), owner.global == "window" && name == "open" && args[0] != jsText(""):
 		tr.navigate(args[0])
 	case element == nil:

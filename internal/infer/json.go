@@ -29,24 +29,24 @@ type dataList struct {
 	recorded bool // its items have dates or prices
 }
 
-// bestArray returns the array that is most like a list of things to collect, or nil. The tree is nil if the page is JSON.
-func bestArray(arrays []array, t *tree, context value.Context) *dataList {
+// bestArray returns the array that is most like a list of things to collect, or nil. The document is nil if the page is JSON.
+func bestArray(arrays []array, doc *document, context value.Context) *dataList {
 	var best *dataList
 	for _, a := range arrays {
-		if l := a.judge(t, context); l != nil && (best == nil || l.score > best.score) {
+		if l := a.rate(doc, context); l != nil && (best == nil || l.score > best.score) {
 			best = l
 		}
 	}
 	return best
 }
 
-func (a array) judge(t *tree, context value.Context) *dataList {
+func (a array) rate(doc *document, context value.Context) *dataList {
 	leaves := leavesOf(sample(a.elements, sampleSize))
 	d := &Draft{Format: config.JSON, JSONIn: a.jsonIn, Items: a.path}
 	add := func(name string, as model.Type, score func(*leaf) float64) *leaf {
 		best := bestLeaf(leaves, score)
 		if best != nil {
-			if as == model.Date && (best.number && len(best.texts[0]) > len("20250903") || best.share(looks().clock.MatchString) > 0.5) {
+			if as == model.Date && (best.number && len(best.texts[0]) > len("20250903") || best.share(valuePattern().clock.MatchString) > 0.5) {
 				as = model.DateTime
 			}
 			d.Fields = append(d.Fields, Field{Name: name, Select: []string{best.path}, Type: as})
@@ -68,19 +68,19 @@ func (a array) judge(t *tree, context value.Context) *dataList {
 		named := l.named("title headline subject name tit ttl sj nm") * (1 - 0.8*l.named(othersWords))
 		return when(named > 0 && !l.number && l.distinct() > 0.5, named*l.distinct()*l.share(isTitle))
 	})
-	if title == nil || len(a.elements) < 2 && t != nil {
+	if title == nil || len(a.elements) < 2 && doc != nil {
 		return nil
 	}
 	add("url", model.URL, func(l *leaf) float64 {
 		return when(l.share(isLink) > 0.8 && l.distinct() > 0.8 && l.named(pictureWords+" "+othersWords) == 0 && l.share(pictureEnding().MatchString) == 0,
 			0.2+l.named("url link permalink href path"))
 	})
-	if !d.has("url") && !t.linkByID(d, title, leaves) {
+	if !d.has("url") && !doc.linkByID(d, title, leaves) {
 		add("id", model.Text, func(l *leaf) float64 { return when(l.distinct() == 1, l.named("id no seq idx uuid slug code")) })
 	}
 	dated := add("published", model.Date, func(l *leaf) float64 {
 		named := l.named("published publish posted created reg date pub time dt at") * (1 - 0.7*l.named("updated modified end expires deadline"))
-		if named == 0 && l.share(looks().date.MatchString) < 0.8 || l.share(func(text string) bool { return len(text) >= 8 && len(text) <= shortText }) < 0.5 {
+		if named == 0 && l.share(valuePattern().date.MatchString) < 0.8 || l.share(func(text string) bool { return len(text) >= 8 && len(text) <= shortText }) < 0.5 {
 			return 0
 		}
 		return when(reads(l, model.Date) >= 0.5, 0.1+named)
@@ -108,7 +108,7 @@ func (a array) judge(t *tree, context value.Context) *dataList {
 		l.score *= 0.1
 	}
 	// A page's scripts are full of arrays of named things: languages, categories, experiments.
-	if t != nil && (region&menu != 0 || !l.recorded && (fit < 0.6 && len(d.Fields) < 4 || !d.has("url") && len(d.Fields) < 3)) {
+	if doc != nil && (region&menu != 0 || !l.recorded && (fit < 0.6 && len(d.Fields) < 4 || !d.has("url") && len(d.Fields) < 3)) {
 		return nil
 	}
 	return l
@@ -134,13 +134,13 @@ func isLink(text string) bool {
 }
 
 // linkByID gives the draft a url field, if the page's links are made from an id or a slug in its data.
-func (t *tree) linkByID(d *Draft, title *leaf, leaves []*leaf) bool {
-	if t == nil {
+func (doc *document) linkByID(d *Draft, title *leaf, leaves []*leaf) bool {
+	if doc == nil {
 		return false
 	}
 	const mostLinks = 2000
 	var links, titled []string
-	for _, n := range t.nodes {
+	for _, n := range doc.nodes {
 		if n.link == n && len(links) < mostLinks {
 			links = append(links, n.attr("href"))
 			if title.texts[0] != "" && n.width < 1000 && strings.Contains(n.text(), title.texts[0]) {

@@ -9,7 +9,7 @@ import (
 
 // setKey makes sure that items which are different things become different rows. It starts from the link, the id or
 // else the title, and adds as little as tells them apart. Listed is nil where the items come from data.
-func (d *Draft) setKey(items []model.Item, listed []entry) {
+func (d *Draft) setKey(items []model.Item, listed []listItem) {
 	key := d.Key
 	switch {
 	case key != nil:
@@ -72,10 +72,10 @@ func differ(items []model.Item, group []int, name string) bool {
 }
 
 // addVariant adds the short text, such as a size or a store, in which colliding items differ, to the draft and to the items.
-func (d *Draft) addVariant(items []model.Item, listed []entry, groups [][]int) {
-	elements := itemsOf(listed)
-	lined := newTable(elements)
-	best := lined.best(func(c *column) float64 {
+func (d *Draft) addVariant(items []model.Item, listed []listItem, groups [][]int) {
+	elements := elementsOf(listed)
+	aligned := align(elements)
+	best := aligned.best(func(c *column) float64 {
 		if len(c.cells) < len(listed) || slices.ContainsFunc(c.cells, func(at cell) bool {
 			n := at.node
 			return n.ownWidth == 0 || n.width > shortText || looksLikePrice(n) || n.region&^at.item.region&hidden != 0
@@ -97,13 +97,13 @@ func (d *Draft) addVariant(items []model.Item, listed []entry, groups [][]int) {
 	if best == nil {
 		return
 	}
-	spots := make([]spot, len(listed))
+	locations := make([]location, len(listed))
 	for i, at := range best.cells {
-		spots[i] = spot{node: at.node}
+		locations[i] = location{node: at.node}
 	}
-	if selectors := typed(model.Text).selectorsFor(sample(elements, sampleSize), sample(spots, sampleSize)); len(selectors) > 0 {
+	if selectors := typed(model.Text).selectorsFor(sample(elements, sampleSize), sample(locations, sampleSize)); len(selectors) > 0 {
 		d.Fields = append(d.Fields, Field{Name: "variant", Select: selectors, Type: model.Text})
-		for i, s := range spots {
+		for i, s := range locations {
 			items[i]["variant"] = model.Of(s.text())
 		}
 	}

@@ -68,11 +68,11 @@ func configOf(t testing.TB, draft *Draft) string {
 	return string(text)
 }
 
-// mend returns the config as `repair --write` would leave it.
-func mend(t testing.TB, text string, c Case) (string, error) {
+// repairedConfig returns the config as `repair --write` would leave it.
+func repairedConfig(t testing.TB, text string, c RepairInput) (string, error) {
 	t.Helper()
 	c.Source = load(t, text)
-	repair, err := Mend(t.Context(), c)
+	repair, err := FindRepair(t.Context(), c)
 	if err != nil {
 		return "", err
 	}

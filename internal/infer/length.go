@@ -47,8 +47,8 @@ type statement struct {
 }
 
 // setLength sets pages.total and pages.max from what the page says of its list, or notes that the rest of it is out of reach.
-func (t *tree) setLength(d *Draft, listed []entry, count int, pagers []*node) {
-	said := t.statement(listed, pagers)
+func (doc *document) setLength(d *Draft, listed []listItem, count int, pagers []*node) {
+	said := doc.statement(listed, pagers)
 	if !d.paged() {
 		if said.at != nil && said.total > count {
 			d.note("the page speaks of %d items and shows %d, but no plain link leads to the rest: see `pages` in docs/sources.md", said.total, count)
@@ -66,7 +66,7 @@ func (t *tree) setLength(d *Draft, listed []entry, count int, pagers []*node) {
 			pages = max(pages, needed)
 		}
 		if sure && listed != nil {
-			d.Total = t.totalSelector(said)
+			d.Total = doc.totalSelector(said)
 		}
 	}
 	d.setMaxPages(pages)
@@ -80,18 +80,18 @@ func (d *Draft) setMaxPages(pages int) {
 	}
 }
 
-func hasPinned(listed []entry) bool {
-	marked := slices.DeleteFunc(slices.Clone(listed), func(e entry) bool {
-		return !lengths().pinned.MatchString(e.item.text()) && !slices.ContainsFunc(e.item.opening(), func(n *node) bool {
+func hasPinned(listed []listItem) bool {
+	marked := slices.DeleteFunc(slices.Clone(listed), func(e listItem) bool {
+		return !lengths().pinned.MatchString(e.item.text()) && !slices.ContainsFunc(e.item.leading(), func(n *node) bool {
 			return lengths().pinned.MatchString(n.attr("class")) || lengths().pinned.MatchString(n.attr("alt"))
 		})
 	})
 	// Marks that every row has, as on a board of notices, set none apart. Other builds of row may.
 	return len(marked) > 0 && len(marked) < len(listed) ||
-		len(splitBy(listed, func(e entry) *node { return e.item.up })) == 2 || len(splitBy(listed, func(e entry) string { return e.item.label })) > 1
+		len(splitBy(listed, func(e listItem) *node { return e.item.up })) == 2 || len(splitBy(listed, func(e listItem) string { return e.item.label })) > 1
 }
 
-func (t *tree) statement(listed []entry, pagers []*node) statement {
+func (doc *document) statement(listed []listItem, pagers []*node) statement {
 	const widest, near = 90, 1500
 	var said statement
 	var totals []statement
@@ -99,8 +99,8 @@ func (t *tree) statement(listed []entry, pagers []*node) statement {
 	for _, e := range listed {
 		inItem[e.item] = true
 	}
-	for i := 1; i < len(t.nodes); i++ {
-		n := t.nodes[i]
+	for i := 1; i < len(doc.nodes); i++ {
+		n := doc.nodes[i]
 		if inItem[n] {
 			i = n.end - 1
 			continue
@@ -149,18 +149,18 @@ func pageOf(link *node) int {
 }
 
 // totalSelector returns a selector of an element whose only figure is the total, or "".
-func (t *tree) totalSelector(said statement) string {
-	only := reader{as: model.Text, read: func(s spot) string {
+func (doc *document) totalSelector(said statement) string {
+	only := reader{as: model.Text, read: func(s location) string {
 		if figures := lengths().figure.FindAllString(s.input(model.Text), 2); len(figures) == 1 {
 			return strconv.Itoa(number(figures))
 		}
 		return ""
 	}}
 	for _, n := range said.at.all() {
-		if only.read(spot{node: n}) != strconv.Itoa(said.total) {
+		if only.read(location{node: n}) != strconv.Itoa(said.total) {
 			continue
 		}
-		for _, got := range only.try(safest(n.ways(t.nodes[0]), 40), t.nodes[:1]) {
+		for _, got := range only.try(safest(n.candidates(doc.nodes[0]), 40), doc.nodes[:1]) {
 			// A bare tag would find some other figure as soon as the page gains one.
 			if got.values[0] == strconv.Itoa(said.total) && strings.ContainsAny(got.text, ".#[") && got.risk < riskVarying+riskPosition {
 				return got.text

@@ -15,22 +15,22 @@ const sampleSize = 40
 // list is a group of elements, judged as the page's main list.
 type list struct {
 	members []*node
-	lined   *table  // of a sample of the members
-	sampled []entry // of the same sample
+	aligned *alignment // of a sample of the members
+	sampled []listItem // of the same sample
 	score   float64
 	// plausible is false for a menu, a box beside the content, and whatever else is not worth a source.
 	plausible bool
 }
 
 // lists returns the page's lists, the likeliest to be the main one first.
-func (t *tree) lists(pagers []*node) []*list {
+func (doc *document) lists(pagers []*node) []*list {
 	var lists []*list
-	for _, members := range t.groups() {
+	for _, members := range doc.groups() {
 		lists = append(lists, newList(members, pagers))
 	}
 	slices.SortStableFunc(lists, func(a, b *list) int { return cmp.Compare(b.score, a.score) })
 	if len(lists) > 0 && lists[0].plausible {
-		if members := lists[0].withKin(); len(members) > len(lists[0].members) {
+		if members := lists[0].withAdjacent(); len(members) > len(lists[0].members) {
 			lists = slices.Insert(lists, 0, newList(members, pagers))
 		}
 	}
@@ -39,16 +39,16 @@ func (t *tree) lists(pagers []*node) []*list {
 
 func newList(members, pagers []*node) *list {
 	some := sample(members, sampleSize)
-	l := &list{members: members, lined: newTable(some)}
-	if l.sampled = entries(some, l.lined); len(l.sampled) >= 2 {
-		l.judge(float64(len(members))/float64(len(some)), pagers)
+	l := &list{members: members, aligned: align(some)}
+	if l.sampled = listItems(some, l.aligned); len(l.sampled) >= 2 {
+		l.rate(float64(len(members))/float64(len(some)), pagers)
 	}
 	return l
 }
 
-// withKin returns the members, with the like items that stand right before or after them in a container of their own,
+// withAdjacent returns the members, with the like items that stand right before or after them in a container of their own,
 // as a forum's pinned topics do.
-func (l *list) withKin() []*node {
+func (l *list) withAdjacent() []*node {
 	const mostLevels, near = 4, 100
 	like := l.sampled[len(l.sampled)/2]
 	if like.link == nil {
@@ -59,23 +59,23 @@ func (l *list) withKin() []*node {
 	for level := 0; top.up != nil && (level < mostLevels || !top.holds(last)); level++ {
 		top = top.up
 	}
-	shape, _ := commonest(l.sampled, entry.shape)
-	isKin := func(n *node) bool {
+	shape, _ := commonest(l.sampled, listItem.shape)
+	isAlike := func(n *node) bool {
 		if n.Data != like.item.Data || n.region != like.item.region || n.links == 0 || n.links > 2*like.item.links+2 ||
 			n.label != like.item.label && !slices.Contains(n.classes, like.item.label) || !n.levelWith(like.item) {
 			return false
 		}
-		title := l.lined.find(n, l.lined.of[like.title])
+		title := l.aligned.find(n, l.aligned.of[like.title])
 		return title != nil && title.link != nil && title.link.shape() == shape && 2*len(n.all()) > len(like.item.all())
 	}
 	var before, after []*node
-	for _, n := range slices.Backward(top.tree.nodes[top.start:first.start]) {
-		if n.end <= first.start && first.offset-n.offset-n.width < near && isKin(n) {
+	for _, n := range slices.Backward(top.doc.nodes[top.start:first.start]) {
+		if n.end <= first.start && first.offset-n.offset-n.width < near && isAlike(n) {
 			before, first = append(before, n), n
 		}
 	}
-	for _, n := range top.tree.nodes[last.end:top.end] {
-		if n.start >= last.end && n.offset-last.offset-last.width < near && isKin(n) {
+	for _, n := range top.doc.nodes[last.end:top.end] {
+		if n.start >= last.end && n.offset-last.offset-last.width < near && isAlike(n) {
 			after, last = append(after, n), n
 		}
 	}
@@ -104,8 +104,8 @@ func (l *list) traits() traits {
 		text, _ := titleOf(e.title)
 		sum.titled += lengthFit(width(text)) / float64(len(l.sampled))
 		sum.prose += min(1, math.Sqrt(float64(e.proseWidth())/200)) / float64(len(l.sampled))
-		sum.alike += l.lined.likeness(e.item, len(l.sampled)) / float64(len(l.sampled))
-		parts := e.item.opening()
+		sum.alike += l.aligned.likeness(e.item, len(l.sampled)) / float64(len(l.sampled))
+		parts := e.item.leading()
 		count(&sum.crowded, e.holdsList())
 		count(&sum.bylined, e.link != nil && leadsToByline(e.link))
 		count(&sum.headed, slices.ContainsFunc(parts, func(n *node) bool { return n.isHeading() && n.holds(e.title) }))
@@ -121,13 +121,13 @@ func (l *list) traits() traits {
 }
 
 // holdsList reports whether an item is a section, with several titles built like its own.
-func (e entry) holdsList() bool {
+func (e listItem) holdsList() bool {
 	if e.link == nil || e.item.links < 4 || e.title == e.item {
 		return false
 	}
-	path, targets := example{e.item, spot{node: e.title}}.path(), map[string]bool{}
-	for _, n := range e.item.opening() {
-		if n.Data == e.title.Data && n.link != nil && n.width >= 15 && (example{e.item, spot{node: n}}).path() == path {
+	path, targets := example{e.item, location{node: e.title}}.path(), map[string]bool{}
+	for _, n := range e.item.leading() {
+		if n.Data == e.title.Data && n.link != nil && n.width >= 15 && (example{e.item, location{node: n}}).path() == path {
 			targets[n.link.href()] = true
 		}
 	}
@@ -135,23 +135,23 @@ func (e entry) holdsList() bool {
 }
 
 // proseWidth is the width of an item's text other than its title and its links to elsewhere.
-func (e entry) proseWidth() int {
+func (e listItem) proseWidth() int {
 	w := e.item.width - e.item.linkWidth
 	if e.link != nil {
 		w += e.link.width
 	}
 	// A list may be a run of headings, each followed by its text.
-	if next := e.item.nth; (e.item.isHeading() || e.item.DataAtom == atom.Dt) && next < len(e.item.up.kids) {
-		w += e.item.up.kids[next].width - e.item.up.kids[next].linkWidth
+	if next := e.item.nth; (e.item.isHeading() || e.item.DataAtom == atom.Dt) && next < len(e.item.up.children) {
+		w += e.item.up.children[next].width - e.item.up.children[next].linkWidth
 	}
 	return max(0, w-e.title.width)
 }
 
-// judge scores the list by how many items it has, how much each says, and where it stands.
-func (l *list) judge(scale float64, pagers []*node) {
+// rate scores the list by how many items it has, how much each says, and where it stands.
+func (l *list) rate(scale float64, pagers []*node) {
 	has, linked := l.traits(), l.sampled[0].link != nil
 	recorded := has.dated > 0.5 || has.priced > 0.5
-	distinct := len(splitBy(l.sampled, func(e entry) string {
+	distinct := len(splitBy(l.sampled, func(e listItem) string {
 		if linked && e.link.scripted() {
 			return e.link.href()
 		} else if linked {
@@ -162,7 +162,7 @@ func (l *list) judge(scale float64, pagers []*node) {
 	}))
 	// A product's variants share its link, and an event's days share its title.
 	if recorded && 2*distinct <= len(l.sampled) {
-		distinct = max(distinct, len(splitBy(l.sampled, func(e entry) string { return e.item.text() }))*3/4)
+		distinct = max(distinct, len(splitBy(l.sampled, func(e listItem) string { return e.item.text() }))*3/4)
 	}
 	l.score = math.Pow(min(float64(distinct)*scale, 100)-1, 0.7) * (0.3 + 0.7*has.titled) * (1 + 0.4*has.headed) *
 		(1 + has.dated + 1.5*has.priced + 0.5*has.pictured + 2*has.prose) *
@@ -177,7 +177,7 @@ func (l *list) judge(scale float64, pagers []*node) {
 	}
 	shaped := 0.0
 	if linked {
-		_, count := commonest(l.sampled, entry.shape)
+		_, count := commonest(l.sampled, listItem.shape)
 		shaped = float64(count) / float64(len(l.sampled))
 		l.score *= (0.6 + 0.4*shaped) * l.titlesLinked()
 	} else {
@@ -236,12 +236,12 @@ func (l *list) adjoins(pager *node) bool {
 	return pager.start >= last.end && gap < near
 }
 
-// entries returns all the list's entries.
-func (l *list) entries() []entry { return withoutPromotions(entries(l.members, l.lined)) }
+// listItems returns all the list's items.
+func (l *list) listItems() []listItem { return withoutPromotions(listItems(l.members, l.aligned)) }
 
-func itemsOf(entries []entry) []*node {
-	items := make([]*node, len(entries))
-	for i, e := range entries {
+func elementsOf(listItems []listItem) []*node {
+	items := make([]*node, len(listItems))
+	for i, e := range listItems {
 		items[i] = e.item
 	}
 	return items

@@ -14,11 +14,11 @@ import (
 
 // localeFor settles dates such as 03/04/2025 by the others in the list, where the page does not say how it writes them.
 // It returns "" if none is needed, or if nothing shows which: needed then tells the two apart.
-func localeFor(entries []entry) (locale string, needed bool) {
+func localeFor(listItems []listItem) (locale string, needed bool) {
 	numeric := regexp.MustCompile(`\b(\d\d?)([-./]) ?(\d\d?)[-./] ?(\d\d|\d{4})\b`)
 	shown := map[string]bool{}
-	for _, e := range sample(entries, 5*sampleSize) {
-		for _, n := range e.item.opening() {
+	for _, e := range sample(listItems, 5*sampleSize) {
+		for _, n := range e.item.leading() {
 			if n.ownWidth == 0 || overlap(n, e.title) || !looksLikeDate(n) {
 				continue
 			}
@@ -26,7 +26,7 @@ func localeFor(entries []entry) (locale string, needed bool) {
 			if parts == nil {
 				continue
 			}
-			v := value.Read(model.Date, spot{node: n}.input(model.Date), n.tree.context)
+			v := value.Read(model.Date, location{node: n}.input(model.Date), n.doc.context)
 			needed = needed || v.State == model.Invalid && strings.Contains(v.Why, "locale")
 			first, _ := strconv.Atoi(parts[1])
 			second, _ := strconv.Atoi(parts[3])

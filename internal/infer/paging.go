@@ -56,11 +56,11 @@ func nextness(n *node) int {
 		return 0
 	}
 	labels := []string{n.text(), n.attr("aria-label"), n.attr("title")}
-	if len(n.kids) > 0 {
-		labels = append(labels, n.kids[0].attr("alt"))
+	if len(n.children) > 0 {
+		labels = append(labels, n.children[0].attr("alt"))
 	}
 	worded := slices.ContainsFunc(labels, func(label string) bool { return label != "" && len(label) < 60 && nextWords().MatchString(label) })
-	named := n.roles&nextRole != 0 || n.up.roles&nextRole != 0 && n.up.links == 1 || len(n.kids) == 1 && n.kids[0].roles&nextRole != 0
+	named := n.roles&nextRole != 0 || n.up.roles&nextRole != 0 && n.up.links == 1 || len(n.children) == 1 && n.children[0].roles&nextRole != 0
 	// A link that is only named so may as well lead to the next article or slide.
 	switch {
 	case named && (worded || inPager(n) || pageParameter().MatchString(n.attr("href"))), worded && n.width != 1:
@@ -73,11 +73,11 @@ func nextness(n *node) int {
 }
 
 // pagers returns the elements that lead to the list's other pages: next links, and runs of page numbers.
-func (t *tree) pagers() []*node {
+func (doc *document) pagers() []*node {
 	const most = 50
 	var found []*node
 	var last *node
-	for _, n := range t.nodes {
+	for _, n := range doc.nodes {
 		number := pageNumber(n)
 		switch {
 		case len(found) == most:
@@ -99,12 +99,12 @@ func (t *tree) pagers() []*node {
 }
 
 // paging finds the way to the list's later pages, and sets it in the draft.
-func (t *tree) paging(d *Draft) {
-	template, start, step := t.counter()
+func (doc *document) paging(d *Draft) {
+	template, start, step := doc.counter()
 	second := strings.Replace(template, "{page}", strconv.Itoa(start+step), 1)
 	// On many boards "next" leads to the next ten pages, and only the numbers lead to each.
-	if link := t.nextLink(); link != nil && (template == "" || !skips(link.url(), template, start+step)) {
-		if d.Next = t.nextSelector(link); d.Next != "" {
+	if link := doc.nextLink(); link != nil && (template == "" || !skips(link.url(), template, start+step)) {
+		if d.Next = doc.nextSelector(link); d.Next != "" {
 			return
 		}
 	}
@@ -132,55 +132,55 @@ func numberIn(link, template string) (int, bool) {
 	return number, starts && ends && err == nil
 }
 
-func (t *tree) nextLink() *node {
+func (doc *document) nextLink() *node {
 	var best *node
 	highest := 0
-	for _, n := range t.nodes {
-		if score := nextness(n); score > highest && leadsAway(n.attr("href")) && t.staysOnSite(n.url()) {
+	for _, n := range doc.nodes {
+		if score := nextness(n); score > highest && leadsAway(n.attr("href")) && doc.staysOnSite(n.url()) {
 			best, highest = n, score
 		}
 	}
 	return best
 }
 
-func (t *tree) staysOnSite(link string) bool {
+func (doc *document) staysOnSite(link string) bool {
 	u, err := url.Parse(link)
-	return err == nil && t.Base != nil && link != t.Base.String() &&
-		strings.TrimPrefix(u.Hostname(), "www.") == strings.TrimPrefix(t.Base.Hostname(), "www.")
+	return err == nil && doc.Base != nil && link != doc.Base.String() &&
+		strings.TrimPrefix(u.Hostname(), "www.") == strings.TrimPrefix(doc.Base.Hostname(), "www.")
 }
 
 // nextSelector returns a selector that will find the next link on later pages too, where positions differ.
-func (t *tree) nextSelector(link *node) string {
-	var ways []css
+func (doc *document) nextSelector(link *node) string {
+	var candidates []css
 	if link.attr("rel") == "next" {
-		ways = append(ways, css{link.Data + "[rel=next]", 0})
+		candidates = append(candidates, css{link.Data + "[rel=next]", 0})
 	} else if slices.Contains(strings.Fields(link.attr("rel")), "next") {
-		ways = append(ways, css{link.Data + "[rel~=next]", 0})
+		candidates = append(candidates, css{link.Data + "[rel~=next]", 0})
 	}
-	for _, c := range link.ways(t.nodes[0]) {
+	for _, c := range link.candidates(doc.nodes[0]) {
 		if rolesOf(c.text)&nextRole != 0 && !strings.Contains(c.text, ":") && !strings.Contains(c.text, "+") {
-			ways = append(ways, c)
+			candidates = append(candidates, c)
 		}
 	}
 	quotable := func(text string) bool { return text != "" && nextWords().MatchString(text) }
 	for _, name := range []string{"aria-label", "title"} {
 		if label := link.attr(name); quotable(label) {
-			ways = append(ways, css{"a[" + name + `="` + label + `"]`, riskLooks})
+			candidates = append(candidates, css{"a[" + name + `="` + label + `"]`, riskLooks})
 		}
 	}
-	if len(link.kids) > 0 && quotable(link.kids[0].attr("alt")) {
-		ways = append(ways, css{`a:has(img[alt="` + link.kids[0].attr("alt") + `"])`, riskLooks})
+	if len(link.children) > 0 && quotable(link.children[0].attr("alt")) {
+		candidates = append(candidates, css{`a:has(img[alt="` + link.children[0].attr("alt") + `"])`, riskLooks})
 	}
 	if label := link.text(); quotable(label) {
-		ways = append(ways, css{`//a[normalize-space()="` + label + `"]`, riskVarying}, css{`a:contains("` + label + `")`, riskVarying + 1})
+		candidates = append(candidates, css{`//a[normalize-space()="` + label + `"]`, riskVarying}, css{`a:contains("` + label + `")`, riskVarying + 1})
 	}
-	ways = safest(ways, 12)
-	for i := range ways {
-		if !strings.HasPrefix(ways[i].text, "/") {
-			ways[i].text += "@href"
+	candidates = safest(candidates, 12)
+	for i := range candidates {
+		if !strings.HasPrefix(candidates[i].text, "/") {
+			candidates[i].text += "@href"
 		}
 	}
-	for _, got := range typed(model.URL).try(ways, t.nodes[:1]) {
+	for _, got := range typed(model.URL).try(candidates, doc.nodes[:1]) {
 		if got.values[0] == link.url() {
 			return got.text
 		}
@@ -190,11 +190,11 @@ func (t *tree) nextSelector(link *node) string {
 
 // counter works out from the numbered links how the site counts its pages. It returns a URL with {page},
 // the value for this page, and the step.
-func (t *tree) counter() (template string, start, step int) {
+func (doc *document) counter() (template string, start, step int) {
 	const most = 200
 	var links []*node
-	for _, n := range t.nodes {
-		if n.link == n && pageNumber(n) > 1 && n.region&aside == 0 && len(links) < most && t.staysOnSite(n.url()) {
+	for _, n := range doc.nodes {
+		if n.link == n && pageNumber(n) > 1 && n.region&aside == 0 && len(links) < most && doc.staysOnSite(n.url()) {
 			links = append(links, n)
 		}
 	}
@@ -215,7 +215,7 @@ func (t *tree) counter() (template string, start, step int) {
 			}
 			// Pages count from 0 or 1. Other numbers in a row are the days of a calendar, or the items themselves.
 			if start = count - (number-1)*step; step > 0 && (start == 0 || start == 1) {
-				if here, ok := numberIn(t.Base.String(), template); ok {
+				if here, ok := numberIn(doc.Base.String(), template); ok {
 					start = here
 				}
 				return template, start, step
@@ -223,14 +223,14 @@ func (t *tree) counter() (template string, start, step int) {
 		}
 	}
 	// Whatever its words, a link to this very address with page=2 added is the second page.
-	here, _, _ := strings.Cut(t.Base.String(), "?")
-	for _, n := range t.nodes {
+	here, _, _ := strings.Cut(doc.Base.String(), "?")
+	for _, n := range doc.nodes {
 		if n.link != n || !strings.Contains(n.attr("href"), "2") {
 			continue
 		}
 		address, _, _ := strings.Cut(n.url(), "#")
 		if at := pageParameter().FindStringSubmatchIndex(address); at != nil && address[at[2]:at[3]] == "2" && at[0] >= len(here) &&
-			strings.HasPrefix(address, here) && address != t.Base.String() && !strings.Contains(address[at[0]:at[2]], "p=") && !strings.Contains(address[at[0]:at[2]], "id=") {
+			strings.HasPrefix(address, here) && address != doc.Base.String() && !strings.Contains(address[at[0]:at[2]], "p=") && !strings.Contains(address[at[0]:at[2]], "id=") {
 			return address[:at[2]] + "{page}" + address[at[3]:], 1, 1
 		}
 	}

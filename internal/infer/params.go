@@ -42,7 +42,7 @@ func (p parameter) isToken() bool {
 
 // passingParameters returns the parameters of the items' links that only say which page or place an item is at, or
 // whose visit this is. Left in, they would make an item a new row each time that it moved.
-func passingParameters(items []model.Item, t *tree) []string {
+func passingParameters(items []model.Item, doc *document) []string {
 	values, links := map[string][]string{}, 0
 	for _, item := range items {
 		if link, err := url.Parse(item["url"].Text); err == nil && item["url"].IsSet() {
@@ -62,7 +62,7 @@ func passingParameters(items []model.Item, t *tree) []string {
 		constant := len(slices.Compact(slices.Clone(all))) == 1
 		_, notNumber := strconv.Atoi(p.value)
 		thisPage := p.value == "" || p.value == "0" || p.value == "1"
-		if constant && (isPageName(name) && thisPage || notNumber == nil && t.pagesBy(name) || p.isSession() || t.onEveryLink(p)) ||
+		if constant && (isPageName(name) && thisPage || notNumber == nil && doc.pagesBy(name) || p.isSession() || doc.onEveryLink(p)) ||
 			parameterNames().position.MatchString(name) && countsUp(all) && distinctWithout(items, name) {
 			names = append(names, name)
 		}
@@ -94,24 +94,24 @@ func distinctWithout(items []model.Item, name string) bool {
 }
 
 // pagesBy reports whether the page's numbered links count in a parameter.
-func (t *tree) pagesBy(name string) bool {
-	if t == nil {
+func (doc *document) pagesBy(name string) bool {
+	if doc == nil {
 		return false
 	}
-	template, _, _ := t.counter()
+	template, _, _ := doc.counter()
 	return strings.Contains(template, "?"+name+"={page}") || strings.Contains(template, "&"+name+"={page}")
 }
 
 // onEveryLink reports whether a long random value is on nearly all links to the site, as a session's id is whatever its name.
-func (t *tree) onEveryLink(p parameter) bool {
+func (doc *document) onEveryLink(p parameter) bool {
 	const shortest, fewestOthers = 24, 5
-	if t == nil || len(p.value) < shortest || !parameterNames().random.MatchString(p.value) || strings.Contains(p.value, "_") {
+	if doc == nil || len(p.value) < shortest || !parameterNames().random.MatchString(p.value) || strings.Contains(p.value, "_") {
 		return false
 	}
 	with, without, inMenus := 0, 0, 0
-	for _, n := range t.nodes {
+	for _, n := range doc.nodes {
 		switch {
-		case n.link != n || !t.staysOnSite(n.url()):
+		case n.link != n || !doc.staysOnSite(n.url()):
 		case !strings.Contains(n.attr("href"), p.name+"="+p.value):
 			without++
 		case n.region&menu != 0:

@@ -1,4 +1,4 @@
-// Package infer works out a source from a page, and mends one after a redesign from the rows that it gave before.
+// Package infer works out a source from a page, and repairs one after a redesign from the rows that it gave before.
 // It uses no model and no rule for any one site. It makes no request but through the Fetch that it is given.
 package infer
 
@@ -76,28 +76,28 @@ func (s Site) jsonDraft(data gjson.Result) (*Draft, error) {
 }
 
 func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
-	doc, err := dom.Parse(s.Page, s.Encoding)
+	parsed, err := dom.Parse(s.Page, s.Encoding)
 	if err != nil {
 		return nil, nil, err
 	}
-	wall := doc.Wall()
+	wall := parsed.Wall()
 	if wall == model.Login || wall == model.Challenge {
 		return nil, nil, errors.New(wall.Advice())
 	}
 
-	t := newTree(doc, s.context())
-	pagers := t.pagers()
-	d, listed := t.mainList(pagers)
+	doc := newDocument(parsed, s.context())
+	pagers := doc.pagers()
+	d, listed := doc.mainList(pagers)
 	// A feed has no prices, so it never covers a shop's list.
 	if s.Fetch != nil && (d != nil && !d.has("price") || wall == model.Shell) {
-		if feed, feedPage := t.coveringFeed(ctx, listed, s.Fetch); feedPage != nil {
+		if feed, feedPage := doc.coveringFeed(ctx, listed, s.Fetch); feedPage != nil {
 			return &Draft{URL: feed, Format: config.Feed}, feedPage, nil
 		}
 	}
 	if d != nil && openedByScript(listed) {
-		t.addScriptFields(ctx, d, listed, s)
+		doc.addScriptFields(ctx, d, listed, s)
 	}
-	if data := bestArray(t.arrays(), t, t.context); data != nil && data.beats(d, s) {
+	if data := bestArray(doc.arrays(), doc, doc.context); data != nil && data.beats(d, s) {
 		d, listed = data.draft, nil
 	}
 	switch {
@@ -107,25 +107,25 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 		return nil, nil, errNoList
 	}
 	d.URL, d.Encoding = s.URL, s.Encoding
-	if t.paging(d); !d.paged() {
-		t.scriptPaging(ctx, d, s)
+	if doc.paging(d); !d.paged() {
+		doc.scriptPaging(ctx, d, s)
 	}
-	items := s.complete(d, t, listed)
+	items := s.complete(d, doc, listed)
 	if len(items) == 0 {
 		return nil, nil, errNoList
 	}
-	t.setLength(d, listed, len(items), pagers)
+	doc.setLength(d, listed, len(items), pagers)
 	return d, s.Page, nil
 }
 
-// complete adds what a draft's values show that it needs, and returns its items. The tree is nil if the page is JSON.
-func (s Site) complete(d *Draft, t *tree, listed []entry) []model.Item {
+// complete adds what a draft's values show that it needs, and returns its items. The document is nil if the page is JSON.
+func (s Site) complete(d *Draft, doc *document, listed []listItem) []model.Item {
 	items := d.read(s)
-	if s.settleYear(d, items) {
+	if s.resolveYear(d, items) {
 		items = d.read(s)
 	}
 	if link := d.field("url"); link != nil && link.Template == "" {
-		if link.DropParams = passingParameters(items, t); link.DropParams != nil {
+		if link.DropParams = passingParameters(items, doc); link.DropParams != nil {
 			items = d.read(s)
 		}
 	}
@@ -172,19 +172,19 @@ func Items(source *config.Source, page *model.Page) ([]model.Item, error) {
 	return list.Items, nil
 }
 
-// mainList returns a draft for the best list that selectors can describe, and its entries.
-func (t *tree) mainList(pagers []*node) (*Draft, []entry) {
+// mainList returns a draft for the best list that selectors can describe, and its items.
+func (doc *document) mainList(pagers []*node) (*Draft, []listItem) {
 	const mostTried = 4
-	lists := slices.DeleteFunc(t.lists(pagers), func(l *list) bool { return !l.plausible })
+	lists := slices.DeleteFunc(doc.lists(pagers), func(l *list) bool { return !l.plausible })
 	for _, l := range lists[:min(len(lists), mostTried)] {
-		listed := l.entries()
+		listed := l.listItems()
 		locale, needed := localeFor(listed)
-		t.context.Locale = locale
+		doc.context.Locale = locale
 		d := &Draft{Format: config.HTML, Locale: locale, Fields: fieldsOf(listed)}
 		if needed && locale == "" {
 			d.Notes = append(d.Notes, "the page does not say whether the day or the month comes first in its dates: set `locale`, such as en-US or en-GB, to read them")
 		}
-		if d.Items, _ = t.itemsSelector(itemsOf(listed)); d.Items != "" && d.has("title") {
+		if d.Items, _ = doc.itemsSelector(elementsOf(listed)); d.Items != "" && d.has("title") {
 			return d, listed
 		}
 	}

@@ -57,7 +57,7 @@ func TestRedesignsAreRepairedAndNoneWrongly(t *testing.T) {
 		stored, d := newGoods(r, 100, 8+r.IntN(14)), newDesign(r)
 		goods := today(r, stored, 2+r.IntN(len(stored)-1))
 		page := d.page(goods, stored[len(stored)-5:])
-		text, err := mend(t, oldShop, Case{Page: pageAt("/list", page), Rows: read(t, load(t, oldShop), oldPage(stored)), Usual: len(stored)})
+		text, err := repairedConfig(t, oldShop, RepairInput{Page: pageAt("/list", page), Rows: read(t, load(t, oldShop), oldPage(stored)), Usual: len(stored)})
 		if err != nil {
 			t.Logf("seed %d is not repaired: %v\n%+v", seed, err, d)
 			continue
@@ -84,7 +84,7 @@ func TestStoredRowsInABoxAloneAreNoEvidence(t *testing.T) {
 		stored, d := newGoods(r, 100, 12), newDesign(r)
 		text := pick(r, oldShop, oldShop[:strings.Index(oldShop, "      published")])
 		page := pageAt("/list", d.page(newGoods(r, 500, 12), stored[:5]))
-		if text, err := mend(t, text, Case{Page: page, Rows: read(t, load(t, text), oldPage(stored)), Usual: 12}); err == nil {
+		if text, err := repairedConfig(t, text, RepairInput{Page: page, Rows: read(t, load(t, text), oldPage(stored)), Usual: 12}); err == nil {
 			t.Errorf("seed %d is repaired: %+v\n%s", seed, d, text)
 		}
 	}

@@ -23,83 +23,83 @@ var (
 	detailPath = []string{"detail", "fields"}
 )
 
-func (m *mender) context(page *model.Page) value.Context {
-	return value.Context{Base: page.URL, Locale: m.source.Locale, Zone: m.source.Timezone, Now: page.Fetched}
+func (rp *repairer) context(page *model.Page) value.Context {
+	return value.Context{Base: page.URL, Locale: rp.source.Locale, Zone: rp.source.Timezone, Now: page.Fetched}
 }
 
-func (m *mender) tree(page *model.Page) (*tree, error) {
-	doc, err := dom.Parse(page, m.source.Encoding)
+func (rp *repairer) parse(page *model.Page) (*document, error) {
+	doc, err := dom.Parse(page, rp.source.Encoding)
 	if err != nil {
 		return nil, err
 	}
-	return newTree(doc, m.context(page)), nil
+	return newDocument(doc, rp.context(page)), nil
 }
 
-// orWall puts what stands in place of a page before any other reason that it cannot be mended.
-func (t *tree) orWall(err error) error {
+// orWall puts what stands in place of a page before any other reason that it cannot be repaired.
+func (doc *document) orWall(err error) error {
 	if err != nil {
-		if wall := t.Wall(); wall != "" {
+		if wall := doc.Wall(); wall != "" {
 			return errors.New(wall.Advice())
 		}
 	}
 	return err
 }
 
-func (m *mender) mendHTML() error {
-	t, err := m.tree(m.page)
+func (rp *repairer) repairHTML() error {
+	doc, err := rp.parse(rp.page)
 	if err != nil {
 		return err
 	}
-	if m.source.Items == "" {
-		return t.orWall(m.settleHTML(listPath, m.fields, t.nodes[:1], []model.Item{m.rowOfPage()}, false))
+	if rp.source.Items == "" {
+		return doc.orWall(rp.repairHTMLFields(listPath, rp.fields, doc.nodes[:1], []model.Item{rp.rowOfPage()}, false))
 	}
-	if err := m.mendList(t); err != nil {
-		return t.orWall(err)
+	if err := rp.repairList(doc); err != nil {
+		return doc.orWall(err)
 	}
-	m.mendNext(t)
+	rp.repairNext(doc)
 	return nil
 }
 
-func (m *mender) settleHTML(path []string, fields []*witness, items []*node, rows []model.Item, moved bool) error {
-	return m.settle(path, fields, func(w *witness) ([]string, error) { return newTrial(w, items, rows).inHTML(moved) })
+func (rp *repairer) repairHTMLFields(path []string, fields []*storedField, items []*node, rows []model.Item, moved bool) error {
+	return rp.repairFields(path, fields, func(sf *storedField) ([]string, error) { return newFieldSearch(sf, items, rows).inHTML(moved) })
 }
 
 // rowOfPage returns the row of a page that is one item.
-func (m *mender) rowOfPage() model.Item {
-	return m.rows[max(0, slices.IndexFunc(m.rows, func(row model.Item) bool { return row["url"].Text == m.page.URL.String() }))]
+func (rp *repairer) rowOfPage() model.Item {
+	return rp.rows[max(0, slices.IndexFunc(rp.rows, func(row model.Item) bool { return row["url"].Text == rp.page.URL.String() }))]
 }
 
-func (m *mender) mendList(t *tree) error {
-	seen := m.sight(t)
-	m.listsFirstAnchor = slices.ContainsFunc(seen, func(s sighting) bool { return s.anchor == 0 })
-	old := m.stillPlaced(t, seen)
-	ways, err := m.relocate(t, seen, t.pagers())
-	stays := old.found >= m.need
+func (rp *repairer) repairList(doc *document) error {
+	seen := rp.findOccurrences(doc)
+	rp.listsFirstIdentifier = slices.ContainsFunc(seen, func(s occurrence) bool { return s.identifier == 0 })
+	old := rp.currentPairing(doc, seen)
+	candidates, err := rp.relocate(doc, seen, doc.pagers())
+	stays := old.found >= rp.need
 	if stays && err == nil {
 		// The old selector may now match only the pinned rows, or a box that has taken over its names.
-		if stays = old.found >= ways[0].found && overlaps(old.items, ways[0].items); m.usual > 0 {
-			stays = stays && 2*len(old.items) > min(m.usual, len(ways[0].items)) || 10*len(old.items) >= 8*m.usual
+		if stays = old.found >= candidates[0].found && overlaps(old.items, candidates[0].items); rp.usual > 0 {
+			stays = stays && 2*len(old.items) > min(rp.usual, len(candidates[0].items)) || 10*len(old.items) >= 8*rp.usual
 		}
 	}
 	if stays {
 		items, rows := old.sampled()
-		if stayErr := m.settleHTML(listPath, m.fields, items, rows, false); stayErr == nil || err != nil {
+		if stayErr := rp.repairHTMLFields(listPath, rp.fields, items, rows, false); stayErr == nil || err != nil {
 			return stayErr
 		}
 	}
 	const mostTried = 4
-	for _, p := range ways[:min(len(ways), mostTried)] {
-		if failure := m.miscounted(p); failure != nil {
+	for _, p := range candidates[:min(len(candidates), mostTried)] {
+		if failure := rp.checkCount(p); failure != nil {
 			err = cmp.Or(err, failure)
 			continue
 		}
-		text, exact := t.itemsSelector(p.items)
+		text, exact := doc.itemsSelector(p.items)
 		failure := errors.New("the list is on the page, but no selector tells its items from what is around them: write `items` by hand, then repair again")
 		if exact {
 			items, rows := p.sampled()
-			if failure = m.settleHTML(listPath, m.fields, items, rows, true); failure == nil {
+			if failure = rp.repairHTMLFields(listPath, rp.fields, items, rows, true); failure == nil {
 				if !slices.Equal(old.items, p.items) {
-					m.changeKey(&m.mended.Items, text, "items")
+					rp.changeKey(&rp.repaired.Items, text, "items")
 				}
 				return nil
 			}
@@ -109,35 +109,35 @@ func (m *mender) mendList(t *tree) error {
 	return err
 }
 
-// mendNext follows the next link to its new selector. Left as it was, every run would end at the first page.
-func (m *mender) mendNext(t *tree) {
-	if m.source.Pages == nil || m.source.Pages.Next == "" {
+// repairNext follows the next link to its new selector. Left as it was, every run would end at the first page.
+func (rp *repairer) repairNext(doc *document) {
+	if rp.source.Pages == nil || rp.source.Pages.Next == "" {
 		return
 	}
-	sel, err := selector.Parse(m.source.Pages.Next)
-	if err != nil || len(sel.All(t.Root)) > 0 {
+	sel, err := selector.Parse(rp.source.Pages.Next)
+	if err != nil || len(sel.All(doc.Root)) > 0 {
 		return
 	}
 	var d Draft
-	if t.paging(&d); d.Next != "" {
-		pages := *m.source.Pages
-		m.mended.Pages = &pages
-		m.changeKey(&pages.Next, d.Next, "pages", "next")
-	} else if len(m.changes) > 0 {
-		m.notes = append(m.notes, "`pages.next` matches nothing on the page, so runs will end at the first page: if there are more, change `pages` by hand")
+	if doc.paging(&d); d.Next != "" {
+		pages := *rp.source.Pages
+		rp.repaired.Pages = &pages
+		rp.changeKey(&pages.Next, d.Next, "pages", "next")
+	} else if len(rp.changes) > 0 {
+		rp.notes = append(rp.notes, "`pages.next` matches nothing on the page, so runs will end at the first page: if there are more, change `pages` by hand")
 	}
 }
 
 // data returns the arrays of a JSON source's page, and its data if the page is all JSON.
-func (m *mender) data(page *model.Page, jsonIn string) ([]array, gjson.Result, error) {
+func (rp *repairer) data(page *model.Page, jsonIn string) ([]array, gjson.Result, error) {
 	if jsonIn != "" {
-		t, err := m.tree(page)
+		doc, err := rp.parse(page)
 		if err != nil {
 			return nil, gjson.Result{}, err
 		}
-		return t.arrays(), gjson.Result{}, nil
+		return doc.arrays(), gjson.Result{}, nil
 	}
-	body, err := dom.Body(page, m.source.Encoding)
+	body, err := dom.Body(page, rp.source.Encoding)
 	if err != nil {
 		return nil, gjson.Result{}, err
 	}
@@ -148,48 +148,48 @@ func (m *mender) data(page *model.Page, jsonIn string) ([]array, gjson.Result, e
 	return arraysIn(data, ""), data, nil
 }
 
-func (m *mender) mendJSON() error {
-	arrays, data, err := m.data(m.page, m.source.JSONIn)
+func (rp *repairer) repairJSON() error {
+	arrays, data, err := rp.data(rp.page, rp.source.JSONIn)
 	if err != nil {
 		return err
 	}
-	if m.source.Items == "" {
-		return m.settleJSON(listPath, m.fields, []gjson.Result{data}, []model.Item{m.rowOfPage()}, false)
+	if rp.source.Items == "" {
+		return rp.repairJSONFields(listPath, rp.fields, []gjson.Result{data}, []model.Item{rp.rowOfPage()}, false)
 	}
 	const mostElements = 500
-	index := m.index(m.anchors[0])
+	index := rp.index(rp.identifiers[0])
 	most := 0
-	for _, a := range slices.Concat(slices.DeleteFunc(slices.Clone(arrays), func(a array) bool { return a.path != m.source.Items }), arrays) {
-		moved, elements := a.path != m.source.Items, a.elements[:min(len(a.elements), mostElements)]
-		rows, found := m.placeJSON(elements, index)
-		if most = max(most, found); found < m.need {
+	for _, a := range slices.Concat(slices.DeleteFunc(slices.Clone(arrays), func(a array) bool { return a.path != rp.source.Items }), arrays) {
+		moved, elements := a.path != rp.source.Items, a.elements[:min(len(a.elements), mostElements)]
+		rows, found := rp.pairJSON(elements, index)
+		if most = max(most, found); found < rp.need {
 			continue
 		}
 		// Arrays come the largest first, so a smaller one of the same things is a box beside the list.
-		if moved && (rolesOf(a.path)&^rolesOf(m.source.Items)&(menu|aside) != 0 || 2*len(a.elements) < m.usual && len(a.elements) < len(arrays[0].elements)) {
-			err = errOnlyBox
+		if moved && (rolesOf(a.path)&^rolesOf(rp.source.Items)&(menu|aside) != 0 || 2*len(a.elements) < rp.usual && len(a.elements) < len(arrays[0].elements)) {
+			err = errOnlySideList
 			continue
 		}
-		if err := m.settleJSON(listPath, m.fields, elements, rows, moved); err != nil {
+		if err := rp.repairJSONFields(listPath, rp.fields, elements, rows, moved); err != nil {
 			return err
 		}
-		m.changeKey(&m.mended.Items, a.path, "items")
-		if _, err := Items(&m.mended, m.page); err != nil && a.jsonIn != "" {
-			m.changeKey(&m.mended.JSONIn, a.jsonIn, "json_in")
+		rp.changeKey(&rp.repaired.Items, a.path, "items")
+		if _, err := Items(&rp.repaired, rp.page); err != nil && a.jsonIn != "" {
+			rp.changeKey(&rp.repaired.JSONIn, a.jsonIn, "json_in")
 		}
 		return nil
 	}
-	return cmp.Or(err, m.tooFew(most))
+	return cmp.Or(err, rp.tooFew(most))
 }
 
-// placeJSON pairs objects with rows, by the leaf that has most stored values of the first anchor.
-func (m *mender) placeJSON(objects []gjson.Result, index map[string]int) (best []model.Item, most int) {
-	anchor, context := m.anchors[0], m.context(m.page)
+// pairJSON pairs objects with rows, by the leaf that has most stored values of the first identifier.
+func (rp *repairer) pairJSON(objects []gjson.Result, index map[string]int) (best []model.Item, most int) {
+	identifier, context := rp.identifiers[0], rp.context(rp.page)
 	for _, l := range leavesOf(objects) {
 		rows, found := make([]model.Item, len(objects)), map[int]bool{}
 		for i, text := range l.texts {
-			if row, ok := index[anchor.got(anchor.form, text, context)]; ok {
-				rows[i], found[row] = m.rows[row], true
+			if row, ok := index[identifier.got(identifier.form, text, context)]; ok {
+				rows[i], found[row] = rp.rows[row], true
 			}
 		}
 		if len(found) > most {
@@ -199,20 +199,20 @@ func (m *mender) placeJSON(objects []gjson.Result, index map[string]int) (best [
 	return best, most
 }
 
-func (m *mender) settleJSON(path []string, fields []*witness, objects []gjson.Result, rows []model.Item, moved bool) error {
+func (rp *repairer) repairJSONFields(path []string, fields []*storedField, objects []gjson.Result, rows []model.Item, moved bool) error {
 	leaves := leavesOf(objects)
-	return m.settle(path, fields, func(w *witness) ([]string, error) {
-		return newTrial(w, nil, rows).inJSON(leaves, func(path string) *leaf {
+	return rp.repairFields(path, fields, func(sf *storedField) ([]string, error) {
+		return newFieldSearch(sf, nil, rows).inJSON(leaves, func(path string) *leaf {
 			l := &leaf{path: path, texts: make([]string, len(objects))}
 			for i, object := range objects {
 				found := object.Get(path)
 				l.texts[i], l.number = strings.TrimSpace(found.String()), l.number || found.Type == gjson.Number
-				if found.IsArray() && w.form.All {
-					l.texts[i] = w.stored(found.Raw)
+				if found.IsArray() && sf.form.All {
+					l.texts[i] = sf.stored(found.Raw)
 				}
 			}
 			return l
-		}, m.context(m.page), moved)
+		}, rp.context(rp.page), moved)
 	})
 }
 
@@ -222,19 +222,19 @@ type detailPage struct {
 	pair
 }
 
-// mendDetails fetches the pages of a few stored rows, and settles the detail's fields on them.
-func (m *mender) mendDetails(ctx context.Context, fetch Fetch) error {
+// repairDetails fetches the pages of a few stored rows, and settles the detail's fields on them.
+func (rp *repairer) repairDetails(ctx context.Context, fetch Fetch) error {
 	const enough, mostTried = 3, 6
-	detail := m.source.Detail
-	fields := witnesses(detail.Fields, m.source)
+	detail := rp.source.Detail
+	fields := storedFields(detail.Fields, rp.source)
 	if len(fields) == 0 || detail.JSONIn != "" {
 		return nil
 	}
-	pairs, _, err := m.pairs(&m.mended)
+	pairs, _, err := rp.pairs(&rp.repaired)
 	if err != nil {
 		return err
 	}
-	for _, row := range m.rows[:min(len(m.rows), mostTried)] {
+	for _, row := range rp.rows[:min(len(rp.rows), mostTried)] {
 		if row[detail.From].IsSet() && !slices.ContainsFunc(pairs, func(p pair) bool { return p.item[detail.From] == row[detail.From] }) {
 			item := maps.Clone(row)
 			for _, f := range detail.Fields {
@@ -253,27 +253,27 @@ func (m *mender) mendDetails(ctx context.Context, fetch Fetch) error {
 		page, failure := fetch(ctx, p.item[detail.From].Text)
 		if failure == nil && detail.Format == config.JSON {
 			var object gjson.Result
-			if _, object, failure = m.data(page, ""); failure == nil {
+			if _, object, failure = rp.data(page, ""); failure == nil {
 				objects = append(objects, object)
 			}
 		} else if failure == nil {
-			var t *tree
-			if t, failure = m.tree(page); failure == nil {
-				roots = append(roots, t.nodes[0])
+			var doc *document
+			if doc, failure = rp.parse(page); failure == nil {
+				roots = append(roots, doc.nodes[0])
 			}
 		}
 		if err = cmp.Or(err, failure); failure == nil {
-			rows, m.details = append(rows, p.row), append(m.details, detailPage{page, p})
+			rows, rp.details = append(rows, p.row), append(rp.details, detailPage{page, p})
 		}
 	}
 	switch {
 	case len(rows) == 0 && err != nil:
 		return fmt.Errorf("no stored row's own page could be read: %w", err)
 	case len(rows) == 0:
-		return m.tooFew(0)
+		return rp.tooFew(0)
 	case detail.Format == config.JSON:
-		return m.settleJSON(detailPath, fields, objects, rows, false)
+		return rp.repairJSONFields(detailPath, fields, objects, rows, false)
 	default:
-		return roots[0].tree.orWall(m.settleHTML(detailPath, fields, roots, rows, false))
+		return roots[0].doc.orWall(rp.repairHTMLFields(detailPath, fields, roots, rows, false))
 	}
 }

@@ -91,13 +91,13 @@ func TestRepairs(t *testing.T) {
 			for _, row := range rows {
 				delete(row, "id")
 			}
-			mended, err := mend(t, text, Case{Page: pageAt("/list", framed(c.after)), Rows: rows, Usual: len(rows)})
+			repaired, err := repairedConfig(t, text, RepairInput{Page: pageAt("/list", framed(c.after)), Rows: rows, Usual: len(rows)})
 			if (err != nil) != (c.refusal != "") {
-				t.Fatalf("%v\n%s", err, mended)
+				t.Fatalf("%v\n%s", err, repaired)
 			} else if err != nil {
 				contains(t, err.Error(), c.refusal)
 			}
-			contains(t, mended, c.want...)
+			contains(t, repaired, c.want...)
 		})
 	}
 }
@@ -110,11 +110,11 @@ func TestJSONIsRepaired(t *testing.T) {
 	}
 	rows := read(t, load(t, text), `{"rows":`+array(1, 6, `{"id":#,"t":"Good #","p":#00,"g":["a","b#"]}`)+`}`)
 	object := `{"rank":1,"goods":{"no":#,"name":"Good #"},"price":{"now":#10},"tags":[{"name":"a"},{"name":"b#"}]}`
-	mended, err := mend(t, text, Case{Page: pageAt("/list", `{"popular":`+array(1, 3, object)+`,"data":{"list":`+array(4, 9, object)+`}}`), Rows: rows})
+	repaired, err := repairedConfig(t, text, RepairInput{Page: pageAt("/list", `{"popular":`+array(1, 3, object)+`,"data":{"list":`+array(4, 9, object)+`}}`), Rows: rows})
 	if err != nil {
 		t.Fatal(err)
 	}
-	contains(t, mended, "items: data.list", "title: goods.name", "select: goods.no", "select: price.now", "tags.#.name")
+	contains(t, repaired, "items: data.list", "title: goods.name", "select: goods.no", "select: price.now", "tags.#.name")
 }
 
 func TestDetailsAreRepaired(t *testing.T) {
@@ -138,11 +138,11 @@ func TestDetailsAreRepaired(t *testing.T) {
 	delete(gone, "/n/1")
 	// In the last, the list is sound, and has moved past every stored row.
 	for list, site := range map[string]map[string]string{newsList: gone, cards(3, 9, cardTitle+cardDate): pages, strings.ReplaceAll(strings.ReplaceAll(newsList, "/n/", "/n/9"), "part", "day"): pages} {
-		mended, err := mend(t, text, Case{Page: pageAt("/list", list), Rows: rows, Fetch: fetchFrom(site)})
+		repaired, err := repairedConfig(t, text, RepairInput{Page: pageAt("/list", list), Rows: rows, Fetch: fetchFrom(site)})
 		if err != nil {
 			t.Fatal(err)
 		}
-		contains(t, mended, `body: {select: "#story", type: html}, author: .writer`)
+		contains(t, repaired, `body: {select: "#story", type: html}, author: .writer`)
 	}
 }
 
@@ -150,7 +150,7 @@ func TestARepairSparesOtherStartURLs(t *testing.T) {
 	t.Parallel()
 	text, page := sourceWith(newsFields), cards(3, 9, cardTitle+cardDate)
 	for other, spared := range map[string]bool{newsList: false, page: true} {
-		_, err := mend(t, text, Case{Page: pageAt("/list", page), Rows: read(t, load(t, text), newsList),
+		_, err := repairedConfig(t, text, RepairInput{Page: pageAt("/list", page), Rows: read(t, load(t, text), newsList),
 			Other: func(context.Context) (*model.Page, error) { return pageAt("/other", other), nil }})
 		if (err == nil) != spared {
 			t.Errorf("%s: %v", other, err)
@@ -158,14 +158,14 @@ func TestARepairSparesOtherStartURLs(t *testing.T) {
 	}
 }
 
-func FuzzMend(f *testing.F) {
+func FuzzFindRepair(f *testing.F) {
 	f.Add(cards(3, 9, cardTitle+cardDate))
 	f.Add(newsList)
 	text := sourceWith(newsFields + ", pages: {next: .more}")
 	rows := read(f, load(f, text), newsList)
 	f.Fuzz(func(t *testing.T, body string) {
-		if mended, err := mend(t, text, Case{Page: pageAt("/list", body), Rows: rows}); err == nil && len(read(t, load(t, mended), body)) < 2 {
-			t.Errorf("a repair that gives no list:\n%s", mended)
+		if repaired, err := repairedConfig(t, text, RepairInput{Page: pageAt("/list", body), Rows: rows}); err == nil && len(read(t, load(t, repaired), body)) < 2 {
+			t.Errorf("a repair that gives no list:\n%s", repaired)
 		}
 	})
 }

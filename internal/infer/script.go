@@ -13,32 +13,32 @@ import (
 	"sujip/internal/model"
 )
 
-func openedByScript(entries []entry) bool {
-	scripted, _ := commonest(entries, func(e entry) bool { return e.link != nil && e.link.scripted() })
+func openedByScript(listItems []listItem) bool {
+	scripted, _ := commonest(listItems, func(e listItem) bool { return e.link != nil && e.link.scripted() })
 	return scripted
 }
 
 // handlerField returns a field that is read from the handlers of items that a script opens.
-func handlerField(entries []entry, name, pattern string, as model.Type) (Field, bool) {
+func handlerField(listItems []listItem, name, pattern string, as model.Type) (Field, bool) {
 	regex := regexp.MustCompile(cmp.Or(pattern, ".+"))
-	spots := make([]spot, len(entries))
-	for i, e := range entries {
-		spots[i] = spot{e.link, cmp.Or(e.link.handler.attribute, "href")}
+	locations := make([]location, len(listItems))
+	for i, e := range listItems {
+		locations[i] = location{e.link, cmp.Or(e.link.handler.attribute, "href")}
 	}
-	r := reader{as: model.Text, read: func(s spot) string { return regex.FindString(s.input(model.Text)) }}
-	field := Field{Name: name, Select: r.selectorsFor(itemsOf(entries), spots), Regex: pattern, Type: as}
+	r := reader{as: model.Text, read: func(s location) string { return regex.FindString(s.input(model.Text)) }}
+	field := Field{Name: name, Select: r.selectorsFor(elementsOf(listItems), locations), Regex: pattern, Type: as}
 	return field, len(field.Select) > 0
 }
 
 // addScriptFields gives a draft the id of items that a script opens, and their address where the page shows it.
-func (t *tree) addScriptFields(ctx context.Context, d *Draft, entries []entry, site Site) {
-	entries = sampleKinds(entries)
-	scripted := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e.link.scripted() })
-	usual, _ := commonest(scripted, func(e entry) handler { return e.link.handler })
-	first := entries[slices.IndexFunc(entries, func(e entry) bool { return e.link.handler == usual })]
+func (doc *document) addScriptFields(ctx context.Context, d *Draft, listItems []listItem, site Site) {
+	listItems = sampleKinds(listItems)
+	scripted := slices.DeleteFunc(slices.Clone(listItems), func(e listItem) bool { return !e.link.scripted() })
+	usual, _ := commonest(scripted, func(e listItem) handler { return e.link.handler })
+	first := listItems[slices.IndexFunc(listItems, func(e listItem) bool { return e.link.handler == usual })]
 	var added []Field
 	add := func(name, pattern string, as model.Type) {
-		if field, ok := handlerField(entries, name, pattern, as); ok {
+		if field, ok := handlerField(listItems, name, pattern, as); ok {
 			added = append(added, field)
 		}
 	}
@@ -67,7 +67,7 @@ func (t *tree) addScriptFields(ctx context.Context, d *Draft, entries []entry, s
 	// A button beside the title may as well buy or delete the item.
 	var target request
 	if first.link.holds(first.title) || regexp.MustCompile(`(?i)view|detail|read`).MatchString(like.name) {
-		target = t.scripts(ctx, like.name, site.Fetch).itemRequest(like, varying)
+		target = doc.scripts(ctx, like.name, site.Fetch).itemRequest(like, varying)
 	}
 	address := target.asLink()
 	if at := varying[0]; address == "" && isLink(like.args[at]) || target.url == placeholder(at) {
@@ -193,8 +193,8 @@ func (s Site) showsTitle(ctx context.Context, address, title string) bool {
 }
 
 // scriptPaging sets the paging of a list whose page numbers call a script, as in fn_page(2).
-func (t *tree) scriptPaging(ctx context.Context, d *Draft, site Site) {
-	for _, n := range t.nodes {
+func (doc *document) scriptPaging(ctx context.Context, d *Draft, site Site) {
+	for _, n := range doc.nodes {
 		if !n.scripted() || pageNumber(n) != 2 || n.region&aside != 0 {
 			continue
 		}
@@ -203,10 +203,10 @@ func (t *tree) scriptPaging(ctx context.Context, d *Draft, site Site) {
 		if at < 0 {
 			continue
 		}
-		target := t.scripts(ctx, like.name, site.Fetch).pageRequest(like, at, n)
+		target := doc.scripts(ctx, like.name, site.Fetch).pageRequest(like, at, n)
 		fill := strings.NewReplacer(placeholder(at), "{page}").Replace
 		switch address := target.asLink(); {
-		case !strings.Contains(address, placeholder(at)) || !t.staysOnSite(address):
+		case !strings.Contains(address, placeholder(at)) || !doc.staysOnSite(address):
 		case !target.post:
 			d.URL, d.Counted = fill(address), &Counter{Start: 1, Step: 1, First: d.URL}
 		case !site.Page.Rendered && !slices.ContainsFunc(target.form, parameter.isToken):

@@ -14,8 +14,8 @@ const (
 	longestTitle = 300 // wider text is never a title
 )
 
-// entry is an item, with the elements that name it.
-type entry struct {
+// listItem is an item, with the elements that name it.
+type listItem struct {
 	item, title *node
 	link        *node // nil in a list without links
 }
@@ -47,7 +47,7 @@ func lengthFit(w int) float64 {
 // titleScore says how much a cell looks like its item's title.
 func titleScore(at cell) (string, float64) {
 	n := at.node
-	if n.core() != n || n.width == 0 && n.link == nil {
+	if n.innermost() != n || n.width == 0 && n.link == nil {
 		return "", 0
 	}
 	text, attr := titleOf(n)
@@ -103,7 +103,7 @@ func (n *node) captionsInside() []string {
 	const most = 6
 	if n.captions == nil {
 		n.captions = []string{}
-		for _, inner := range n.opening() {
+		for _, inner := range n.leading() {
 			if alt := inner.attr("alt"); alt != "" && len(n.captions) < most && (inner.link == nil || !leadsToByline(inner.link)) {
 				n.captions = append(n.captions, strings.TrimSpace(alt))
 			}
@@ -133,9 +133,9 @@ func mostlyFigures(n *node) bool {
 	return n.width < 24 && hasDigit(n.text()) && (looksLikeDate(n) || looksLikePrice(n))
 }
 
-// entries picks each item's title and link. It leaves out items that have none, such as a table's heading or an advertisement.
-func entries(items []*node, lined *table) []entry {
-	titles := lined.best(func(c *column) float64 {
+// listItems picks each item's title and link. It leaves out items that have none, such as a table's heading or an advertisement.
+func listItems(items []*node, aligned *alignment) []listItem {
+	titles := aligned.best(func(c *column) float64 {
 		score := c.sum(titleScore)
 		if score > 0 && c.labelled() {
 			score *= 0.3
@@ -146,28 +146,28 @@ func entries(items []*node, lined *table) []entry {
 		return nil
 	}
 	uses := map[string]int{} // by how many items a link's target is shared
-	for _, c := range lined.columns {
+	for _, c := range aligned.columns {
 		for _, at := range c.cells {
 			if at.node.link == at.node {
 				uses[at.node.href()]++
 			}
 		}
 	}
-	var regular []entry
+	var regular []listItem
 	usual := 0.0
 	for _, at := range titles.cells {
 		_, score := titleScore(at)
 		usual += score / float64(len(titles.cells))
 		if link := linkFor(at, uses); link != nil {
-			regular = append(regular, entry{at.item, at.node, link})
+			regular = append(regular, listItem{at.item, at.node, link})
 		}
 	}
 	linked := 2*len(regular) >= len(titles.cells)
-	shape, _ := commonest(regular, entry.shape)
+	shape, _ := commonest(regular, listItem.shape)
 
-	var found []entry
+	var found []listItem
 	for _, item := range items {
-		e := entry{item: item, title: lined.find(item, titles)}
+		e := listItem{item: item, title: aligned.find(item, titles)}
 		if e.title != nil && linked {
 			e.link = linkFor(cell{item, e.title}, uses)
 		}
@@ -182,8 +182,8 @@ func entries(items []*node, lined *table) []entry {
 }
 
 // withoutPromotions leaves out the tiles that a shop puts among its goods: they have no price, and lead to another part of the site.
-func withoutPromotions(all []entry) []entry {
-	section := func(e entry) string {
+func withoutPromotions(all []listItem) []listItem {
+	section := func(e listItem) string {
 		u, err := url.Parse(e.link.url())
 		if err != nil {
 			return ""
@@ -191,21 +191,21 @@ func withoutPromotions(all []entry) []entry {
 		first, _, _ := strings.Cut(strings.TrimPrefix(u.Path, "/"), "/")
 		return first
 	}
-	unpriced := func(e entry) bool { return !slices.ContainsFunc(e.item.opening(), looksLikePrice) }
+	unpriced := func(e listItem) bool { return !slices.ContainsFunc(e.item.leading(), looksLikePrice) }
 	goods := slices.DeleteFunc(slices.Clone(all), unpriced)
 	if len(goods) == 0 || goods[0].link == nil || 10*len(goods) < 8*len(all) {
 		return all
 	}
 	usual, count := commonest(goods, section)
-	return slices.DeleteFunc(all, func(e entry) bool { return count == len(goods) && unpriced(e) && section(e) != usual })
+	return slices.DeleteFunc(all, func(e listItem) bool { return count == len(goods) && unpriced(e) && section(e) != usual })
 }
 
 // variant finds the title of an item that is built otherwise than the rest, such as a pinned notice.
-func variant(item *node, shape string, least float64, uses map[string]int) entry {
-	var best entry
-	for _, n := range item.opening() {
+func variant(item *node, shape string, least float64, uses map[string]int) listItem {
+	var best listItem
+	for _, n := range item.leading() {
 		if _, score := titleScore(cell{item, n}); score > least {
-			if e := (entry{item, n, linkFor(cell{item, n}, uses)}); e.link != nil && e.shape() == shape {
+			if e := (listItem{item, n, linkFor(cell{item, n}, uses)}); e.link != nil && e.shape() == shape {
 				best, least = e, score
 			}
 		}
@@ -219,7 +219,7 @@ func linkFor(title cell, uses map[string]int) *node {
 		return link
 	}
 	var links []*node
-	for _, n := range title.item.opening() {
+	for _, n := range title.item.leading() {
 		if n.link == n {
 			links = append(links, n)
 		}
@@ -237,7 +237,7 @@ func linkFor(title cell, uses map[string]int) *node {
 	return own[0]
 }
 
-func (e entry) shape() string { return e.link.shape() }
+func (e listItem) shape() string { return e.link.shape() }
 
 // shape is what the links of one list have in common: the host, the depth of the path and the names in the query.
 func (n *node) shape() string {

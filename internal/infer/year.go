@@ -9,9 +9,9 @@ import (
 	"sujip/internal/model"
 )
 
-// settleYear mends `published` where the list's dates have no year, and reports whether it did.
+// resolveYear repairs `published` where the list's dates have no year, and reports whether it did.
 // The items' links may have the whole date. Failing that, a list that runs forward from about today is of things to come.
-func (s Site) settleYear(d *Draft, items []model.Item) bool {
+func (s Site) resolveYear(d *Draft, items []model.Item) bool {
 	published := d.field("published")
 	if published == nil || len(items) < 3 {
 		return false

@@ -15,14 +15,14 @@ import (
 	"sujip/internal/value"
 )
 
-// spot is where a value is: in an element's text, or in one of its attributes.
-type spot struct {
+// location is where a value is: in an element's text, or in one of its attributes.
+type location struct {
 	*node
 	attribute string
 }
 
-// input returns the text that a field of that type reads at the spot.
-func (s spot) input(as model.Type) string {
+// input returns the text that a field of that type reads at the location.
+func (s location) input(as model.Type) string {
 	switch {
 	case s.attribute != "":
 		return value.Collapse(s.attr(s.attribute))
@@ -31,8 +31,8 @@ func (s spot) input(as model.Type) string {
 	case as == model.URL:
 		return cmp.Or(s.attr("href"), s.attr("src"), s.text())
 	case as == model.Date || as == model.DateTime:
-		for _, n := range s.core().wrappers(s.node) {
-			if stamp := n.attr("datetime"); stamp != "" && s.tree.read(as, stamp) != "" {
+		for _, n := range s.innermost().wrappers(s.node) {
+			if stamp := n.attr("datetime"); stamp != "" && s.doc.read(as, stamp) != "" {
 				return stamp
 			}
 		}
@@ -43,14 +43,14 @@ func (s spot) input(as model.Type) string {
 }
 
 // matches yields what a selector finds in an item, as a field would: the matches that are not blank.
-func matches(sel *selector.Selector, item *node, as model.Type) iter.Seq[spot] {
-	return func(yield func(spot) bool) {
-		for match := range item.tree.search.Matches(sel, item.Node) {
-			n := item.tree.byHTML[match]
+func matches(sel *selector.Selector, item *node, as model.Type) iter.Seq[location] {
+	return func(yield func(location) bool) {
+		for match := range item.doc.search.Matches(sel, item.Node) {
+			n := item.doc.byHTML[match]
 			if n == nil { // XPath can match text, which is read with its element
-				n = item.tree.byHTML[match.Parent]
+				n = item.doc.byHTML[match.Parent]
 			}
-			if s := (spot{n, sel.Attr()}); n != nil && s.input(as) != "" && !yield(s) {
+			if s := (location{n, sel.Attr()}); n != nil && s.input(as) != "" && !yield(s) {
 				return
 			}
 		}
@@ -60,44 +60,44 @@ func matches(sel *selector.Selector, item *node, as model.Type) iter.Seq[spot] {
 // reading is a selector, and what it gives in each of some items.
 type reading struct {
 	css
-	spots  []spot
-	values []string // "" for none
+	locations []location
+	values    []string // "" for none
 }
 
-// reader turns spots into one field's values.
+// reader turns locations into one field's values.
 type reader struct {
 	as   model.Type
 	all  bool
-	read func(spot) string
+	read func(location) string
 }
 
 func typed(as model.Type) reader {
-	return reader{as: as, read: func(s spot) string { return s.tree.read(as, s.input(as)) }}
+	return reader{as: as, read: func(s location) string { return s.doc.read(as, s.input(as)) }}
 }
 
 // try reads the items with each selector, and returns the safest first.
 func (r reader) try(selectors []css, items []*node) []reading {
-	known := map[spot]string{}
+	known := map[location]string{}
 	var readings []reading
 	for _, c := range selectors {
 		sel, err := selector.Parse(c.text)
 		if err != nil {
 			continue
 		}
-		got := reading{c, make([]spot, len(items)), make([]string, len(items))}
+		got := reading{c, make([]location, len(items)), make([]string, len(items))}
 		for i, item := range items {
 			var values []string
 			for s := range matches(sel, item, r.as) {
 				if _, done := known[s]; !done {
 					known[s] = r.read(s)
 				}
-				if got.spots[i], values = s, append(values, known[s]); !r.all {
+				if got.locations[i], values = s, append(values, known[s]); !r.all {
 					break
 				}
 			}
 			got.values[i] = strings.Join(values, listSeparator)
 			// Landing on text of another type shows that a position shifts from item to item.
-			if s := got.spots[i]; s.node != nil && (got.values[i] == "" || r.as == model.Price && s.attribute == "" && !looksLikePrice(s.node)) {
+			if s := got.locations[i]; s.node != nil && (got.values[i] == "" || r.as == model.Price && s.attribute == "" && !looksLikePrice(s.node)) {
 				got.risk = c.risk + riskTag
 			}
 		}
@@ -107,15 +107,15 @@ func (r reader) try(selectors []css, items []*node) []reading {
 	return readings
 }
 
-// example is a spot, in the item that has it.
+// example is a location, in the item that has it.
 type example struct {
 	item *node
-	spot
+	location
 }
 
-// waysTo returns selectors for spots like the examples. Those built alike are taken once.
-func waysTo(examples []example) []css {
-	const mostKinds, mostWays = 8, 120
+// candidatesFor returns selectors for locations like the examples. Those built alike are taken once.
+func candidatesFor(examples []example) []css {
+	const mostKinds, mostCandidates = 8, 120
 	kinds := splitBy(examples, func(e example) string {
 		path := e.path()
 		for n := e.node; n != e.item; n = n.up {
@@ -129,18 +129,18 @@ func waysTo(examples []example) []css {
 		e := kind[0]
 		targets := []*node{e.node}
 		if e.attribute == "" {
-			targets = e.core().wrappers(e.item)
+			targets = e.innermost().wrappers(e.item)
 		}
-		var ways []css
+		var candidates []css
 		for _, n := range targets[:min(len(targets), 4)] {
-			ways = append(ways, n.ways(e.item)...)
+			candidates = append(candidates, n.candidates(e.item)...)
 		}
 		// The riskiest spell out every position, and are the last resort.
-		ways = safest(ways, len(ways))
-		if len(ways) > mostWays {
-			ways = append(ways[:mostWays/2], sample(ways[mostWays/2:], mostWays/2)...)
+		candidates = safest(candidates, len(candidates))
+		if len(candidates) > mostCandidates {
+			candidates = append(candidates[:mostCandidates/2], sample(candidates[mostCandidates/2:], mostCandidates/2)...)
 		}
-		for _, c := range ways {
+		for _, c := range candidates {
 			if e.attribute != "" {
 				c.text = strings.TrimSuffix(c.text, ".") + "@" + e.attribute
 			}
@@ -206,25 +206,25 @@ func together(chain []reading) reading {
 
 // or returns what a field reads with next as its fallback.
 func (r reading) or(next reading) reading {
-	both := reading{css: css{r.text + " " + next.text, r.risk + next.risk}, spots: slices.Clone(r.spots), values: slices.Clone(r.values)}
+	both := reading{css: css{r.text + " " + next.text, r.risk + next.risk}, locations: slices.Clone(r.locations), values: slices.Clone(r.values)}
 	for i, v := range r.values {
 		if v == "" {
-			both.spots[i], both.values[i] = next.spots[i], next.values[i]
+			both.locations[i], both.values[i] = next.locations[i], next.values[i]
 		}
 	}
 	return both
 }
 
-// selectorsFor returns the selectors that read, in each item, what stands at its spot. An item may have none.
-func (r reader) selectorsFor(items []*node, spots []spot) []string {
+// selectorsFor returns the selectors that read, in each item, what stands at its location. An item may have none.
+func (r reader) selectorsFor(items []*node, locations []location) []string {
 	var examples []example
 	want := make([]string, len(items))
-	for i, s := range spots {
+	for i, s := range locations {
 		if s.node != nil {
 			examples, want[i] = append(examples, example{items[i], s}), r.read(s)
 		}
 	}
-	selectors, _ := choose(r.try(waysTo(examples), items), func(got reading) float64 {
+	selectors, _ := choose(r.try(candidatesFor(examples), items), func(got reading) float64 {
 		// A few misses are a fair price for a selector that is much safer.
 		merit := -0.03 * float64(got.risk)
 		for i, v := range got.values {

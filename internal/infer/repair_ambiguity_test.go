@@ -64,18 +64,18 @@ func TestARepairIsRightOrRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			config, after := sourceWith(c.keys), framed(c.after)
-			scene := Case{Source: load(t, config), Page: pageAt("/list", after), Rows: read(t, load(t, config), c.before), Usual: 8}
-			repair, err := Mend(t.Context(), scene)
+			input := RepairInput{Source: load(t, config), Page: pageAt("/list", after), Rows: read(t, load(t, config), c.before), Usual: 8}
+			repair, err := FindRepair(t.Context(), input)
 			if c.refusal != "" && err != nil {
 				contains(t, err.Error(), c.refusal)
 				return
 			}
-			mended, err := mend(t, config, scene)
+			repaired, err := repairedConfig(t, config, input)
 			if err != nil || c.refusal != "" {
-				t.Fatalf("%v\n%s", err, mended)
+				t.Fatalf("%v\n%s", err, repaired)
 			}
-			if got := brief(read(t, load(t, mended), after)[:1], "x"); got != c.first {
-				t.Errorf("got %q, want %q:\n%s", got, c.first, mended)
+			if got := brief(read(t, load(t, repaired), after)[:1], "x"); got != c.first {
+				t.Errorf("got %q, want %q:\n%s", got, c.first, repaired)
 			}
 			contains(t, strings.Join(repair.Notes, "\n"), c.note)
 		})

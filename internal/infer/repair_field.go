@@ -10,7 +10,7 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/html/dom"
-	htmltree "sujip/internal/html/tree"
+	"sujip/internal/html/tree"
 	"sujip/internal/model"
 	"sujip/internal/value"
 )
@@ -18,8 +18,8 @@ import (
 // listSeparator joins the elements of a field with `all`. No value holds it.
 const listSeparator = "\x00"
 
-// witness is a field that has selectors, with the means to know its value again on a page.
-type witness struct {
+// storedField is a field that has selectors, with the means to know its value again on a page.
+type storedField struct {
 	field config.Field
 	form  config.Form // its first form with a selector
 	// as is the type in which want and got are compared.
@@ -30,42 +30,42 @@ type witness struct {
 	then func(text string, c value.Context) string
 }
 
-// witnesses returns one for each field that has a selector.
-func witnesses(fields config.Fields, source *config.Source) []*witness {
+// storedFields returns one for each field that has a selector.
+func storedFields(fields config.Fields, source *config.Source) []*storedField {
 	all := source.Fields
 	if source.Detail != nil {
 		all = slices.Concat(all, source.Detail.Fields)
 	}
-	var found []*witness
+	var found []*storedField
 	for _, field := range fields {
 		at := slices.IndexFunc(field.Forms, func(f config.Form) bool { return f.Select != "" })
 		if at < 0 {
 			continue
 		}
-		w := &witness{field: field, form: field.Forms[at], as: field.Forms[at].Type}
-		w.want = func(row model.Item) string { return w.stored(row[field.Name].Text) }
-		if w.form.Template != "" {
-			w.as, w.want = model.Text, untemplate(field.Name, w.form, field.Name)
+		sf := &storedField{field: field, form: field.Forms[at], as: field.Forms[at].Type}
+		sf.want = func(row model.Item) string { return sf.stored(row[field.Name].Text) }
+		if sf.form.Template != "" {
+			sf.as, sf.want = model.Text, untemplate(field.Name, sf.form, field.Name)
 		} else if !field.Store {
-			w.throughDependent(all)
+			sf.throughDependent(all)
 		}
-		found = append(found, w)
+		found = append(found, sf)
 	}
 	return found
 }
 
 // stored returns a stored value in the form in which it is compared.
-func (w *witness) stored(text string) string {
+func (sf *storedField) stored(text string) string {
 	switch {
-	case slices.ContainsFunc(w.field.Forms, func(f config.Form) bool { return f.Value != nil && *f.Value == text }):
+	case slices.ContainsFunc(sf.field.Forms, func(f config.Form) bool { return f.Value != nil && *f.Value == text }):
 		return "" // the constant that stands in where the page has nothing
-	case w.form.All:
+	case sf.form.All:
 		var elements []string
 		for _, element := range gjson.Parse(text).ForEach {
 			elements = append(elements, element.String())
 		}
 		return strings.Join(elements, listSeparator)
-	case w.as == model.HTML:
+	case sf.as == model.HTML:
 		return textOfHTML(text)
 	default:
 		return text
@@ -74,7 +74,7 @@ func (w *witness) stored(text string) string {
 
 // textOfHTML is how markup is compared, since a redesign changes its tags.
 func textOfHTML(markup string) string {
-	root, err := htmltree.Parse(markup)
+	root, err := tree.Parse(markup)
 	if err != nil {
 		return ""
 	}
@@ -82,21 +82,21 @@ func textOfHTML(markup string) string {
 }
 
 // throughDependent finds the evidence for a helper field in a stored one that is made from it.
-func (w *witness) throughDependent(fields config.Fields) {
+func (sf *storedField) throughDependent(fields config.Fields) {
 	for _, other := range fields {
 		for _, form := range other.Forms {
 			switch {
 			case !other.Store || form.All:
-			case strings.Contains(form.Template, "{"+w.field.Name+"}"):
-				w.want = untemplate(other.Name, form, w.field.Name)
+			case strings.Contains(form.Template, "{"+sf.field.Name+"}"):
+				sf.want = untemplate(other.Name, form, sf.field.Name)
 				return
-			case form.From == w.field.Name && form.Template != "":
-				w.want = untemplate(other.Name, form, other.Name)
-				w.then = func(text string, _ value.Context) string { return cut(form, text) }
+			case form.From == sf.field.Name && form.Template != "":
+				sf.want = untemplate(other.Name, form, other.Name)
+				sf.then = func(text string, _ value.Context) string { return cut(form, text) }
 				return
-			case form.From == w.field.Name:
-				w.want = func(row model.Item) string { return row[other.Name].Text }
-				w.then = func(text string, c value.Context) string { return convert(form, form.Type, text, c).Text }
+			case form.From == sf.field.Name:
+				sf.want = func(row model.Item) string { return row[other.Name].Text }
+				sf.then = func(text string, c value.Context) string { return convert(form, form.Type, text, c).Text }
 				return
 			}
 		}
@@ -157,51 +157,51 @@ func convert(form config.Form, as model.Type, text string, c value.Context) mode
 }
 
 // got returns what the field would give for an input, in the form in which it is compared.
-func (w *witness) got(form config.Form, text string, c value.Context) string {
-	text = convert(form, w.as, text, c).Text
-	if w.field.Redact {
+func (sf *storedField) got(form config.Form, text string, c value.Context) string {
+	text = convert(form, sf.as, text, c).Text
+	if sf.field.Redact {
 		text = value.Redact(text)
 	}
-	if w.then != nil && text != "" {
-		return w.then(text, c)
+	if sf.then != nil && text != "" {
+		return sf.then(text, c)
 	}
 	return text
 }
 
-func (w *witness) reader(form config.Form) reader {
-	as := w.as
+func (sf *storedField) reader(form config.Form) reader {
+	as := sf.as
 	if form.Regex != nil {
 		as = model.Text
 	}
-	return reader{as: as, all: form.All, read: func(s spot) string { return w.got(form, s.input(as), s.tree.context) }}
+	return reader{as: as, all: form.All, read: func(s location) string { return sf.got(form, s.input(as), s.doc.context) }}
 }
 
-// spotsIn returns the spots of an element at which the field's value could be. Of text, it takes the innermost element.
-func (w *witness) spotsIn(n *node, wanted int) []spot {
-	var spots []spot
+// locationsIn returns the locations of an element at which the field's value could be. Of text, it takes the innermost element.
+func (sf *storedField) locationsIn(n *node, wanted int) []location {
+	var locations []location
 	fits := n.width <= longestTitle
-	switch textual := w.as == model.Text || w.as == model.HTML; {
-	case w.form.Regex != nil || w.field.Redact || w.then != nil:
+	switch textual := sf.as == model.Text || sf.as == model.HTML; {
+	case sf.form.Regex != nil || sf.field.Redact || sf.then != nil:
 		fits = n.width <= 2000+2*wanted
 	case textual && wanted > 0:
 		fits = n.width == wanted
-	case w.as == model.URL:
+	case sf.as == model.URL:
 		fits = fits && n.ownWidth > 0 && strings.HasPrefix(n.text(), "http")
 	case !textual:
 		fits = n.width <= 2*shortText
 	}
-	if fits && n.width > 0 && n.core() == n {
-		spots = append(spots, spot{node: n})
+	if fits && n.width > 0 && n.innermost() == n {
+		locations = append(locations, location{node: n})
 	}
 	for _, a := range n.Attr {
 		link := a.Key == "href" || a.Key == "src" || a.Key == "srcset" || strings.Contains(a.Val, "/")
 		switch {
 		case !isIdentifier(a.Key) || a.Val == "" || a.Key == "class" || a.Key == "width" || a.Key == "height":
-		case w.form.Regex != nil, w.as == model.Text, w.as == model.URL && link:
-			spots = append(spots, spot{n, a.Key})
-		case w.as != model.URL && (a.Key == "content" || a.Key == "title" || a.Key == "datetime" || a.Key == "value" || strings.HasPrefix(a.Key, "data-")):
-			spots = append(spots, spot{n, a.Key})
+		case sf.form.Regex != nil, sf.as == model.Text, sf.as == model.URL && link:
+			locations = append(locations, location{n, a.Key})
+		case sf.as != model.URL && (a.Key == "content" || a.Key == "title" || a.Key == "datetime" || a.Key == "value" || strings.HasPrefix(a.Key, "data-")):
+			locations = append(locations, location{n, a.Key})
 		}
 	}
-	return spots
+	return locations
 }

@@ -11,7 +11,7 @@ import (
 	"sujip/internal/model"
 )
 
-// Proof is how a mended source does on today's page.
+// Proof is how a repaired source does on today's page.
 type Proof struct {
 	Items  int // on the page
 	Listed int // stored rows among them, or whose own page was read
@@ -32,30 +32,30 @@ func (p Proof) String() string {
 type pair struct{ item, row model.Item }
 
 // identity returns the fields by which a read item is matched with its row.
-func (m *mender) identity() []string {
-	names := slices.DeleteFunc(slices.Clone(m.source.Key), func(name string) bool {
+func (rp *repairer) identity() []string {
+	names := slices.DeleteFunc(slices.Clone(rp.source.Key), func(name string) bool {
 		// What a start URL sets is the same for all the rows at hand.
-		set := slices.ContainsFunc(m.source.URLs, func(u config.StartURL) bool { return u.Set[name] != "" })
-		return set || !slices.ContainsFunc(m.source.Outputs, func(o config.Output) bool { return o.Name == name && o.Stored && o.InList })
+		set := slices.ContainsFunc(rp.source.URLs, func(u config.StartURL) bool { return u.Set[name] != "" })
+		return set || !slices.ContainsFunc(rp.source.Outputs, func(o config.Output) bool { return o.Name == name && o.Stored && o.InList })
 	})
-	for _, w := range m.anchors {
-		if len(names) == 0 && w.field.Store {
-			names = []string{w.field.Name}
+	for _, sf := range rp.identifiers {
+		if len(names) == 0 && sf.field.Store {
+			names = []string{sf.field.Name}
 		}
 	}
 	return names
 }
 
 // pairs reads the page as a run would, and returns each stored row that is listed with its item.
-func (m *mender) pairs(source *config.Source) ([]pair, []model.Item, error) {
-	items, err := Items(source, m.page)
+func (rp *repairer) pairs(source *config.Source) ([]pair, []model.Item, error) {
+	items, err := Items(source, rp.page)
 	if err != nil {
 		return nil, nil, err
 	}
 	if source.Items == "" && source.Format != config.Feed && source.Format != config.Sitemap {
-		return []pair{{items[0], m.rowOfPage()}}, items, nil
+		return []pair{{items[0], rp.rowOfPage()}}, items, nil
 	}
-	names := m.identity()
+	names := rp.identity()
 	identify := func(item model.Item) string {
 		parts := make([]string, len(names))
 		for i, name := range names {
@@ -64,7 +64,7 @@ func (m *mender) pairs(source *config.Source) ([]pair, []model.Item, error) {
 		return strings.Trim(strings.Join(parts, listSeparator), listSeparator)
 	}
 	rows := map[string]model.Item{}
-	for _, row := range slices.Backward(m.rows) {
+	for _, row := range slices.Backward(rp.rows) {
 		rows[identify(row)] = row
 	}
 	delete(rows, "")
@@ -81,8 +81,8 @@ func (m *mender) pairs(source *config.Source) ([]pair, []model.Item, error) {
 // Check reads today's pages with a source as a run would, and compares what it gives with the stored rows.
 // The source to give it is the one that the edited config holds.
 func (r *Repair) Check(source *config.Source) (Proof, error) {
-	m := r.mender
-	pairs, items, err := m.pairs(source)
+	rp := r.repairer
+	pairs, items, err := rp.pairs(source)
 	if err != nil {
 		return Proof{}, err
 	}
@@ -90,7 +90,7 @@ func (r *Repair) Check(source *config.Source) (Proof, error) {
 	if err != nil {
 		return Proof{}, err
 	}
-	for _, d := range m.details {
+	for _, d := range rp.details {
 		if !slices.ContainsFunc(pairs, func(p pair) bool { return p.item[source.Detail.From] == d.item[source.Detail.From] }) {
 			pairs = append(pairs, d.pair)
 		}
@@ -98,8 +98,8 @@ func (r *Repair) Check(source *config.Source) (Proof, error) {
 	proof, wrongDetails := Proof{Items: len(items), Listed: len(pairs)}, 0
 	for _, p := range pairs {
 		whole := false
-		if at := slices.IndexFunc(m.details, func(d detailPage) bool { return d.item[source.Detail.From] == p.item[source.Detail.From] }); at >= 0 {
-			detail, err := reader.Detail(m.details[at].page, p.item)
+		if at := slices.IndexFunc(rp.details, func(d detailPage) bool { return d.item[source.Detail.From] == p.item[source.Detail.From] }); at >= 0 {
+			detail, err := reader.Detail(rp.details[at].page, p.item)
 			if err != nil {
 				return Proof{}, err
 			}
@@ -119,11 +119,11 @@ func (r *Repair) Check(source *config.Source) (Proof, error) {
 	good := proof.Reproduced + proof.Drifted
 	switch {
 	case len(r.Changes) == 0:
-	case good < m.need || 2*good < proof.Listed:
-		return proof, fmt.Errorf("the best selectors found reproduce only %d of the %d stored rows on the page: write them by hand", good, max(proof.Listed, m.need))
-	case 2*wrongDetails > len(m.details):
+	case good < rp.need || 2*good < proof.Listed:
+		return proof, fmt.Errorf("the best selectors found reproduce only %d of the %d stored rows on the page: write them by hand", good, max(proof.Listed, rp.need))
+	case 2*wrongDetails > len(rp.details):
 		return proof, errors.New("the best selectors found do not reproduce the stored details: write them by hand")
-	case source.Items == "" && proof.Reproduced == 0 && len(m.fields) < 2:
+	case source.Items == "" && proof.Reproduced == 0 && len(rp.fields) < 2:
 		return proof, errors.New("the stored value is no longer on the page, and nothing else shows which is its successor: write the selector by hand")
 	}
 	return proof, nil

@@ -16,29 +16,29 @@ import (
 // The selectors tried on one page may take so many steps in all.
 const baseSteps, stepsPerNode = 20_000_000, 600
 
-// tree is a page, with what inference asks of each element worked out once.
-type tree struct {
+// document is a page, with what inference asks of each element worked out once.
+type document struct {
 	*dom.Document
-	context  value.Context
-	nodes    []*node // in document order; the first is the document itself
-	byHTML   map[*html.Node]*node
-	namings  map[string]*naming
-	risks    map[string]int // by class
-	scripted map[*html.Node]handler
-	search   *selector.Search
-	width    int
+	context    value.Context
+	nodes      []*node // in document order; the first is the document itself
+	byHTML     map[*html.Node]*node
+	classInfos map[string]*classInfo
+	risks      map[string]int // by class
+	scripted   map[*html.Node]handler
+	search     *selector.Search
+	width      int
 }
 
 // node is an element.
 type node struct {
 	*html.Node
-	*naming
-	tree       *tree
+	*classInfo
+	doc        *document
 	up         *node
-	kids       []*node
+	children   []*node
 	link       *node   // the link that it is, or lies in
 	handler    handler // of a link that a script follows
-	start, end int     // its place in tree.nodes, with all that it holds
+	start, end int     // its place in document.nodes, with all that it holds
 	nth        int     // among its parent's elements, from 1
 	twin       int     // how many earlier siblings have its tag and class
 
@@ -66,25 +66,25 @@ func (a *answer) of(question func() bool) bool {
 	return a.yes
 }
 
-func newTree(doc *dom.Document, context value.Context) *tree {
-	context.Base, context.Lang = doc.Base, doc.Lang
-	t := &tree{Document: doc, context: context, namings: map[string]*naming{}, risks: map[string]int{}}
-	t.scripted = scriptLinks(doc.Root)
-	t.add(doc.Root, nil, true)
-	t.byHTML = make(map[*html.Node]*node, len(t.nodes))
-	for _, n := range t.nodes {
-		t.byHTML[n.Node] = n
+func newDocument(parsed *dom.Document, context value.Context) *document {
+	context.Base, context.Lang = parsed.Base, parsed.Lang
+	doc := &document{Document: parsed, context: context, classInfos: map[string]*classInfo{}, risks: map[string]int{}}
+	doc.scripted = scriptLinks(parsed.Root)
+	doc.add(parsed.Root, nil, true)
+	doc.byHTML = make(map[*html.Node]*node, len(doc.nodes))
+	for _, n := range doc.nodes {
+		doc.byHTML[n.Node] = n
 		if n.up != nil {
 			n.region = n.up.region | n.ownRegion()
 		}
 	}
-	t.search = selector.NewSearch(baseSteps + stepsPerNode*len(t.nodes))
-	return t
+	doc.search = selector.NewSearch(baseSteps + stepsPerNode*len(doc.nodes))
+	return doc
 }
 
-func (t *tree) add(element *html.Node, up *node, shown bool) *node {
-	n := &node{Node: element, naming: t.naming(element), tree: t, up: up, start: len(t.nodes), offset: t.width}
-	t.nodes = append(t.nodes, n)
+func (doc *document) add(element *html.Node, up *node, shown bool) *node {
+	n := &node{Node: element, classInfo: doc.classInfo(element), doc: doc, up: up, start: len(doc.nodes), offset: doc.width}
+	doc.nodes = append(doc.nodes, n)
 	switch element.DataAtom {
 	case atom.Head, atom.Script, atom.Style, atom.Noscript, atom.Template, atom.Iframe, atom.Svg, atom.Select, atom.Textarea:
 		shown = false
@@ -92,7 +92,7 @@ func (t *tree) add(element *html.Node, up *node, shown bool) *node {
 	if up != nil {
 		n.link = up.link
 	}
-	h, scripted := t.scripted[element]
+	h, scripted := doc.scripted[element]
 	if shown && !scripted && element.DataAtom == atom.A && leadsAway(n.attr("href")) {
 		n.link, n.links = n, 1
 	}
@@ -100,15 +100,15 @@ func (t *tree) add(element *html.Node, up *node, shown bool) *node {
 		switch {
 		case child.Type == html.TextNode && shown:
 			w := width(child.Data)
-			n.ownWidth, t.width = n.ownWidth+w, t.width+w
+			n.ownWidth, doc.width = n.ownWidth+w, doc.width+w
 		case child.Type == html.ElementNode:
-			kid := t.add(child, n, shown)
-			n.kids = append(n.kids, kid)
+			kid := doc.add(child, n, shown)
+			n.children = append(n.children, kid)
 			n.central = n.central || kid.central
-			kid.nth, n.links, n.linkWidth = len(n.kids), n.links+kid.links, n.linkWidth+kid.linkWidth
+			kid.nth, n.links, n.linkWidth = len(n.children), n.links+kid.links, n.linkWidth+kid.linkWidth
 		}
 	}
-	n.end, n.width = len(t.nodes), t.width-n.offset
+	n.end, n.width = len(doc.nodes), doc.width-n.offset
 	if shown && scripted {
 		n.becomeScriptLink(h)
 	}
@@ -117,9 +117,9 @@ func (t *tree) add(element *html.Node, up *node, shown bool) *node {
 	if n.link != nil {
 		n.linkWidth = n.width
 	}
-	if len(n.kids) > 1 {
+	if len(n.children) > 1 {
 		seen := map[[2]string]int{}
-		for _, kid := range n.kids {
+		for _, kid := range n.children {
 			kind := [2]string{kid.Data, kid.label}
 			kid.twin = seen[kind]
 			seen[kind]++
@@ -162,12 +162,12 @@ func (n *node) text() string {
 }
 
 // all returns n and the elements inside it, in document order.
-func (n *node) all() []*node { return n.tree.nodes[n.start:n.end] }
+func (n *node) all() []*node { return n.doc.nodes[n.start:n.end] }
 
-// opening is all for an item, whose fields come early even if a whole article follows them.
-func (n *node) opening() []*node {
+// leading is all for an item, whose fields come early even if a whole article follows them.
+func (n *node) leading() []*node {
 	const most = 400
-	return n.tree.nodes[n.start:min(n.end, n.start+most)]
+	return n.doc.nodes[n.start:min(n.end, n.start+most)]
 }
 
 func (n *node) holds(other *node) bool { return n.start <= other.start && other.start < n.end }
@@ -184,11 +184,11 @@ func (n *node) isHeading() bool {
 	return len(n.Data) == 2 && n.Data[0] == 'h' && n.Data[1] >= '1' && n.Data[1] <= '6'
 }
 
-// core returns the innermost element that has all of n's text.
-func (n *node) core() *node {
-	for _, kid := range n.kids {
+// innermost returns the innermost element that has all of n's text.
+func (n *node) innermost() *node {
+	for _, kid := range n.children {
 		if kid.width == n.width && n.width > 0 {
-			return kid.core()
+			return kid.innermost()
 		}
 	}
 	return n
@@ -208,14 +208,14 @@ func (n *node) url() string {
 	if n.scripted() {
 		return ""
 	}
-	return n.tree.resolve(n.attr("href"))
+	return n.doc.resolve(n.attr("href"))
 }
 
-func (t *tree) resolve(address string) string { return t.read(model.URL, address) }
+func (doc *document) resolve(address string) string { return doc.read(model.URL, address) }
 
 // read returns the canonical text of a value, or "" if there is none.
-func (t *tree) read(as model.Type, text string) string {
-	if v := value.Read(as, text, t.context); v.IsSet() {
+func (doc *document) read(as model.Type, text string) string {
+	if v := value.Read(as, text, doc.context); v.IsSet() {
 		return v.Text
 	}
 	return ""

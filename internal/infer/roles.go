@@ -64,14 +64,14 @@ var roleWords = sync.OnceValue(func() map[string]role {
 	return words
 })
 
-// naming is an element's classes, and what they and its id say.
-type naming struct {
+// classInfo is an element's classes, and what they and its id say.
+type classInfo struct {
 	classes []string
 	label   string // the first class that says what kind of element it is, or else those that style it
 	roles   role
 }
 
-func (t *tree) naming(element *html.Node) *naming {
+func (doc *document) classInfo(element *html.Node) *classInfo {
 	class, others := dom.Attr(element, "class"), dom.Attr(element, "itemprop")
 	if id := dom.Attr(element, "id"); id != "" {
 		others += " " + strings.TrimRight(id, "0123456789")
@@ -80,15 +80,15 @@ func (t *tree) naming(element *html.Node) *naming {
 	if others != "" {
 		key += "\x00" + others
 	}
-	if known := t.namings[key]; known != nil {
+	if known := doc.classInfos[key]; known != nil {
 		return known
 	}
 	const mostClasses = 24
-	names := &naming{classes: strings.Fields(class)}
+	names := &classInfo{classes: strings.Fields(class)}
 	names.classes = names.classes[:min(len(names.classes), mostClasses)]
 	styles := ""
 	for _, name := range names.classes {
-		switch risk := t.risk(name); {
+		switch risk := doc.risk(name); {
 		case risk == riskVarying || risk == riskGenerated && varies(name):
 		case risk == riskLooks:
 			styles += name + " "
@@ -101,7 +101,7 @@ func (t *tree) naming(element *html.Node) *naming {
 		names.roles |= rolesOf(name)
 	}
 	names.label = cmp.Or(names.label, styles)
-	t.namings[key] = names
+	doc.classInfos[key] = names
 	return names
 }
 
@@ -163,7 +163,7 @@ func (n *node) ownRegion() role {
 		region |= aside
 	}
 	// A wrapper of the content is often named after the menu or sidebar that it makes room for.
-	if n.central && n.linkWidth < n.width*9/10 || n.width > n.tree.width*6/10 && n.DataAtom != atom.Ul && n.DataAtom != atom.Ol && (n.linkWidth < n.width*9/10 || n.DataAtom == atom.Body) {
+	if n.central && n.linkWidth < n.width*9/10 || n.width > n.doc.width*6/10 && n.DataAtom != atom.Ul && n.DataAtom != atom.Ol && (n.linkWidth < n.width*9/10 || n.DataAtom == atom.Body) {
 		region &= content
 	}
 	if n.width < shortText && n.roles&struck != 0 || strings.Contains(n.attr("style"), "line-through") {
@@ -203,7 +203,7 @@ func (n *node) underAsideHeading() bool {
 	if n.links < 2 || n.nth == 1 {
 		return false
 	}
-	caption := n.up.kids[n.nth-2]
+	caption := n.up.children[n.nth-2]
 	return caption.width > 0 && caption.width <= 30 && caption.links <= 1 && caption.DataAtom != atom.H1 &&
 		caption.DataAtom != atom.Select && (caption.Data != n.Data || caption.links == 0) &&
 		patterns().asideHeading.MatchString(caption.text())

@@ -21,37 +21,37 @@ type place struct {
 	twin       int
 }
 
-// table lines items up, so that what they have in the same place can be compared.
-type table struct {
+// alignment lines items up, so that what they have in the same place can be compared.
+type alignment struct {
 	columns []*column // in the order first met
 	places  map[place]*column
 	of      map[*node]*column
 }
 
-func newTable(items []*node) *table {
-	t := &table{places: map[place]*column{}, of: map[*node]*column{}}
+func align(items []*node) *alignment {
+	a := &alignment{places: map[place]*column{}, of: map[*node]*column{}}
 	for _, item := range items {
-		for _, n := range item.opening() {
+		for _, n := range item.leading() {
 			at := place{}
 			if n != item {
-				at = place{t.of[n.up], n.Data, n.label, n.twin}
+				at = place{a.of[n.up], n.Data, n.label, n.twin}
 			}
-			c := t.places[at]
+			c := a.places[at]
 			if c == nil {
 				c = &column{}
-				t.places[at], t.columns = c, append(t.columns, c)
+				a.places[at], a.columns = c, append(a.columns, c)
 			}
-			c.cells, t.of[n] = append(c.cells, cell{item, n}), c
+			c.cells, a.of[n] = append(c.cells, cell{item, n}), c
 		}
 	}
-	return t
+	return a
 }
 
 // best returns the column with the highest score above zero, or nil. Of equals, it is the first.
-func (t *table) best(score func(*column) float64) *column {
+func (a *alignment) best(score func(*column) float64) *column {
 	var best *column
 	highest := 0.0
-	for _, c := range t.columns {
+	for _, c := range a.columns {
 		if s := score(c); s > highest {
 			best, highest = c, s
 		}
@@ -60,14 +60,14 @@ func (t *table) best(score func(*column) float64) *column {
 }
 
 // find returns the element that an item has in a column, or nil. The item need not be one of the table's.
-func (t *table) find(item *node, wanted *column) *node {
+func (a *alignment) find(item *node, wanted *column) *node {
 	var visit func(n *node, at *column) *node
 	visit = func(n *node, at *column) *node {
 		if at == wanted {
 			return n
 		}
-		for _, kid := range n.kids {
-			if next := t.places[place{at, kid.Data, kid.label, kid.twin}]; next != nil {
+		for _, kid := range n.children {
+			if next := a.places[place{at, kid.Data, kid.label, kid.twin}]; next != nil {
 				if found := visit(kid, next); found != nil {
 					return found
 				}
@@ -75,18 +75,18 @@ func (t *table) find(item *node, wanted *column) *node {
 		}
 		return nil
 	}
-	return visit(item, t.places[place{}])
+	return visit(item, a.places[place{}])
 }
 
 // likeness returns the part of an item's elements that at least a third of so many items have too.
-func (t *table) likeness(item *node, items int) float64 {
+func (a *alignment) likeness(item *node, items int) float64 {
 	shared := 0
-	for _, n := range item.opening() {
-		if count := len(t.of[n].cells); count > 1 && 3*count >= items {
+	for _, n := range item.leading() {
+		if count := len(a.of[n].cells); count > 1 && 3*count >= items {
 			shared++
 		}
 	}
-	return float64(shared) / float64(len(item.opening()))
+	return float64(shared) / float64(len(item.leading()))
 }
 
 // labelled reports whether all of a column's texts start with the same label, such as "Item number:".
