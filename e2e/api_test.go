@@ -157,7 +157,7 @@ func TestAPISourcesRunsAndRows(t *testing.T) {
 	contains(t, metrics, `sujip_source_status{source="a",status="ok"} 1`+"\n", `sujip_source_status{source="gone",status="ok"} 0`+"\n",
 		`sujip_source_status{source="gone",status="failed"} 1`+"\n", `sujip_source_last_ok_timestamp_seconds{source="gone"} 0`+"\n",
 		`sujip_source_last_ok_timestamp_seconds{source="a"} 1`, `sujip_source_last_run_items{source="a"} 4`+"\n")
-	form := regexp.MustCompile(`^(# HELP sujip_\w+ .+|# TYPE sujip_\w+ gauge|sujip_\w+(\{\w+="[^"]*"(,\w+="[^"]*")*\})? [\d.]+)\n$`)
+	form := regexp.MustCompile(`^(# HELP sujip_\w+ .+|# TYPE sujip_\w+ gauge|sujip_\w+(\{\w+="[^"]*"(,\w+="[^"]*")*\})? [\d.e+]+)\n$`)
 	for line := range strings.Lines(metrics) {
 		if !form.MatchString(line) {
 			t.Errorf("not a line of metrics: %q", line)

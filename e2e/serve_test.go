@@ -7,10 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
 	"sujip/internal/model"
 	"sujip/internal/testkit"
@@ -151,31 +149,19 @@ func TestServeReloadsIncludedFilesAndOutlivesABrokenConfig(t *testing.T) {
 
 func TestAReloadKeepsAHostsBudgetAndTakesANewToken(t *testing.T) {
 	t.Parallel()
-	var inFlight, overlaps atomic.Int32
-	released := make(chan struct{})
-	site := testkit.NewSite(t).Handle("*", func(w http.ResponseWriter, r *http.Request) {
-		if inFlight.Add(1) > 1 {
-			overlaps.Add(1)
-		}
-		select {
-		case <-released:
-		case <-r.Context().Done():
-		}
-		inFlight.Add(-1)
-		testkit.Body(testkit.Shop(1))(w, r)
-	})
+	site, release := heldShop(t)
+	site.Page("/b", testkit.Shop(1))
 	p := newProject(t)
 	first := "sources:\n" + shopAt("a", site.URL+"/a", yearly)
 	p.config(first)
 	s := p.serve()
 	awaitRequests(t, site, 1)
-	p.config("agent: renamed\n" + first + shopAt("b", site.URL+"/b", yearly))
-	testkit.Until(t, "the second run to begin", func() bool { return p.sql("SELECT count(*) FROM sujip_runs") == "2" })
-	time.Sleep(200 * time.Millisecond) // time for a request that must not come
-	close(released)
+	// The host's one slot is held under the old config, so b waits for it until its time is up.
+	p.config("agent: renamed\n" + first + shopAt("b", site.URL+"/b", yearly, "timeout: 1s"))
+	same(t, "b, while a holds the host", s.finished("b").Reason, model.Timeout)
+	same(t, "requests", fmt.Sprint(site.Requests()), "[/a]")
+	release()
 	same(t, "a", s.finished("a").Status, model.OK)
-	same(t, "b", s.finished("b").Status, model.OK)
-	same(t, "requests side by side", overlaps.Load(), 0)
 
 	const token = "k3y-0f-the-h0use-7777"
 	p.config("server: {token: " + token + "}\n" + first)

@@ -2,10 +2,12 @@ package app
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/notify/mail"
 	"sujip/internal/notify/report"
 )
 
@@ -55,7 +57,9 @@ func (a *App) sendReport(ctx context.Context, definition *config.Report) error {
 	for wait := 5 * time.Second; ; wait *= 4 {
 		built, err := a.Report(ctx, definition)
 		if err == nil {
-			if err = built.Send(ctx); err == nil {
+			if err = built.Send(ctx); errors.Is(err, mail.ErrPartly) {
+				return errors.Join(err, built.Err()) // sent again, it would reach the others twice
+			} else if err == nil {
 				a.Log.Info("report sent", "report", definition.Name)
 				return built.Err()
 			}

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"sujip/internal/chart"
 	"sujip/internal/config"
 	"sujip/internal/export"
 	"sujip/internal/model"
@@ -29,9 +30,9 @@ type Section struct {
 	Title   string
 	Columns []model.Column // numbers or text
 	Rows    [][]model.Value
-	Chart   *Chart // nil if none was asked for, or there is nothing to draw
-	Note    string // why a chart was not drawn
-	Fault   string // why the query failed
+	Chart   *chart.Picture // nil if none was asked for, or there is nothing to draw
+	Note    string         // why a chart was not drawn
+	Fault   string         // why the query failed
 
 	file string // what the names of its files start with
 }
@@ -78,7 +79,7 @@ func runQuery(ctx context.Context, db *store.Store, query config.Query) Section 
 		s.Columns = append(s.Columns, column)
 	}
 	if query.Chart != "" && len(s.Rows) > 0 {
-		if s.Chart, err = newChart(query.Chart, s.Columns, s.Rows); err != nil {
+		if s.Chart, err = chart.NewPicture(query.Chart, s.Columns, s.Rows); err != nil {
 			s.Note = "No chart: " + err.Error() + "."
 		}
 	}

@@ -1,13 +1,13 @@
 package api
 
 import (
-	"bytes"
-	"fmt"
 	"net/http"
 	"runtime"
 	runtimemetrics "runtime/metrics"
-	"strconv"
 	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"sujip/internal/app"
 	"sujip/internal/model"
@@ -18,75 +18,55 @@ func verdicts() []model.Status {
 	return []model.Status{model.OK, model.Suspect, model.Partial, model.Blocked, model.Failed, model.Skipped, model.Interrupted}
 }
 
-// gauges writes Prometheus's text format. Every value is read from the database at each scrape, so none
-// is lost in a restart, and runs of other processes count too.
-type gauges struct {
-	bytes.Buffer
-	name string
+// gauges is one scrape. The sources' values are read from the database each time, so none is lost
+// in a restart, and runs of other processes count too.
+type gauges struct{ *prometheus.Registry }
+
+func (g gauges) add(name, help string, labels ...string) *prometheus.GaugeVec {
+	gauge := prometheus.NewGaugeVec(prometheus.GaugeOpts{Namespace: "sujip", Name: name, Help: help}, labels)
+	g.MustRegister(gauge)
+	return gauge
 }
 
-func (g *gauges) begin(name, help string) *gauges {
-	g.name = "sujip_" + name
-	fmt.Fprintf(g, "# HELP %s %s\n# TYPE %[1]s gauge\n", g.name, help)
-	return g
-}
-
-// add takes labels as names and values in turn. The values are printable, so Go quotes them as Prometheus does.
-func (g *gauges) add(value float64, labels ...string) {
-	g.WriteString(g.name)
-	for i, separator := 0, "{"; i < len(labels); i, separator = i+2, "," {
-		fmt.Fprintf(g, "%s%s=%q", separator, labels[i], labels[i+1])
-	}
-	if len(labels) > 0 {
-		g.WriteByte('}')
-	}
-	fmt.Fprintln(g, "", strconv.FormatFloat(value, 'f', -1, 64))
-}
+func (g gauges) set(name, help string, value float64) { g.add(name, help).WithLabelValues().Set(value) }
 
 func (s *server) metrics(w http.ResponseWriter, r *http.Request) error {
 	states, err := s.daemon.Sources(r.Context())
 	if err != nil {
 		return err
 	}
-	var g gauges
+	g := gauges{prometheus.NewRegistry()}
 	memory := []runtimemetrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	runtimemetrics.Read(memory)
-	g.begin("build_info", "Always 1.").add(1, "version", s.version)
-	g.begin("start_timestamp_seconds", "When this process began to serve.").add(seconds(s.started))
-	g.begin("config_ok", "0 while the config on disk is refused, and an older one is in force.").add(oneIf(s.daemon.ReloadError() == nil))
-	g.begin("goroutines", "The goroutines of this process.").add(float64(runtime.NumGoroutine()))
-	g.begin("heap_bytes", "The memory that objects take.").add(float64(memory[0].Value.Uint64()))
+	g.add("build_info", "Always 1.", "version").WithLabelValues(s.version).Set(1)
+	g.set("start_timestamp_seconds", "When this process began to serve.", seconds(s.started))
+	g.set("config_ok", "0 while the config on disk is refused, and an older one is in force.", oneIf(s.daemon.ReloadError() == nil))
+	g.set("goroutines", "The goroutines of this process.", float64(runtime.NumGoroutine()))
+	g.set("heap_bytes", "The memory that objects take.", float64(memory[0].Value.Uint64()))
 	g.ofSources(states)
 	g.ofLastRuns(states)
-	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-	_, _ = g.WriteTo(w) // a caller who has gone cannot be told
+	promhttp.HandlerFor(g, promhttp.HandlerOpts{}).ServeHTTP(w, r)
 	return nil
 }
 
-func (g *gauges) ofSources(states []app.SourceState) {
-	g.begin("source_running", "1 while a run is under way or waits for its turn.")
+func (g gauges) ofSources(states []app.SourceState) {
+	running := g.add("source_running", "1 while a run is under way or waits in the queue.", "source")
+	lastOK := g.add("source_last_ok_timestamp_seconds", "When a run last ended ok, or 0 if none has.", "source")
+	nextRun := g.add("source_next_run_timestamp_seconds", "When a scheduled source is next due.", "source")
+	lastStatus := g.add("source_status", "1 for the status of the last run that ended, and 0 for the others.", "source", "status")
 	for _, state := range states {
-		g.add(oneIf(state.Running), "source", state.Name)
-	}
-	g.begin("source_last_ok_timestamp_seconds", "When a run last ended ok, or 0 if none has.")
-	for _, state := range states {
-		g.add(seconds(state.LastOK), "source", state.Name)
-	}
-	g.begin("source_next_run_timestamp_seconds", "When a scheduled source is next due.")
-	for _, state := range states {
+		running.WithLabelValues(state.Name).Set(oneIf(state.Running))
+		lastOK.WithLabelValues(state.Name).Set(seconds(state.LastOK))
 		if !state.NextRun.IsZero() {
-			g.add(seconds(state.NextRun), "source", state.Name)
+			nextRun.WithLabelValues(state.Name).Set(seconds(state.NextRun))
 		}
-	}
-	g.begin("source_status", "1 for the status of the last run that ended, and 0 for the others.")
-	for _, state := range states {
 		for _, status := range verdicts() {
-			g.add(oneIf(state.LastRun != nil && state.LastRun.Status == status), "source", state.Name, "status", string(status))
+			lastStatus.WithLabelValues(state.Name, string(status)).Set(oneIf(state.LastRun != nil && state.LastRun.Status == status))
 		}
 	}
 }
 
-func (g *gauges) ofLastRuns(states []app.SourceState) {
+func (g gauges) ofLastRuns(states []app.SourceState) {
 	for _, gauge := range []struct {
 		name, help string
 		of         func(*model.Run) float64
@@ -99,10 +79,10 @@ func (g *gauges) ofLastRuns(states []app.SourceState) {
 		{"updated_rows", "The rows that it changed.", func(r *model.Run) float64 { return float64(r.Updated) }},
 		{"rejected_items", "The items that it rejected.", func(r *model.Run) float64 { return float64(r.Rejected) }},
 	} {
-		g.begin("source_last_run_"+gauge.name, gauge.help)
+		values := g.add("source_last_run_"+gauge.name, gauge.help, "source")
 		for _, state := range states {
 			if state.LastRun != nil {
-				g.add(gauge.of(state.LastRun), "source", state.Name)
+				values.WithLabelValues(state.Name).Set(gauge.of(state.LastRun))
 			}
 		}
 	}

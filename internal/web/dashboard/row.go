@@ -1,13 +1,12 @@
 package dashboard
 
 import (
-	"math"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"sujip/internal/chart"
 	"sujip/internal/model"
 	"sujip/internal/store"
 )
@@ -23,7 +22,7 @@ type rowPage struct {
 	FirstSeen         time.Time
 	Updated           time.Time
 	Fields            []field
-	Charts            []chart
+	Charts            []chart.History
 	Changes           []changeLine // the newest first
 	AllChanges        int
 	ChangesCommand    string
@@ -83,7 +82,7 @@ func (v *visit) readHistory(p *rowPage, id int64) error {
 	if kept := v.config.Retention.Changes; kept > 0 && time.Since(since) > kept {
 		since = time.Now().Add(-kept)
 	}
-	series := map[string][]point{}
+	series := map[string][]chart.Point{}
 	err := v.app.EachChange(v.ctx, p.Table, id, func(c store.Change) error {
 		if p.AllChanges++; len(p.Changes) == shownChanges {
 			p.Changes = p.Changes[1:]
@@ -94,24 +93,30 @@ func (v *visit) readHistory(p *rowPage, id int64) error {
 			return nil
 		}
 		if series[name] == nil && c.Old.IsSet() && !since.IsZero() && !since.After(c.At) {
-			series[name] = []point{pointOf(since, c.Old)}
+			series[name] = []chart.Point{chart.PointOf(since, c.Old)}
 		}
-		series[name] = append(series[name], pointOf(c.At, c.New))
+		series[name] = append(series[name], chart.PointOf(c.At, c.New))
 		return nil
 	})
 	slices.Reverse(p.Changes)
 	for _, f := range p.Fields {
-		if drawn, ok := v.chart(f.Name, series[f.Name]); ok {
+		if drawn, ok := chart.NewHistory(f.Name, series[f.Name], chart.Format{Number: grouped, Moment: v.when, Tick: v.timeTick}); ok {
 			p.Charts = append(p.Charts, drawn)
 		}
 	}
 	return err
 }
 
-func pointOf(at time.Time, value model.Value) point {
-	y, err := strconv.ParseFloat(value.Text, 64)
-	if err != nil || math.Abs(y) > math.MaxFloat32 { // past that, the scale's arithmetic could overflow
-		return point{at: at}
+// timeTick writes a time as finely as an axis of that length needs.
+func (l locale) timeTick(at time.Time, span time.Duration) string {
+	layout := time.DateOnly
+	switch {
+	case span < time.Hour:
+		layout = time.TimeOnly
+	case span < 4*24*time.Hour:
+		layout = l.say("Jan 2, 15:04")
+	case span < 300*24*time.Hour:
+		layout = l.say("Jan 2")
 	}
-	return point{at: at, y: y, text: value.Text}
+	return at.In(l.zone).Format(layout)
 }

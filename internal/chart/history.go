@@ -1,4 +1,4 @@
-package dashboard
+package chart
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"sujip/internal/model"
 )
 
 const (
@@ -17,15 +19,32 @@ const (
 	maxSpots = 150
 )
 
-// point is a field's value from a moment on. Without text, it had none.
-type point struct {
+// Point is a field's value from a moment on. Without text, it had none.
+type Point struct {
 	at   time.Time
 	y    float64
 	text string
 }
 
-// chart is a field's history. Its places are percentages, so that it fits any width while its labels keep their size.
-type chart struct {
+// PointOf returns the point of a stored value.
+func PointOf(at time.Time, value model.Value) Point {
+	y, err := strconv.ParseFloat(value.Text, 64)
+	if err != nil || math.Abs(y) > math.MaxFloat32 { // past that, the axis's arithmetic could overflow
+		return Point{at: at}
+	}
+	return Point{at: at, y: y, text: value.Text}
+}
+
+// Format is how the reader's language writes a history's labels.
+type Format struct {
+	Number func(decimal string) string
+	Moment func(time.Time) string
+	// Tick writes a time on an axis of that length.
+	Tick func(at time.Time, span time.Duration) string
+}
+
+// History is a field's history, laid out for SVG. Its places are percentages, so that it fits any width while its labels keep their size.
+type History struct {
 	Field             string
 	Latest, Low, High string
 	Change            string // from the value before
@@ -44,27 +63,32 @@ type spot struct {
 
 func place(percent float64) string { return strconv.FormatFloat(percent, 'f', 2, 64) }
 
-// chart needs two values. It draws steps, since a value holds until it changes.
-func (l locale) chart(field string, points []point) (chart, bool) {
-	known := slices.DeleteFunc(slices.Clone(points), func(p point) bool { return p.text == "" })
+// NewHistory needs two values. It draws steps, since a value holds until it changes.
+func NewHistory(field string, points []Point, format Format) (History, bool) {
+	known := slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return p.text == "" })
 	if len(known) < 2 {
-		return chart{}, false
+		return History{}, false
 	}
-	byValue := func(a, b point) int { return cmp.Compare(a.y, b.y) }
+	byValue := func(a, b Point) int { return cmp.Compare(a.y, b.y) }
 	low, high, last := slices.MinFunc(known, byValue), slices.MaxFunc(known, byValue), points[len(points)-1]
-	c := chart{Field: field, Latest: cmp.Or(grouped(last.text), "–"), Low: grouped(low.text), High: grouped(high.text)}
+	c := History{Field: field, Latest: cmp.Or(format.Number(last.text), "–"), Low: format.Number(low.text), High: format.Number(high.text)}
 	if before := known[len(known)-2].y; last.text != "" && before != 0 {
 		c.Change = fmt.Sprintf("%+.1f%%", (last.y-before)/math.Abs(before)*100)
 	}
 
-	slices.SortStableFunc(points, func(a, b point) int { return a.at.Compare(b.at) }) // a clock may have been set back
+	slices.SortStableFunc(points, func(a, b Point) int { return a.at.Compare(b.at) }) // a clock may have been set back
 	start := points[0].at
 	// The last value gets a short stretch of its own.
 	span := max(points[len(points)-1].at.Sub(start), time.Second) / 100 * 103
 	x := func(at time.Time) float64 { return 100 * float64(at.Sub(start)) / float64(span) }
-	var y func(float64) float64
-	c.Values, y = valueAxis(low.y, high.y)
-	c.Times = l.timeAxis(start, span)
+	values := newAxis(low.y, high.y)
+	y := values.fromTop
+	for n := 0.0; n <= values.steps; n++ {
+		c.Values = append(c.Values, tick{place(y(values.line(n))), format.Number(values.label(values.line(n)))})
+	}
+	for _, percent := range []time.Duration{0, 32, 64, 97} {
+		c.Times = append(c.Times, tick{place(float64(percent)), format.Tick(start.Add(span/100*percent), span)})
+	}
 	c.Line, c.Area = steps(points, x, y)
 
 	for i, p := range points {
@@ -77,14 +101,14 @@ func (l locale) chart(field string, points []point) (chart, bool) {
 		}
 		c.Spots = append(c.Spots, spot{
 			X: place((x(p.at) + end) / 2), Y: place(y(p.y)), From: place(x(p.at)), Width: place(end - x(p.at)),
-			Label: grouped(p.text) + " · " + l.when(p.at),
+			Label: format.Number(p.text) + " · " + format.Moment(p.at),
 		})
 	}
 	return c, true
 }
 
 // steps returns the paths of the line and of the area under it. Both break where there was no value.
-func steps(points []point, x func(time.Time) float64, y func(float64) float64) (line, area string) {
+func steps(points []Point, x func(time.Time) float64, y func(float64) float64) (line, area string) {
 	var lines, areas, piece strings.Builder
 	var from string
 	end := func(at string) {
@@ -94,7 +118,7 @@ func steps(points []point, x func(time.Time) float64, y func(float64) float64) (
 			piece.Reset()
 		}
 	}
-	column := func(p point) int { return int(x(p.at) * chartColumns / 100) }
+	column := func(p Point) int { return int(x(p.at) * chartColumns / 100) }
 	for len(points) > 0 {
 		// The changes of one column are drawn as their range, and then the last of them.
 		n, top, bottom := 0, math.Inf(1), math.Inf(-1)
@@ -124,46 +148,4 @@ func steps(points []point, x func(time.Time) float64, y func(float64) float64) (
 	}
 	end("100")
 	return lines.String(), areas.String()
-}
-
-// valueAxis returns round values that enclose a range, and the function that places a value among them.
-func valueAxis(low, high float64) ([]tick, func(float64) float64) {
-	// The floor keeps the steps apart in floating point, however large the values and small their range.
-	rough := max((high-low)/4, math.Abs(high)*1e-12, 1e-9)
-	if low == high {
-		rough = max(math.Abs(high)/10, 1)
-	}
-	power := math.Floor(math.Log10(rough))
-	step := math.Pow(10, power)
-	for _, factor := range []float64{1, 2, 5, 10} {
-		if step*factor >= rough {
-			step *= factor
-			break
-		}
-	}
-	first := math.Floor(low / step)
-	count := max(math.Ceil(high/step)-first, 1)
-	y := func(value float64) float64 { return 100 - 100*(value/step-first)/count }
-	var ticks []tick
-	for n := range int(count) + 1 {
-		value := (first + float64(n)) * step
-		ticks = append(ticks, tick{place(y(value)), grouped(strconv.FormatFloat(value, 'f', max(0, -int(power)), 64))})
-	}
-	return ticks, y
-}
-
-func (l locale) timeAxis(start time.Time, span time.Duration) (ticks []tick) {
-	layout := time.DateOnly
-	switch {
-	case span < time.Hour:
-		layout = time.TimeOnly
-	case span < 4*24*time.Hour:
-		layout = l.say("Jan 2, 15:04")
-	case span < 300*24*time.Hour:
-		layout = l.say("Jan 2")
-	}
-	for _, percent := range []time.Duration{0, 32, 64, 97} {
-		ticks = append(ticks, tick{place(float64(percent)), start.Add(span / 100 * percent).In(l.zone).Format(layout)})
-	}
-	return ticks
 }

@@ -1,23 +1,28 @@
-package report
+package chart
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"image/color"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/go-analyze/charts"
+
 	"sujip/internal/model"
 )
 
-// maxBars is how many bars still have room to be told apart.
-const maxBars = 120
+const (
+	// maxBars is how many bars still have room to be told apart.
+	maxBars = 120
+	// The picture has twice the pixels that it is shown with, for dense screens.
+	width, height, fontSize = 1200, 480, 16
+)
 
-// Chart is a picture, with the words that go beside it. They are not drawn, since the binary has no Korean font.
-type Chart struct {
+// Picture is a PNG, with the words that go beside it. They are not drawn, since the binary has no Korean font.
+type Picture struct {
 	PNG    []byte
 	Legend []Series
 	// Key explains the numbers on the x axis, where its labels could not be drawn.
@@ -29,7 +34,7 @@ type Chart struct {
 // Series is one line, or one colour of bars.
 type Series struct {
 	Name   string
-	colour color.RGBA
+	colour charts.Color
 	values map[string]float64 // by x
 }
 
@@ -38,21 +43,21 @@ func (s Series) Colour() string {
 	return fmt.Sprintf("#%02x%02x%02x", s.colour.R, s.colour.G, s.colour.B)
 }
 
-func palette() []color.RGBA {
-	return []color.RGBA{
-		{0x25, 0x63, 0xeb, 0xff}, {0xea, 0x58, 0x0c, 0xff}, {0x05, 0x96, 0x69, 0xff}, {0xc0, 0x26, 0xd3, 0xff},
-		{0xca, 0x8a, 0x04, 0xff}, {0x08, 0x91, 0xb2, 0xff}, {0xdc, 0x26, 0x26, 0xff}, {0x47, 0x55, 0x69, 0xff},
-		{0x65, 0xa3, 0x0d, 0xff}, {0x7c, 0x3a, 0xed, 0xff}, {0xf4, 0x72, 0xb6, 0xff}, {0x92, 0x40, 0x0e, 0xff},
+func palette() []charts.Color {
+	var colours []charts.Color
+	for hex := range strings.FieldsSeq("2563eb ea580c 059669 c026d3 ca8a04 0891b2 dc2626 475569 65a30d 7c3aed f472b6 92400e") {
+		colours = append(colours, charts.ColorFromHex(hex))
 	}
+	return colours
 }
 
-// newChart draws the columns x, series and y, or x and y.
-func newChart(kind string, columns []model.Column, rows [][]model.Value) (*Chart, error) {
+// NewPicture draws the columns x, series and y, or x and y.
+func NewPicture(kind string, columns []model.Column, rows [][]model.Value) (*Picture, error) {
 	y := min(len(columns), 3) - 1
 	if y < 1 || columns[y].Type != model.Number {
 		return nil, errors.New("the query must give the columns x, series and y, or x and y, where y is a number")
 	}
-	chart, colours := &Chart{}, palette()
+	chart, colours := &Picture{}, palette()
 	p := plot{bars: kind == "bar", low: math.Inf(1), high: math.Inf(-1)}
 	seen, places := map[string]bool{}, map[string]int{}
 	for _, row := range rows {
@@ -89,7 +94,7 @@ func newChart(kind string, columns []model.Column, rows [][]model.Value) (*Chart
 		for i := range p.xs {
 			p.labels[i] = strconv.Itoa(i + 1)
 		}
-		for i := range p.labelled() {
+		for i := 0; i < len(p.xs); i += 1 + (len(p.xs)-1)/maxBars {
 			chart.Key = append(chart.Key, p.labels[i]+": "+model.Excerpt(p.xs[i]))
 		}
 	}
@@ -97,6 +102,53 @@ func newChart(kind string, columns []model.Column, rows [][]model.Value) (*Chart
 	chart.PNG, err = p.draw()
 	chart.Legend, chart.More = p.series, len(places)-len(p.series)
 	return chart, err
+}
+
+// plot is what a picture draws.
+type plot struct {
+	bars       bool
+	xs, labels []string
+	series     []Series
+	low, high  float64
+}
+
+// draw leaves a gap where a value is missing, since a line across it would make one up.
+func (p *plot) draw() ([]byte, error) {
+	data := make([][]float64, len(p.series))
+	for i, series := range p.series {
+		for _, x := range p.xs {
+			value, ok := series.values[x]
+			if !ok {
+				value = charts.GetNullValue()
+			}
+			data[i] = append(data[i], value)
+		}
+	}
+	values := newAxis(p.low, p.high)
+	if p.bars {
+		values = newAxis(min(p.low, 0), max(p.high, 0))
+	}
+	font := charts.FontStyle{FontSize: fontSize}
+	x := charts.XAxisOption{Labels: p.labels, LabelFontStyle: font}
+	y := []charts.YAxisOption{{Min: new(values.line(0)), Max: new(values.line(values.steps)), LabelCount: int(values.steps) + 1,
+		ValueFormatter: values.shortLabel, LabelFontStyle: font}}
+	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputPNG, Width: width, Height: height})
+	theme := charts.GetDefaultTheme().WithSeriesColors(palette())
+	var err error
+	if p.bars {
+		options := charts.NewBarChartOptionWithData(data)
+		options.Theme, options.CategoryAxis, options.ValueAxis = theme, x, y
+		err = painter.BarChart(options)
+	} else {
+		options := charts.NewLineChartOptionWithData(data)
+		options.Theme, options.XAxis, options.YAxis, options.LineStrokeWidth = theme, x, y, 4
+		options.Symbol = charts.Symbol{Shape: charts.SymbolDot, Size: min(6, max(2, width/4/float64(len(p.xs))))}
+		err = painter.LineChart(options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return painter.Bytes()
 }
 
 // sortTimeline puts numbers and dates in order, however the table lists them. Other labels keep the query's order.

@@ -1,4 +1,4 @@
-package report
+package chart
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 )
 
 // chartOf draws rows given as "x,series,y x,series,y".
-func chartOf(kind, text string) (*Chart, error) {
+func chartOf(kind, text string) (*Picture, error) {
 	var rows [][]model.Value
 	for line := range strings.FieldsSeq(text) {
 		var row []model.Value
@@ -19,11 +19,11 @@ func chartOf(kind, text string) (*Chart, error) {
 		}
 		rows = append(rows, row)
 	}
-	return newChart(kind, []model.Column{{Name: "x"}, {Name: "series"}, {Name: "y", Type: model.Number}}, rows)
+	return NewPicture(kind, []model.Column{{Name: "x"}, {Name: "series"}, {Name: "y", Type: model.Number}}, rows)
 }
 
-func TestALineRunsThroughTimeWhateverTheOrderOfItsRows(t *testing.T) {
-	chart, err := chartOf("line", "2025-09-04,가람,20 2025-09-03,가람,10")
+func TestALineRunsThroughTimeAndBreaksWhereAValueIsMissing(t *testing.T) {
+	chart, err := chartOf("line", "2025-09-04,가람,20 2025-09-03,가람,10 2025-09-05,가람, 2025-09-06,가람,15")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,11 +31,16 @@ func TestALineRunsThroughTimeWhateverTheOrderOfItsRows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const quarter = (right - left) / 4
-	for _, point := range [][2]int{{left + quarter, bottom}, {left + 2*quarter, (top + bottom) / 2}, {left + 3*quarter, top}} {
-		if got := picture.At(point[0], point[1]); got != chart.Legend[0].colour {
-			t.Errorf("%v is %v, and not on the line", point, got)
+	heightAt := func(percent int) int {
+		for y := range height {
+			if r, _, b, _ := picture.At(width*percent/100, y).RGBA(); b > 2*r {
+				return height - y
+			}
 		}
+		return 0
+	}
+	if early, late, gap := heightAt(20), heightAt(35), heightAt(63); early == 0 || late <= early || gap != 0 {
+		t.Errorf("the line is at %d, then %d, and at %d on the day with no value", early, late, gap)
 	}
 }
 
@@ -61,7 +66,7 @@ func TestOddRanges(t *testing.T) {
 
 func TestTicks(t *testing.T) {
 	for want, at := range map[string][2]float64{"0": {1e-17, 0.1}, "0.3": {0.30000000000000004, 0.1}, "1500": {1500, 500}, "120k": {120000, 20000}, "-4M": {-4e6, 2e6}} {
-		if got := tick(at[0], at[1]); got != want {
+		if got := (axis{step: at[1]}).shortLabel(at[0]); got != want {
 			t.Errorf("%v: got %s, want %s", at, got, want)
 		}
 	}
