@@ -3,6 +3,7 @@ package config
 import (
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sujip/internal/model"
@@ -22,7 +23,7 @@ type writtenField struct {
 	Required   bool           `yaml:"required" doc:"An item without it is rejected."`
 	MayBeEmpty bool           `yaml:"may_be_empty" doc:"It may be null in every item without raising doubt."`
 	MayVary    bool           `yaml:"may_vary" doc:"Swings in its values raise no doubt."`
-	DropParams []string       `yaml:"drop_params" doc:"Query parameters to take out of a URL, by name or glob: [page, utm_*]."`
+	DropParams []string       `yaml:"drop_params" doc:"Query parameters to take out of a URL, by name or with * and ?: [page, utm_*]. jsessionid and PHPSESSID always go."`
 	Store      bool           `yaml:"store" default:"true" doc:"With false, it is only a helper for other fields."`
 	Redact     bool           `yaml:"redact" doc:"Masks e-mail addresses and phone numbers."`
 }
@@ -154,4 +155,29 @@ func namesLink(field string) bool {
 		}
 	}
 	return false
+}
+
+// shareDropParams gives every form of a name all the `drop_params` that any has, so that a row's link
+// does not depend on which fallback, or which page, gave it.
+func (l *loader) shareDropParams(fields []*Field) {
+	var all []string
+	for _, field := range fields {
+		for i := range field.Forms {
+			form := &field.Forms[i]
+			if len(form.DropParams) > 0 && form.Type != model.URL {
+				l.fail(l.forms[form].whole.at("drop_params"), "only a URL has parameters, and %s is %s: add `type: url`", field.Name, form.Type)
+				return
+			}
+			for _, glob := range form.DropParams {
+				if !slices.Contains(all, glob) {
+					all = append(all, glob)
+				}
+			}
+		}
+	}
+	for _, field := range fields {
+		for i := range field.Forms {
+			field.Forms[i].DropParams = all
+		}
+	}
 }

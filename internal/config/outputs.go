@@ -40,6 +40,7 @@ func (l *loader) compileFields(s *Source, n *node) {
 	all := l.gatherSlots(s, n)
 	for _, t := range all.order {
 		l.settleType(t)
+		l.shareDropParams(t.fields())
 		output := Output{Column: model.Column{Name: t.name, Type: t.columnType()}, Stored: true, MayBeEmpty: len(t.fields()) == 0}
 		for _, field := range t.fields() {
 			output.Stored = output.Stored && field.Store
@@ -136,6 +137,7 @@ func (l *loader) checkForms(t *slot, field *Field, format Format) {
 			readsText = readsText || i == 0 && attribute == ""
 		case form.Auto == AutoPosition && field == t.detail:
 			l.fail(origin.whole, "`auto: position` is a place in the list: move it to the source's `fields`")
+		case builtIn && t.builtIn != "" && len(form.DropParams) > 0: // it reworks the link that the format gives
 		case !form.hasInput() && form.Template == "" && !origin.whole.hasBroken():
 			l.reject(origin.whole, "needs one of `select`, `value`, `from`, `auto` and `template`")
 		}

@@ -44,7 +44,7 @@ func (e *entry) item(context value.Context) model.Item {
 	item := model.Item{
 		"title":  textValue(e.title),
 		"url":    e.link.read(),
-		"guid":   textValue(e.guid),
+		"guid":   textValue(value.DropParams(e.guid, nil)),
 		"author": textValue(authorName(e.author)),
 		"tags":   tagList(e.tags),
 	}
@@ -78,7 +78,14 @@ func (e *entry) item(context value.Context) model.Item {
 	return item
 }
 
-func (l link) read() model.Value { return value.Read(model.URL, l.href, value.Context{Base: l.base}) }
+// read makes the link absolute, and takes session ids out of it.
+func (l link) read() model.Value {
+	v := value.Read(model.URL, l.href, value.Context{Base: l.base})
+	if v.IsSet() {
+		v.Text = value.DropParams(v.Text, nil)
+	}
+	return v
+}
 
 // authorName takes the name out of RSS's "kim@example.org (Kim)" and of "Kim <kim@example.org>".
 func authorName(text string) string {

@@ -172,6 +172,9 @@ func (f *form) finish(at *scope, item model.Item, in input) model.Value {
 	if !v.IsSet() && in.shown != "" {
 		v = value.Read(f.Type, f.masked(in.shown), context)
 	}
+	if f.Type == model.URL && v.IsSet() {
+		v.Text = value.DropParams(v.Text, f.DropParams)
+	}
 	if textual {
 		v.Text = f.masked(v.Text)
 	}

@@ -3,6 +3,8 @@ package extract
 import (
 	"strings"
 	"testing"
+
+	"sujip/internal/config"
 )
 
 const product = `<html lang="ko"><h2>outside</h2><ul><li class="row" data-id=" 42 ">
@@ -152,4 +154,21 @@ func TestHTMLThatCannotBeRead(t *testing.T) {
 	const keys = `items: li, fields: {title: "."}`
 	refused(t, keys, strings.Repeat("<div>", 500_000), "nested more than 512 deep")
 	refused(t, keys, "<li>\xbf\xc0\xb4\xc3\xc0\xc7 \xbd\xc3\xbc\xbc", "`encoding:`")
+}
+
+func TestSessionsAndDroppedParametersStayOutOfLinks(t *testing.T) {
+	got := list(t, `items: li, fields: {url: [{select: b@href, drop_params: [page]}, a@href], raw: a@href}`,
+		`<li><a href="/v;jsessionid=A1?no=1&page=2">a</a>`)
+	column(t, got.Items, "url", "https://site.example/v?no=1")
+	column(t, got.Items, "raw", "https://site.example/v?no=1&page=2")
+
+	feed := rss(`<link>/1?PHPSESSID=9f&amp;utm_source=rss</link>`)
+	column(t, list(t, `format: feed`, feed).Items, "url", "https://site.example/1?utm_source=rss")
+	column(t, list(t, `format: feed, fields: {url: {drop_params: ["utm_*"]}}`, feed).Items, "url", "https://site.example/1")
+	column(t, list(t, `format: sitemap`, `https://site.example/1;jsessionid=A1`).Items, "url", "https://site.example/1")
+
+	_, err := config.Parse("sujip.yaml", []byte(`sources: [{name: s, url: "https://site.example/", fields: {url: a@href, title: {select: a, drop_params: [x]}}}]`))
+	if err == nil || !strings.Contains(err.Error(), "add `type: url`") {
+		t.Errorf("drop_params on a text: got %v", err)
+	}
 }

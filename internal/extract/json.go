@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"encoding/json"
 	"errors"
 	"strconv"
 	"strings"
@@ -9,13 +8,11 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/tidwall/gjson"
 
+	"sujip/internal/loosejson"
 	"sujip/internal/model"
 )
 
-// maxDepth is how deeply JSON and XML may nest: the same as the HTML parser allows.
-const maxDepth = 512
-
-// readJSON checks the whole text, because gjson reads a cut array as a shorter one.
+// readJSON reads a whole reply, and says what to do about one that is not JSON.
 func readJSON(text string) (gjson.Result, error) {
 	// Some APIs put this before their JSON, to stop other sites from running it as a script.
 	text = strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(text, ")]}',"), ")]}'"))
@@ -24,36 +21,17 @@ func readJSON(text string) (gjson.Result, error) {
 		return gjson.Result{}, model.Faultf(model.Unreadable, "the body is empty where JSON was expected: check the URL, `method` and `headers`")
 	case text[0] == '<':
 		return gjson.Result{}, model.Faultf(model.Unreadable, "the body is HTML or XML where JSON was expected: check the URL, or name the script that holds the JSON with `json_in`")
-	case tooDeep(text):
-		return gjson.Result{}, model.Faultf(model.Unreadable, "the JSON is nested more than %d deep: check that the URL gives the data that you expect", maxDepth)
-	case gjson.Valid(text):
-		return gjson.Parse(text), nil
 	}
-	cause := json.Unmarshal([]byte(text), new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](cause); ok && strings.Contains(syntax.Error(), "unexpected end") {
-		return gjson.Result{}, model.Faultf(model.Unreadable, "the JSON stops before its end, after %d bytes: the reply was cut, so try again", len(text))
-	} else if ok {
-		return gjson.Result{}, model.Faultf(model.Unreadable, "the body is not JSON (%v at byte %d): check the URL and `format`", cause, syntax.Offset)
+	data, err := loosejson.Read(text)
+	switch {
+	case errors.Is(err, loosejson.ErrTooDeep):
+		return data, model.Faultf(model.Unreadable, "the JSON is nested more than %d deep: check that the URL gives the data that you expect", loosejson.MaxDepth)
+	case errors.Is(err, loosejson.ErrCut):
+		return data, model.Faultf(model.Unreadable, "the JSON stops before its end, after %d bytes: the reply was cut, so try again", len(text))
+	case err != nil:
+		return data, model.Faultf(model.Unreadable, "the body is not JSON (%v): check the URL and `format`", err)
 	}
-	return gjson.Result{}, model.Faultf(model.Unreadable, "the body is not JSON: check the URL and `format`")
-}
-
-func tooDeep(text string) bool {
-	depth, quoted := 0, false
-	for i := 0; i < len(text) && depth <= maxDepth; i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '[' || c == '{':
-			depth++
-		case c == ']' || c == '}':
-			depth--
-		}
-	}
-	return depth > maxDepth
+	return data, nil
 }
 
 // jsonItems returns an array's elements. An object is one item, as APIs made from XML give a list of one.

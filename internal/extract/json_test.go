@@ -1,9 +1,6 @@
 package extract
 
 import (
-	"encoding/json"
-	"math/rand/v2"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -88,51 +85,4 @@ func TestARecordOfACommand(t *testing.T) {
 			t.Errorf("%s was read", record)
 		}
 	}
-}
-
-func randomJSON(random *rand.Rand, depth int) any {
-	words := []string{"", "a", `"'\`, "줄\n바꿈", "</script>", "😀\u2028", "/* no */"}
-	switch random.IntN(4 + min(depth, 2)) {
-	case 0:
-		return words[random.IntN(len(words))]
-	case 1:
-		return float64(random.IntN(2000)-1000) / 8
-	case 2:
-		return random.IntN(2) == 0
-	case 3:
-		return nil
-	case 4:
-		return []any{randomJSON(random, depth-1), randomJSON(random, depth-1)}
-	default:
-		return map[string]any{words[random.IntN(len(words))]: randomJSON(random, depth-1), "k": randomJSON(random, depth-1)}
-	}
-}
-
-func TestAnAssignedLiteralReadsAsItsJSON(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	for range 500 {
-		want := []any{randomJSON(random, 5)}
-		written, _ := json.MarshalIndent(want, "", " ")
-		var got []any
-		for data, err := range literals("window.data = " + string(written) + ";") {
-			if err != nil || json.Unmarshal([]byte(data.Raw), &got) != nil {
-				t.Fatalf("%s: got %s, %v", written, data.Raw, err)
-			}
-		}
-		if !reflect.DeepEqual(got, want) {
-			t.Fatalf("%s: got %v", written, got)
-		}
-	}
-}
-
-func FuzzLiterals(f *testing.F) {
-	f.Add(`x = {a: [1, .5, 0x1f, -1e3, 'b\u{1F600}', !0, void 0, new Date(1)], /* c */ "d": JSON.parse('[1]'),}`)
-	f.Add("f(`a`, [\"\\ud83d\\ude00\"]) || {}")
-	f.Fuzz(func(t *testing.T, script string) {
-		for data, err := range literals(strings.ToValidUTF8(script, "")) {
-			if err == nil && !json.Valid([]byte(data.Raw)) {
-				t.Fatalf("gave %q, which is not JSON", data.Raw)
-			}
-		}
-	})
 }

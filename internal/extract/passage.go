@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"sujip/internal/html/dom"
@@ -51,7 +50,7 @@ func (p passage) show() shown {
 			href = ""
 		}
 		href = cmp.Or(dom.Attr(n, "data-src"), href, dom.Attr(n, "srcset"))
-		if href != "" && !isHidden(n) && !isDecoration(href, dom.Attr(n, "width"), dom.Attr(n, "height")) {
+		if href != "" && !dom.Hidden(n) && !speckStyle().MatchString(dom.Attr(n, "style")) && !isDecoration(href, dom.Attr(n, "width"), dom.Attr(n, "height")) {
 			s.picture = link{clean(href), p.base}
 			break
 		}
@@ -70,8 +69,8 @@ var (
 	decoration = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)/(pixel|beacon|spacer|blank|1x1|track(er|ing)?|stat)(\.(gif|png|php))?(\?|$)|/(emoji|smilies|emoticons?|avatar)/|/~(r|f|ff)/|//(pixel|stats)\.`)
 	})
-	hiddenStyle = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)display:\s*none|(^|[;\s])(width|height):\s*[01]px`)
+	speckStyle = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(^|[;\s])(width|height):\s*[01]px`)
 	})
 )
 
@@ -93,8 +92,6 @@ func asHTML(xhtml string) string {
 	}
 	return emptyTag().ReplaceAllString(xhtml, "<$1$2></$1>")
 }
-
-func isHidden(img *html.Node) bool { return hiddenStyle().MatchString(dom.Attr(img, "style")) }
 
 // isDecoration reports whether a picture is a tracker, an emoji, an avatar or a sharing button.
 func isDecoration(href, width, height string) bool {

@@ -2,14 +2,13 @@ package extract
 
 import (
 	"cmp"
-	"errors"
 	"iter"
-	"strings"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/html"
 
 	"sujip/internal/html/dom"
+	"sujip/internal/loosejson"
 	"sujip/internal/model"
 )
 
@@ -23,7 +22,7 @@ func (s *sheet) embeddedJSON(l *layout, items *path) (gjson.Result, error) {
 		scripts++
 		source := scriptSource(n, l.jsonIn.Attr())
 		s.spend(len(source))
-		for data, err := range literals(source) {
+		for data, err := range loosejson.Literals(source) {
 			if err != nil {
 				broken = cmp.Or(broken, err)
 			} else if score := l.fit(data, items); score > bestScore {
@@ -81,61 +80,10 @@ func scriptSource(n *html.Node, attr string) string {
 	}
 }
 
-// literals yields the data in a script: all of it, or each object and array that it assigns or passes on.
-func literals(source string) iter.Seq2[gjson.Result, error] {
-	return func(yield func(gjson.Result, error) bool) {
-		source = strings.TrimSpace(source)
-		if source != "" && !tooDeep(source) && gjson.Valid(source) {
-			yield(gjson.Parse(source), nil)
-			return
-		}
-		for _, wrapper := range [...]string{"<!--", "<![CDATA["} {
-			source = strings.TrimPrefix(source, wrapper)
-		}
-		p := &literalParser{text: source}
-		for p.seek() {
-			start := p.at
-			p.out = p.out[:0]
-			if err := p.value(0); err == nil {
-				if !yield(gjson.Parse(string(p.out)), nil) {
-					return
-				}
-			} else if !yield(gjson.Result{}, err) || errors.Is(err, errCut) || errors.Is(err, errDeep) {
-				return
-			}
-			p.at = max(p.at, start+1)
-		}
-	}
-}
-
-// seek moves to the next literal that starts the script or follows =, ( or ||.
-func (p *literalParser) seek() bool {
-	expected := p.at == 0
-	for p.space(); p.at < len(p.text); p.space() {
-		c := p.text[p.at]
-		if expected && (c == '{' || c == '[') || strings.HasPrefix(p.text[p.at:], jsonParse) {
-			return true
-		}
-		expected = c == '=' || c == '(' || c == '|'
-		p.at++
-		if c != '"' && c != '\'' {
-			continue
-		}
-		// A quote may be part of a regular expression, so a string is taken to end with its line.
-		for ; p.at < len(p.text) && p.text[p.at] != c && p.text[p.at] != '\n'; p.at++ {
-			if p.text[p.at] == '\\' {
-				p.at++
-			}
-		}
-		p.at = min(p.at+1, len(p.text))
-	}
-	return false
-}
-
 // Literals yields each piece of data in a script that `json_in` could read.
 func Literals(script string) iter.Seq[gjson.Result] {
 	return func(yield func(gjson.Result) bool) {
-		for data, err := range literals(script) {
+		for data, err := range loosejson.Literals(script) {
 			if err == nil && !yield(data) {
 				return
 			}

@@ -46,7 +46,7 @@ func (s *sheet) sitemap() (items []model.Item, children []string, err error) {
 			modified = entry.child("news:news").child("news:publication_date")
 		}
 		items = append(items, model.Item{
-			"url":      value.Read(model.URL, entry.child("loc").text(), s.context),
+			"url":      link{entry.child("loc").text(), s.context.Base}.read(),
 			"modified": value.Read(model.DateTime, modified.text(), s.context),
 		})
 	}
@@ -66,7 +66,7 @@ func (s *sheet) textSitemap() ([]model.Item, error) {
 			if len(items) == maxItems {
 				return nil, tooManyItems()
 			}
-			items = append(items, model.Item{"url": value.Read(model.URL, line, s.context), "modified": {}})
+			items = append(items, model.Item{"url": link{line, s.context.Base}.read(), "modified": {}})
 		} else if line != "" {
 			return nil, model.Faultf(model.Unreadable, "the body is neither an XML sitemap nor a URL a line: check the URL and `format`")
 		}

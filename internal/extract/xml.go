@@ -10,6 +10,9 @@ import (
 // Feeds are seldom well-formed, and encoding/xml stops at a bare < or a control character even when
 // it is not strict. This parser forgives all that leaves the items plain to see, but not a missing end.
 
+// maxDepth is the same as the HTML parser allows.
+const maxDepth = 512
+
 // maxElements bounds the memory that a document of tiny elements takes.
 const maxElements = 1_000_000
 

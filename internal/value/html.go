@@ -46,7 +46,7 @@ func absoluteLinks(markup string, base *url.URL) string {
 			for i, attr := range tag.Attr {
 				if attr.Val != "" && (attr.Key == "href" || attr.Key == "src" || attr.Key == "cite") {
 					if link, err := resolve(attr.Val, base); err == nil {
-						tag.Attr[i].Val = link
+						tag.Attr[i].Val = DropParams(link, nil)
 					}
 				}
 			}

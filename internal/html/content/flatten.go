@@ -7,6 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"sujip/internal/html/dom"
 	"sujip/internal/html/tree"
 )
 
@@ -39,6 +40,7 @@ type flattener struct {
 	noscript string
 	segments map[string]*html.Node // by id
 	placed   map[*html.Node]bool
+	hints    hintCache
 }
 
 func flatten(root *html.Node) *layout {
@@ -57,7 +59,7 @@ func flatten(root *html.Node) *layout {
 }
 
 func flattened(root *html.Node) *flattener {
-	f := &flattener{segments: map[string]*html.Node{}, placed: map[*html.Node]bool{}}
+	f := &flattener{segments: map[string]*html.Node{}, placed: map[*html.Node]bool{}, hints: hintCache{}}
 	// Counting first is cheaper than growing the slices.
 	elements, texts := 1, 0
 	for n := range root.Descendants() {
@@ -84,13 +86,13 @@ func (f *flattener) element(n *html.Node, in setting) {
 	case n.DataAtom == atom.Noscript && n.FirstChild != nil && len(n.FirstChild.Data) > len(f.noscript):
 		f.noscript = n.FirstChild.Data
 		return
-	case n.DataAtom == atom.Template:
+	case dom.IsInert(n):
 		f.fillSlot(attr(n, "id"), in)
 		return
 	case neverText(n.DataAtom), f.placed[n]:
 		return
 	}
-	self, around, hints := len(f.boxes), gapAround(n.DataAtom), hintOf(n)
+	self, around, hints := len(f.boxes), gapAround(n.DataAtom), f.hints.of(n)
 	if in.code {
 		// A highlighter's class names ("comment", "meta") describe the code, not the page.
 		around, hints = min(around, lineGap), hints&(hidden|control)
@@ -207,7 +209,7 @@ func invisible(r rune) bool {
 
 func neverText(tag atom.Atom) bool {
 	switch tag {
-	case atom.Head, atom.Title, atom.Script, atom.Style, atom.Noscript, atom.Template, atom.Svg, atom.Iframe, atom.Object,
+	case atom.Head, atom.Title, atom.Script, atom.Style, atom.Noscript, atom.Svg, atom.Iframe, atom.Object,
 		atom.Video, atom.Audio, atom.Canvas, atom.Select, atom.Datalist, atom.Textarea, atom.Input, atom.Meta, atom.Link,
 		atom.Source, atom.Rt, atom.Rp, atom.Annotation, atom.Noembed, atom.Noframes:
 		return true

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"sujip/internal/html/dom"
 )
 
 // likeness is what the siblings made from one template have in common.
@@ -32,7 +34,7 @@ func (l *layout) teasers() (cards []bool, total tally) {
 	for i := len(l.boxes) - 1; i > 0; i-- {
 		b := &l.boxes[i]
 		titled[b.parent] = titled[b.parent] || titled[i]
-		adorned[b.parent] = adorned[b.parent] || adorned[i] || b.tag() == atom.Img || isHeading(b.tag())
+		adorned[b.parent] = adorned[b.parent] || adorned[i] || b.tag() == atom.Img || dom.IsHeading(b.node)
 		if cards[i] = titled[i] && adorned[i] && b.size < longestCard && b.tag() != atom.P; cards[i] {
 			found[b.likeness()]++
 		}

@@ -52,6 +52,11 @@ func parse(text []byte, address *url.URL) (*Document, error) {
 	for n := range root.Descendants() {
 		switch {
 		case n.Namespace != "":
+		case IsInert(n):
+			// As in a browser, its elements are not in the tree. Bare text stays, since `json_in` may name it.
+			if n.FirstChild != n.LastChild || n.FirstChild != nil && n.FirstChild.Type != html.TextNode {
+				n.FirstChild, n.LastChild = nil, nil
+			}
 		case n.DataAtom == atom.Html:
 			doc.Lang = strings.TrimSpace(cmp.Or(Attr(n, "lang"), Attr(n, "xml:lang")))
 		case n.DataAtom == atom.Meta && doc.Lang == "" && strings.EqualFold(Attr(n, "http-equiv"), "content-language"):

@@ -1,9 +1,7 @@
 package dom
 
 import (
-	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -70,7 +68,7 @@ func (s *surveyor) visit(n *html.Node, in region) bool {
 		in.furniture = in.furniture && n.DataAtom != atom.Main || isFurniture(n)
 		in.form = in.form || n.DataAtom == atom.Form
 		s.element(n, in)
-		if unseen(n) {
+		if neverShown(n) {
 			return true
 		}
 		s.words.separate(s.words.gapAround(n.DataAtom))
@@ -181,28 +179,10 @@ func isMount(n *html.Node) bool {
 // isFurniture reports whether n is hidden, or one of the parts that a site repeats on every page.
 func isFurniture(n *html.Node) bool {
 	switch n.DataAtom {
-	case atom.Header, atom.Nav, atom.Footer, atom.Aside, atom.Dialog:
-		return true
-	case atom.Div, atom.Ul, atom.Section, atom.Td, atom.Form:
-		return hasAttr(n, "hidden") || strings.Contains(strings.ReplaceAll(Attr(n, "style"), " ", ""), "display:none") ||
-			named(n, "header", "nav", "navbar", "menu", "gnb", "lnb", "topbar", "footer", "sidebar", "aside", "modal")
+	case atom.Header, atom.Nav, atom.Footer, atom.Aside, atom.Dialog, atom.Div, atom.Ul, atom.Section, atom.Td, atom.Form:
+		// A login box may be all that stands in place of the content.
+		return Hidden(n) || RegionOf(n)&(Boilerplate|Header) != 0 && (tagRegion(n.DataAtom) != 0 || !named(n, "login", "signin", "signup"))
 	default:
 		return false
 	}
-}
-
-func hasAttr(n *html.Node, name string) bool {
-	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name })
-}
-
-// named reports whether one of the words is in n's id or class.
-func named(n *html.Node, words ...string) bool {
-	for _, attr := range [...]string{"id", "class"} {
-		for word := range strings.FieldsFuncSeq(Attr(n, attr), func(r rune) bool { return !unicode.IsLetter(r) }) {
-			if slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, word) }) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -9,25 +9,43 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// Text returns the text of n on one line. Scripts and styles inside n are left out,
-// and words stay apart where a screen shows them apart.
-func Text(n *html.Node) string {
-	w := textWriter{lineBreak: ' '}
-	w.node(n, false)
-	return w.out.String()
-}
+// Text returns the text of n on one line, as a person sees it. Words stay apart where a screen shows them apart.
+// Scripts, ruby readings and hidden elements inside n are left out, but not folded prose. Whether n itself is hidden does not matter.
+func Text(n *html.Node) string { return write(n, textWriter{lineBreak: ' '}).out.String() }
 
 // Lines is Text, but blocks, <br> and list items keep their breaks. It gives no empty lines.
-func Lines(n *html.Node) string {
-	w := textWriter{lineBreak: '\n'}
-	w.node(n, false)
-	return w.out.String()
-}
+func Lines(n *html.Node) string { return write(n, textWriter{lineBreak: '\n'}).out.String() }
 
 type textWriter struct {
 	out       strings.Builder
 	lineBreak byte
 	gap       byte // written before the next word, so that none leads or trails
+
+	figures, onlyCurrent bool // see Figures
+	withSpoken           bool // text for screen readers counts
+
+	skippedSpoken, superseded bool // what was met
+}
+
+// write falls back on the text for screen readers where there is no other: it says what an icon shows.
+func write(n *html.Node, settings textWriter) *textWriter {
+	w := settings
+	w.node(n, false)
+	if w.skippedSpoken && (w.out.Len() == 0 || w.figures && !w.superseded && !strings.ContainsAny(w.out.String(), "0123456789")) {
+		w = settings
+		w.withSpoken = true
+		w.node(n, false)
+	}
+	return &w
+}
+
+// leavesOut reports whether an element of that visibility is no part of the text.
+func (w *textWriter) leavesOut(n *html.Node, v visibility) bool {
+	if v == spoken {
+		w.skippedSpoken = true
+		return !w.withSpoken
+	}
+	return v == hidden && (w.figures || !Folded(n))
 }
 
 func (w *textWriter) node(n *html.Node, pre bool) {
@@ -38,7 +56,12 @@ func (w *textWriter) node(n *html.Node, pre bool) {
 	gap := w.gapAround(n.DataAtom)
 	w.separate(gap)
 	for child := n.FirstChild; child != nil; child = child.NextSibling {
-		if !unseen(child) {
+		switch {
+		case child.Type == html.TextNode:
+			w.text(child.Data, pre || n.DataAtom == atom.Pre)
+		case neverShown(child):
+		case w.figures && w.figure(child), !w.figures && w.leavesOut(child, visibilityOf(child)):
+		default:
 			w.node(child, pre || n.DataAtom == atom.Pre)
 		}
 	}
@@ -87,16 +110,6 @@ func (w *textWriter) word(word string) {
 	}
 	w.gap = 0
 	w.out.WriteString(word)
-}
-
-// unseen reports whether an element's content is never shown as part of the page's text.
-func unseen(n *html.Node) bool {
-	switch n.DataAtom {
-	case atom.Script, atom.Style, atom.Noscript, atom.Template, atom.Iframe, atom.Noembed, atom.Noframes, atom.Title:
-		return true
-	default:
-		return false
-	}
 }
 
 func (w *textWriter) gapAround(tag atom.Atom) byte {

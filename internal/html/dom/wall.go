@@ -85,7 +85,7 @@ func linksLeft(n *html.Node, left int) int {
 		left--
 	}
 	for child := n.FirstChild; child != nil && left >= 0; child = child.NextSibling {
-		if !unseen(child) {
+		if !neverShown(child) {
 			left = linksLeft(child, left)
 		}
 	}

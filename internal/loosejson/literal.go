@@ -1,4 +1,4 @@
-package extract
+package loosejson
 
 import (
 	"errors"
@@ -15,20 +15,17 @@ import (
 
 const jsonParse = "JSON.parse("
 
-var (
-	errCut  = errors.New("it stops before its end")
-	errDeep = fmt.Errorf("it is nested more than %d deep", maxDepth)
-)
-
-// literalParser rewrites a JavaScript literal as JSON. It runs nothing: a value that needs running is an error.
-type literalParser struct {
+// parser rewrites a JavaScript literal as JSON. It runs nothing: a value that needs running is an error.
+type parser struct {
 	text string
 	at   int
 	out  []byte
+	// template allows the quotes and backslashes that a template forgot to escape.
+	template bool
 }
 
 // space skips white space and comments.
-func (p *literalParser) space() {
+func (p *parser) space() {
 	for p.at < len(p.text) {
 		rest := p.text[p.at:]
 		switch {
@@ -46,7 +43,7 @@ func (p *literalParser) space() {
 	}
 }
 
-func (p *literalParser) take(token string) bool {
+func (p *parser) take(token string) bool {
 	p.space()
 	found := strings.HasPrefix(p.text[p.at:], token)
 	if found {
@@ -55,31 +52,33 @@ func (p *literalParser) take(token string) bool {
 	return found
 }
 
-func (p *literalParser) expect(token string) error {
+func (p *parser) expect(token string) error {
 	if !p.take(token) {
 		return p.unexpected()
 	}
 	return nil
 }
 
-func (p *literalParser) unexpected() error {
+func (p *parser) unexpected() error {
 	if p.at >= len(p.text) {
-		return errCut
+		return ErrCut
 	}
 	return fmt.Errorf("there is code, not data, at byte %d", p.at)
 }
 
-func (p *literalParser) value(depth int) error {
+func (p *parser) value(depth int) error {
 	switch {
-	case depth > maxDepth:
-		return errDeep
+	case depth > MaxDepth:
+		return ErrTooDeep
 	case p.take("{"):
 		return p.members(depth, "{", "}")
 	case p.take("["):
 		return p.members(depth, "[", "]")
 	case p.take(jsonParse):
+		p.template = false
 		return p.parsedString()
 	case p.take("new Date("):
+		p.template = false
 		if err := p.value(depth + 1); err != nil {
 			return err
 		}
@@ -96,7 +95,7 @@ func (p *literalParser) value(depth int) error {
 	}
 }
 
-func (p *literalParser) members(depth int, opener, closer string) error {
+func (p *parser) members(depth int, opener, closer string) error {
 	p.out = append(p.out, opener...)
 	for first := true; !p.take(closer); first = false {
 		if !first {
@@ -113,12 +112,14 @@ func (p *literalParser) members(depth int, opener, closer string) error {
 		if !p.take(",") && !strings.HasPrefix(p.text[p.at:], closer) {
 			return p.unexpected()
 		}
+		for p.template && p.take(",") {
+		}
 	}
 	p.out = append(p.out, closer...)
 	return nil
 }
 
-func (p *literalParser) key() (err error) {
+func (p *parser) key() (err error) {
 	var name string
 	if p.atQuote() {
 		if name, err = p.quoted(); err != nil {
@@ -132,25 +133,26 @@ func (p *literalParser) key() (err error) {
 	return p.expect(":")
 }
 
-func (p *literalParser) parsedString() error {
+func (p *parser) parsedString() error {
 	if !p.atQuote() {
 		return p.unexpected()
 	}
 	text, err := p.quoted()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case tooDeep(text):
-		return errDeep
-	case !gjson.Valid(text):
+	}
+	data, err := Read(text)
+	if errors.Is(err, ErrTooDeep) {
+		return err
+	} else if err != nil {
 		return errors.New("what it gives to JSON.parse is not JSON")
 	}
-	p.out = append(p.out, text...)
+	p.out = append(p.out, data.Raw...)
 	return p.expect(")")
 }
 
 // bare reads a name or a number.
-func (p *literalParser) bare() string {
+func (p *parser) bare() string {
 	start := p.at
 	for p.at < len(p.text) && p.text[p.at] > ' ' && strings.IndexByte(",:;{}[]()/=\"'`", p.text[p.at]) < 0 {
 		p.at++
@@ -158,7 +160,7 @@ func (p *literalParser) bare() string {
 	return p.text[start:p.at]
 }
 
-func (p *literalParser) word() error {
+func (p *parser) word() error {
 	word := p.bare()
 	switch word {
 	case "true", "!0":
@@ -196,24 +198,24 @@ func jsonNumber(word string) string {
 	return digits
 }
 
-func (p *literalParser) writeString(text string) {
+func (p *parser) writeString(text string) {
 	p.out = model.Of(text).AppendJSON(p.out, model.Text)
 }
 
-func (p *literalParser) atQuote() bool {
+func (p *parser) atQuote() bool {
 	p.space()
 	return p.at < len(p.text) && strings.IndexByte("\"'`", p.text[p.at]) >= 0
 }
 
 // quoted reads a string. It allows raw line breaks, which hand-made JSON-LD often has.
-func (p *literalParser) quoted() (string, error) {
+func (p *parser) quoted() (string, error) {
 	quote := p.text[p.at]
 	var text []byte
 	for p.at++; p.at < len(p.text); {
 		c := p.text[p.at]
 		p.at++
 		switch {
-		case c == quote:
+		case c == quote && (!p.template || quote != '"' || endsString(p.text[p.at:])):
 			return string(text), nil
 		case c == '$' && quote == '`' && strings.HasPrefix(p.text[p.at:], "{"):
 			return "", p.unexpected()
@@ -223,10 +225,16 @@ func (p *literalParser) quoted() (string, error) {
 			text = append(text, c)
 		}
 	}
-	return "", errCut
+	return "", ErrCut
 }
 
-func (p *literalParser) escape(text []byte) []byte {
+// endsString tells a closing quote from one that a template forgot to escape, by what follows it.
+func endsString(rest string) bool {
+	rest = strings.TrimLeft(rest, " \t\r\n")
+	return rest == "" || strings.IndexByte(",:}]", rest[0]) >= 0 || strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*")
+}
+
+func (p *parser) escape(text []byte) []byte {
 	c := p.text[p.at]
 	if r, size := codeEscape(p.text[p.at:]); size > 0 {
 		p.at += size
@@ -243,6 +251,9 @@ func (p *literalParser) escape(text []byte) []byte {
 	}
 	if c == '\n' {
 		return text
+	}
+	if p.template && strings.IndexByte(`"'\/`, c) < 0 { // no escape, as in C:\Users
+		text = append(text, '\\')
 	}
 	return append(text, c)
 }
