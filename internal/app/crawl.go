@@ -7,7 +7,7 @@ import (
 	"sujip/internal/collect"
 	"sujip/internal/config"
 	"sujip/internal/model"
-	"sujip/internal/stream"
+	"sujip/internal/stream/crawler"
 )
 
 // CrawlInput is the sources to collect into Redis.
@@ -30,14 +30,14 @@ func (a *App) Crawl(ctx context.Context, in CrawlInput) (RunResult, error) {
 	if in.Enqueue {
 		return collectAll(ctx, in.RunInput, sources, a.enqueue), nil
 	}
-	crawler, err := a.crawler(client)
+	publisher, err := a.crawler(client)
 	if err != nil {
 		return RunResult{}, err
 	}
 	// The loaders hear of every source first, so that they do not leave before the last has started.
-	runs, errs := map[string]*stream.Announced{}, map[string]error{}
+	runs, errs := map[string]*crawler.Announced{}, map[string]error{}
 	for _, source := range sources {
-		runs[source.Name], errs[source.Name] = crawler.Announce(ctx, source)
+		runs[source.Name], errs[source.Name] = publisher.Announce(ctx, source)
 	}
 	return collectAll(ctx, in.RunInput, sources, func(ctx context.Context, source *config.Source, request collect.Request) model.Run {
 		if err := errs[source.Name]; err != nil {
@@ -49,9 +49,9 @@ func (a *App) Crawl(ctx context.Context, in CrawlInput) (RunResult, error) {
 
 // enqueue leaves a run to the workers.
 func (a *App) enqueue(ctx context.Context, source *config.Source, request collect.Request) model.Run {
-	if err := a.redis().Enqueue(ctx, source.Name, request); err != nil {
+	if err := crawler.Enqueue(ctx, a.redis(), source.Name, request); err != nil {
 		return collect.Unstarted(a.Config, source, err)
 	}
-	return model.Run{Source: source.Name, Status: stream.Queued, Started: time.Now().UTC().Truncate(time.Second),
+	return model.Run{Source: source.Name, Status: crawler.Queued, Started: time.Now().UTC().Truncate(time.Second),
 		URLs: []model.URLRun{}, Problems: []model.Problem{}}
 }

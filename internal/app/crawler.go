@@ -12,6 +12,7 @@ import (
 	"sujip/internal/model"
 	"sujip/internal/store"
 	"sujip/internal/stream"
+	"sujip/internal/stream/crawler"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 )
 
 // crawler returns a collector whose runs go to Redis.
-func (a *App) crawler(client *stream.Client) (*stream.Crawler, error) {
+func (a *App) crawler(client *stream.Client) (*crawler.Crawler, error) {
 	options, err := a.collectOptions(nil)
 	if err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func (a *App) crawler(client *stream.Client) (*stream.Crawler, error) {
 		}
 		return a.repairHook(db)(ctx, scene)
 	}
-	return client.Crawler(options), nil
+	return crawler.New(client, options), nil
 }
 
 // crawlerDatabase is a database that a crawler only reads, and that may come and go while it works.

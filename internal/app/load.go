@@ -8,7 +8,7 @@ import (
 
 	"sujip/internal/model"
 	"sujip/internal/store"
-	"sujip/internal/stream"
+	"sujip/internal/stream/loader"
 )
 
 // LoadInput says how long to load, and what to do with the runs.
@@ -22,7 +22,7 @@ type LoadInput struct {
 
 // LoadResult is what a loader left behind.
 type LoadResult struct {
-	stream.Report
+	loader.Report
 	Good bool // every run was whole and good, and every message could be loaded
 }
 
@@ -49,7 +49,7 @@ func (a *App) Load(ctx context.Context, in LoadInput) (LoadResult, error) {
 	}
 	var fellShort atomic.Bool
 	deliver := func(context.Context) {}
-	report := client.Loader(stream.LoadOptions{
+	report := loader.Run(loading, client, loader.Options{
 		Config: a.Config, Idle: in.Idle, Follow: in.Follow, ClaimAfter: in.ClaimAfter, Accept: in.Accept, Archive: a.archive(),
 		Open: func(opening context.Context) (*store.Store, error) {
 			db, err := a.store(opening)
@@ -62,7 +62,7 @@ func (a *App) Load(ctx context.Context, in LoadInput) (LoadResult, error) {
 			fellShort.CompareAndSwap(false, !run.Status.Good())
 			in.Closed(run)
 		},
-	}).Run(loading)
+	})
 	deliver(ctx)
 	if in.Follow { // a loader that stays is always stopped in the middle of something
 		report.Incomplete = nil

@@ -11,7 +11,7 @@ import (
 	"sujip/internal/collect"
 	"sujip/internal/config"
 	"sujip/internal/model"
-	"sujip/internal/stream"
+	"sujip/internal/stream/crawler"
 )
 
 // RunInput is the sources to collect, and how.
@@ -93,7 +93,7 @@ func collectAll(ctx context.Context, in RunInput, sources []*config.Source, coll
 
 // goodSoFar is Status.Good, and also true of a run whose verdict is left to a worker or a loader.
 func goodSoFar(status model.Status) bool {
-	return status.Good() || status == stream.Published || status == stream.Queued
+	return status.Good() || status == crawler.Published || status == crawler.Queued
 }
 
 // LogRun logs a run that nobody waits for.

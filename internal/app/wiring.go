@@ -14,6 +14,8 @@ import (
 	"sujip/internal/notify/alert"
 	"sujip/internal/store"
 	"sujip/internal/stream"
+	"sujip/internal/stream/crawler"
+	"sujip/internal/stream/pace"
 )
 
 // store opens the database, and creates it if need be.
@@ -50,7 +52,7 @@ func (a *App) redis() *stream.Client {
 		return nil
 	}
 	client, _ := a.client.get(func() (*stream.Client, error) {
-		client := stream.New(a.Config.Redis, a.Log)
+		client := stream.New(a.Config, a.Log)
 		a.onClose(client.Close)
 		return client, nil
 	})
@@ -76,7 +78,8 @@ func (a *App) gate(db *store.Store) (*gate.Gate, error) {
 			options.Memory = db
 		}
 		if client := a.redis(); client != nil {
-			options.Shared, options.Memory = client, client.Hosts(options.Memory)
+			shared := pace.Pace{Client: client}
+			options.Shared, options.Memory = shared, shared.Hosts(options.Memory)
 		}
 		g, err := gate.New(options)
 		if err != nil {
@@ -129,7 +132,7 @@ func (a *App) collector(db *store.Store) (*collect.Collector, error) {
 	}
 	options.Sink = a.ingester(db).Local()
 	if client := a.redis(); client != nil {
-		options.Sink = client.Exclusive(options.Sink)
+		options.Sink = crawler.Exclusive(client, options.Sink)
 	}
 	return collect.New(options), nil
 }

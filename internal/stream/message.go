@@ -1,48 +1,102 @@
 package stream
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
+	"sujip/internal/config"
 	"sujip/internal/model"
 )
 
+// The streams. Other programs rely on these names, and on those of their groups.
+const (
+	Records     = "crawl:records"
+	Completed   = "crawl:completed"
+	Tasks       = "crawl:tasks"
+	DeadLetters = "crawl:dlq"
+)
+
+var groups = map[string]string{Records: "db-loaders", Completed: "db-sentinels", Tasks: tasksGroup}
+
 // The fields of a message. Those of sujip's own begin with sujip_.
 const (
-	fieldSource   = "source"
-	fieldBatch    = "batch_id"
-	fieldSchema   = "schema"
-	fieldCount    = "count"
-	fieldRecords  = "records"
-	fieldSeq      = "seq"
-	fieldRowCount = "row_count"
-	fieldKind     = "sujip_kind"
+	FieldSource   = "source"
+	FieldBatch    = "batch_id"
+	FieldSchema   = "schema"
+	FieldCount    = "count"
+	FieldRecords  = "records"
+	FieldSeq      = "seq"
+	FieldRowCount = "row_count"
+	FieldKind     = "sujip_kind"
 	fieldData     = "sujip_data"
 
-	schemaVersion = "v1"
-	maxRecords    = 200
+	SchemaVersion = "v1"
+	MaxRecords    = 200
 )
 
-// kind is what a message is. A crawler sends its four in this order.
-type kind string
+// Kind is what a message is. A crawler sends its four in this order.
+type Kind string
 
 const (
-	kindAnnounce kind = "announce" // a Start as far as the config tells it
-	kindStart    kind = "start"    // the Start, once collecting begins
-	kindBatch    kind = "batch"    // records, and the rest of their Batch
-	kindEnd      kind = "end"      // the Outcome, on crawl:completed
+	KindAnnounce Kind = "announce" // a Start as far as the config tells it
+	KindStart    Kind = "start"    // the Start, once collecting begins
+	KindBatch    Kind = "batch"    // records, and the rest of their Batch
+	KindEnd      Kind = "end"      // the Outcome, on crawl:completed
 
 	// Another program's messages have no sujip_kind.
-	kindRecords   kind = "records"
-	kindCompleted kind = "completed"
+	KindRecords   Kind = "records"
+	KindCompleted Kind = "completed"
 )
 
-// fields is a message's names and values.
-type fields map[string]string
+// Fields is a message's names and values.
+type Fields map[string]string
+
+// Message is an entry of a stream.
+type Message struct {
+	Stream string
+	ID     ID
+	Fields Fields
+}
+
+// ID is a message's id: when Redis took it, and its number in that millisecond.
+type ID struct{ Millis, N uint64 }
+
+func parseID(text string) (id ID) {
+	ms, n, _ := strings.Cut(text, "-")
+	id.Millis, _ = strconv.ParseUint(ms, 10, 64) // Redis gives no other form
+	id.N, _ = strconv.ParseUint(n, 10, 64)
+	return id
+}
+
+func (id ID) String() string {
+	return strconv.FormatUint(id.Millis, 10) + "-" + strconv.FormatUint(id.N, 10)
+}
+
+// Compare orders the ids of one stream.
+func (id ID) Compare(other ID) int {
+	return cmp.Or(cmp.Compare(id.Millis, other.Millis), cmp.Compare(id.N, other.N))
+}
+
+// Time returns when Redis took the message.
+func (id ID) Time() time.Time { return time.UnixMilli(int64(id.Millis)) }
+
+// SourceNamed returns the source that a message's `source` means, or nil.
+func SourceNamed(cfg *config.Config, name string) *config.Source {
+	name = strings.ReplaceAll(strings.TrimSpace(name), " ", "-")
+	for _, source := range cfg.Sources {
+		if strings.EqualFold(source.Name, name) {
+			return source
+		}
+	}
+	return nil
+}
 
 // encodeBatch splits a batch into `records`, which any reader can use as they are, and the rest. In the
 // rest, an item has only the values that `records` cannot show: invalid, unread or relative ones.
@@ -70,12 +124,13 @@ func encodeBatch(columns []model.Column, batch model.Batch) (records []byte, dat
 	return append(records, ']'), data
 }
 
-func decodeBatch(message fields, targets int) (model.Batch, error) {
+// DecodeBatch puts together what encodeBatch has split, for a run with so many start URLs.
+func DecodeBatch(message Fields, targets int) (model.Batch, error) {
 	var data model.Batch
-	if err := decodeData(message, &data); err != nil {
+	if err := DecodeData(message, &data); err != nil {
 		return data, err
 	}
-	objects, err := splitRecords(message)
+	objects, err := SplitRecords(message)
 	switch {
 	case err != nil:
 		return data, err
@@ -101,16 +156,17 @@ func decodeBatch(message fields, targets int) (model.Batch, error) {
 	return data, nil
 }
 
-func decodeData[T any](message fields, to *T) error {
+// DecodeData reads the part of a message that is for sujip alone.
+func DecodeData[T any](message Fields, to *T) error {
 	if err := json.Unmarshal([]byte(message[fieldData]), to); err != nil {
 		return fmt.Errorf("`sujip_data` cannot be read (%w): leave the sujip_ fields to `sujip crawl`", err)
 	}
 	return nil
 }
 
-// splitRecords returns the text of each object in `records`.
-func splitRecords(message fields) ([]string, error) {
-	text := message[fieldRecords]
+// SplitRecords returns the text of each object in `records`.
+func SplitRecords(message Fields) ([]string, error) {
+	text := message[FieldRecords]
 	if !json.Valid([]byte(text)) {
 		return nil, fmt.Errorf("`records` is not JSON (%w): send an array of objects, with null for NaN",
 			json.Unmarshal([]byte(text), new(json.RawMessage)))
@@ -124,11 +180,11 @@ func splitRecords(message fields) ([]string, error) {
 		if !element.IsObject() {
 			return nil, fmt.Errorf("record %d is not an object: send [{...}, {...}]", len(objects)+1)
 		}
-		if objects = append(objects, element.Raw); len(objects) > maxRecords {
-			return nil, fmt.Errorf("`records` has over %d objects: split them over several messages", maxRecords)
+		if objects = append(objects, element.Raw); len(objects) > MaxRecords {
+			return nil, fmt.Errorf("`records` has over %d objects: split them over several messages", MaxRecords)
 		}
 	}
-	if count, given := message[fieldCount]; given && count != strconv.Itoa(len(objects)) {
+	if count, given := message[FieldCount]; given && count != strconv.Itoa(len(objects)) {
 		return nil, fmt.Errorf("`count` is %q, and `records` has %d objects", model.Excerpt(count), len(objects))
 	}
 	return objects, nil

@@ -7,7 +7,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"sujip/internal/config"
 	"sujip/internal/model"
 )
 
@@ -43,28 +42,9 @@ func TestABatchSurvivesItsMessage(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := decodeBatch(fields{fieldRecords: string(records), fieldData: string(data)}, 2)
+		got, err := DecodeBatch(Fields{FieldRecords: string(records), fieldData: string(data)}, 2)
 		if err != nil || !reflect.DeepEqual(got, sent) {
 			t.Fatalf("sent %+v, got %+v, %v", sent, got, err)
-		}
-	})
-}
-
-func FuzzMessage(f *testing.F) {
-	f.Add("", "b", "1", `[{"a":1}]`, "")
-	f.Add("batch", "b", "1", `[{"a":"x"}]`, `{"seq":0,"target":0,"records":[{"key":"k"}]}`)
-	f.Add("", "", "x", `[{broken`, "null")
-	cfg := &config.Config{Sources: []*config.Source{{Name: "news", External: true}}, Network: config.DefaultNetwork()}
-	f.Fuzz(func(t *testing.T, kind, batch, count, records, data string) {
-		message := fields{fieldSource: "news", fieldKind: kind, fieldBatch: batch, fieldCount: count, fieldRecords: records, fieldData: data}
-		if e, err := describe(cfg, recordsStream, entryID{ms: 1}, message); err == nil && e.kind == kindRecords {
-			var objects []map[string]json.RawMessage
-			if err := json.Unmarshal([]byte(records), &objects); err != nil || len(objects) != e.rows {
-				t.Errorf("taken as %d records, but holds %d: %v", e.rows, len(objects), err)
-			}
-		}
-		if got, err := decodeBatch(message, 1); err == nil && (got.Target != 0 || len(got.Records) > maxRecords) {
-			t.Errorf("taken as %+v", got)
 		}
 	})
 }

@@ -5,27 +5,25 @@ import (
 	"time"
 )
 
-// remindEvery is how often a lasting outage is logged again.
-const remindEvery = time.Minute
-
-// outage follows whether a server can be used, and logs when that changes.
-type outage struct {
-	log         *slog.Logger
-	of          string
-	err         error // nil while it can
-	since, told time.Time
+// Outage follows whether a server can be used, and logs when that changes.
+type Outage struct {
+	Log         *slog.Logger
+	Of          string
+	Err         error // nil while it can
+	Since, told time.Time
 }
 
-func (o *outage) note(err error) {
+// Note takes the result of the latest try. A lasting outage is logged again each minute.
+func (o *Outage) Note(err error) {
 	switch {
-	case err != nil && o.err == nil:
-		o.since = time.Now()
+	case err != nil && o.Err == nil:
+		o.Since = time.Now()
 		fallthrough
-	case err != nil && time.Since(o.told) > remindEvery:
+	case err != nil && time.Since(o.told) > time.Minute:
 		o.told = time.Now()
-		o.log.Warn("waiting for "+o.of, "error", err)
-	case err == nil && o.err != nil:
-		o.log.Info(o.of+" is back", "after", time.Since(o.since).Round(time.Millisecond).String())
+		o.Log.Warn("waiting for "+o.Of, "error", err)
+	case err == nil && o.Err != nil:
+		o.Log.Info(o.Of+" is back", "after", time.Since(o.Since).Round(time.Millisecond).String())
 	}
-	o.err = err
+	o.Err = err
 }

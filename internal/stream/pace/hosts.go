@@ -1,4 +1,4 @@
-package stream
+package pace
 
 import (
 	"context"
@@ -24,11 +24,11 @@ return 1`)
 
 // Hosts returns a gate's memory of robots.txt and pauses, shared by all processes. If lasting is not
 // nil it is kept up as well, so that a Redis which loses its data makes nobody forget a pause.
-func (c *Client) Hosts(lasting gate.Memory) gate.Memory {
+func (p Pace) Hosts(lasting gate.Memory) gate.Memory {
 	if lasting == nil {
-		return hosts{c.redis}
+		return hosts{p.Client.Redis}
 	}
-	return layered{hosts{c.redis}, lasting}
+	return layered{hosts{p.Client.Redis}, lasting}
 }
 
 type hosts struct{ redis *redis.Client }

@@ -1,19 +1,25 @@
-package stream
+// Package pace shares each host's pace, pauses and robots.txt between processes, for their gates.
+package pace
 
 import (
 	"context"
 	"crypto/rand"
+	"math"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"sujip/internal/fetch/gate"
+	"sujip/internal/stream"
 )
+
+// Pace is the gate's shared pace, kept in Redis.
+type Pace struct{ Client *stream.Client }
 
 // hostPrefix begins the name of a host's hash. Its fields are `next`, the earliest start of a page;
 // "turn PROCESS ID", a request in flight, with its deadline; and "wait PROCESS ID", a place in the
 // queue, with when it came and when it last asked. Without the queue, a process that has just had
-// the turn would nearly always get the next.
+// a slot would nearly always get the next.
 const hostPrefix = "crawl:host:"
 
 const (
@@ -24,8 +30,8 @@ const (
 	hostLife = 10 * time.Minute
 )
 
-// turnScript returns 0 for a turn taken, the milliseconds of delay that are left, or -1 for a host that is busy.
-var turnScript = redis.NewScript(luaEvenIfFull + luaNow + `
+// takeScript returns 0 for a slot taken, the milliseconds of delay that are left, or -1 for a host that is busy.
+var takeScript = redis.NewScript(stream.LuaEvenIfFull + stream.LuaNow + `
 local host, me, limit, prompt = KEYS[1], ARGV[1], tonumber(ARGV[2]), ARGV[3] == '1'
 local lease, delay, placeLife, hostLife = ARGV[4], ARGV[5], ARGV[6], ARGV[7]
 redis.call('ZADD', KEYS[2], now, string.match(me, '^%S*'))
@@ -66,8 +72,8 @@ end
 redis.call('PEXPIRE', host, math.max(start - now, 0) + lease + hostLife)
 return wait`)
 
-// endTurnScript adds a millisecond, since the clock is read rounded down.
-var endTurnScript = redis.NewScript(luaNow + `
+// releaseScript adds a millisecond, since the clock is read rounded down.
+var releaseScript = redis.NewScript(stream.LuaNow + `
 local host, me, delay = KEYS[1], ARGV[1], tonumber(ARGV[2])
 redis.call('HDEL', host, 'turn ' .. me, 'wait ' .. me)
 if delay > 0 and now + delay >= (tonumber(redis.call('HGET', host, 'next')) or 0) then
@@ -76,24 +82,23 @@ if delay > 0 and now + delay >= (tonumber(redis.call('HGET', host, 'next')) or 0
 end
 return 1`)
 
-// Take waits for a turn at a host, among all processes. While Redis restarts nobody gets one.
-func (c *Client) Take(ctx context.Context, turn gate.SharedTurn) (release func(delay time.Duration), err error) {
-	keys, me := []string{hostPrefix + turn.Host, processesKey}, c.token+" "+rand.Text()
+// Take waits for a slot at a host, among all processes. While Redis restarts nobody gets one.
+func (p Pace) Take(ctx context.Context, turn gate.SharedTurn) (release func(delay time.Duration), err error) {
+	c := p.Client
+	keys, me := []string{hostPrefix + turn.Host, stream.ProcessesKey}, c.Token+" "+rand.Text()
 	release = func(delay time.Duration) {
-		c.settle(ctx, func(ctx context.Context) error {
-			return endTurnScript.Run(ctx, c.redis, keys[:1], me, delay.Milliseconds(), hostLife.Milliseconds()).Err()
+		c.GiveBack(ctx, func(ctx context.Context) error {
+			return releaseScript.Run(ctx, c.Redis, keys[:1], me, delay.Milliseconds(), hostLife.Milliseconds()).Err()
 		})
 	}
-	// Death frees a turn at once, so the deadline can leave room for the waits that follow Take.
+	// Death frees a slot at once, so the deadline can leave room for the waits that follow Take.
 	deadline := 4 * turn.Lease
 	for poll := time.Millisecond; ; {
 		var wait int64
-		// A crawler's run is stopped at `patience`, before its gate would fall back on its own pace.
-		err = c.persist(ctx, patience*3/2, func() (err error) {
-			if err = c.join(ctx); err == nil {
-				wait, err = turnScript.Run(ctx, c.redis, keys, me, turn.Limit, turn.Prompt, deadline.Milliseconds(),
-					turn.Delay.Milliseconds(), placeLife.Milliseconds(), hostLife.Milliseconds()).Int64()
-			}
+		// A crawler's run is stopped at MaxOutage, before its gate would fall back on its own pace.
+		err = c.Acquire(ctx, stream.MaxOutage*3/2, func() (err error) {
+			wait, err = takeScript.Run(ctx, c.Redis, keys, me, turn.Limit, turn.Prompt, deadline.Milliseconds(),
+				turn.Delay.Milliseconds(), placeLife.Milliseconds(), hostLife.Milliseconds()).Int64()
 			return err
 		})
 		if err == nil && wait == 0 {
@@ -104,11 +109,11 @@ func (c *Client) Take(ctx context.Context, turn gate.SharedTurn) (release func(d
 			// The longer a request has taken, the less a late notice of its end matters.
 			pause, poll = poll, min(poll*5/4, longestPoll/5)
 		}
-		if err == nil && !sleep(ctx, pause) {
+		if err == nil && !stream.Sleep(ctx, pause) {
 			err = ctx.Err()
 		}
 		if err != nil {
-			if c.lastBeat.Load() != nil {
+			if c.Silence() < math.MaxInt64 {
 				release(0)
 			}
 			return nil, err

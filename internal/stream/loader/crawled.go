@@ -1,4 +1,4 @@
-package stream
+package loader
 
 import (
 	"context"
@@ -6,15 +6,16 @@ import (
 	"slices"
 
 	"sujip/internal/model"
+	"sujip/internal/stream"
 )
 
 // loadCrawled applies what has come of a run that sujip collected, and reports whether the run is now closed.
-func (l *lane) loadCrawled(ctx context.Context, run *queued) (closed bool, err error) {
-	outcome, err := first[model.Outcome](ctx, l, run.of(kindEnd), nil)
+func (l *sourceLoader) loadCrawled(ctx context.Context, run *pendingRun) (closed bool, err error) {
+	outcome, err := first[model.Outcome](ctx, l, run.of(stream.KindEnd), nil)
 	if err != nil {
 		return false, err
 	}
-	start, err := l.startOf(ctx, run, kindStart)
+	start, err := l.startOf(ctx, run, stream.KindStart)
 	if err != nil {
 		return false, err
 	}
@@ -32,7 +33,7 @@ func (l *lane) loadCrawled(ctx context.Context, run *queued) (closed bool, err e
 		}
 	}
 	// Until its start is acknowledged, a run's table may not have been prepared.
-	if starts := run.of(kindAnnounce, kindStart); len(starts) > 0 {
+	if starts := run.of(stream.KindAnnounce, stream.KindStart); len(starts) > 0 {
 		if open, err := l.begin(ctx, run, start); !open {
 			return err == nil, err
 		}
@@ -40,7 +41,7 @@ func (l *lane) loadCrawled(ctx context.Context, run *queued) (closed bool, err e
 			return false, err
 		}
 	}
-	if err := l.eachChunk(ctx, run.of(kindBatch), func(chunk []delivery) error { return l.putCrawled(ctx, start, chunk) }); err != nil {
+	if err := l.eachChunk(ctx, run.of(stream.KindBatch), func(chunk []message) error { return l.stageCrawled(ctx, start, chunk) }); err != nil {
 		return false, err
 	}
 
@@ -50,37 +51,34 @@ func (l *lane) loadCrawled(ctx context.Context, run *queued) (closed bool, err e
 		}
 		return true, l.abandon(ctx, run)
 	}
-	if ready, err := l.account(ctx, run, start, outcome); !ready {
+	if ready, err := l.checkCount(ctx, run, start, outcome); !ready {
 		return false, err
 	}
 	return true, l.end(ctx, run, start, outcome)
 }
 
-// first returns the data of the first entry that is readable and sound, or nil. Those before it go to crawl:dlq.
-func first[T any](ctx context.Context, l *lane, entries []*entry, sound func(*T) error) (found *T, err error) {
-	err = l.eachChunk(ctx, entries, func(chunk []delivery) error {
-		for _, d := range chunk {
-			if found != nil {
-				break
-			}
-			data := new(T)
-			why := decodeData(d.message, data)
-			if why == nil && sound != nil {
-				why = sound(data)
-			}
-			if why == nil {
-				found = data
-			} else if err := l.bury(ctx, d.entry, d.message, why); err != nil {
-				return err
-			}
+// first returns the data of the first message that is readable and sound, or nil. Those before it go to crawl:dlq.
+func first[T any](ctx context.Context, l *sourceLoader, headers []*header, sound func(*T) error) (found *T, err error) {
+	err = l.each(ctx, headers, func(m message) error {
+		if found != nil {
+			return nil
 		}
+		data := new(T)
+		why := stream.DecodeData(m.fields, data)
+		if why == nil && sound != nil {
+			why = sound(data)
+		}
+		if why != nil {
+			return l.deadLetter(ctx, m, why)
+		}
+		found = data
 		return nil
 	})
 	return found, err
 }
 
 // startOf returns a run's Start from the database or from a message of the given kind, or nil.
-func (l *lane) startOf(ctx context.Context, run *queued, from kind) (*model.Start, error) {
+func (l *sourceLoader) startOf(ctx context.Context, run *pendingRun, from stream.Kind) (*model.Start, error) {
 	if run.open {
 		open, ok, err := l.db.OpenRun(ctx, run.uid)
 		if err != nil {
@@ -100,7 +98,7 @@ func (l *lane) startOf(ctx context.Context, run *queued, from kind) (*model.Star
 }
 
 // overtaken reports whether a run has waited in Redis while a later one went straight into the database.
-func (l *lane) overtaken(ctx context.Context, start *model.Start) (bool, error) {
+func (l *sourceLoader) overtaken(ctx context.Context, start *model.Start) (bool, error) {
 	if start.Plan.Mode != model.Upsert && start.Plan.Mode != model.Snapshot {
 		return false, nil
 	}
@@ -111,42 +109,35 @@ func (l *lane) overtaken(ctx context.Context, start *model.Start) (bool, error) 
 	return later, nil
 }
 
-func (l *lane) putCrawled(ctx context.Context, start *model.Start, chunk []delivery) error {
-	var batches []model.Batch
-	var from []delivery
-	var entries []*entry
-	for _, d := range chunk {
-		batch, why := decodeBatch(d.message, len(start.Targets))
-		if why == nil {
-			batches, from, entries = append(batches, batch), append(from, d), append(entries, d.entry)
-		} else if err := l.bury(ctx, d.entry, d.message, why); err != nil {
-			return err
-		}
-	}
-	if _, err := l.put(ctx, start, batches, from); err != nil {
+func (l *sourceLoader) stageCrawled(ctx context.Context, start *model.Start, chunk []message) error {
+	var headers []*header
+	if _, err := l.stage(ctx, start, chunk, func(m message) (model.Batch, error) {
+		headers = append(headers, m.header)
+		return stream.DecodeBatch(m.fields, len(start.Targets))
+	}); err != nil {
 		return err
 	}
-	return l.ack(ctx, entries)
+	return l.ack(ctx, headers)
 }
 
-// crawlerGone reports whether all that the run's crawler will ever publish is in the view.
-func (l *lane) crawlerGone(run *queued) bool {
-	v := l.view
-	known := v.open[l.source] == run.uid || slices.ContainsFunc(run.entries, func(e *entry) bool { return e.round < v.round })
+// crawlerGone reports whether all that the run's crawler will ever publish is in the scan.
+func (l *sourceLoader) crawlerGone(run *pendingRun) bool {
+	v := l.scan
+	known := v.open[l.source] == run.uid || slices.ContainsFunc(run.headers, func(h *header) bool { return h.round < v.round })
 	return known && v.whole && runUID(l.source, v.crawling[l.source]) != run.uid
 }
 
 // waitedOut reports whether the messages that a run lacks can be taken for lost.
-func (l *lane) waitedOut(ctx context.Context, run *queued) (bool, error) {
+func (l *sourceLoader) waitedOut(ctx context.Context, run *pendingRun) (bool, error) {
 	if !l.crawlerGone(run) {
 		return false, nil
 	}
-	lost, err := l.lost(ctx, run.uid)
-	return err == nil && (lost > 0 || run.followed || run.silence(l.view) >= l.ClaimAfter), err
+	lost, err := l.client.LostRows(ctx, run.uid)
+	return err == nil && (lost > 0 || run.followed || run.silence(l.scan) >= l.ClaimAfter), err
 }
 
-// account holds the staged batches against the outcome's count, and reports whether the run can end.
-func (l *lane) account(ctx context.Context, run *queued, start *model.Start, outcome *model.Outcome) (bool, error) {
+// checkCount holds the staged batches against the outcome's count, and reports whether the run can end.
+func (l *sourceLoader) checkCount(ctx context.Context, run *pendingRun, start *model.Start, outcome *model.Outcome) (bool, error) {
 	if outcome.Fault != nil {
 		return true, nil
 	}
@@ -168,18 +159,18 @@ func (l *lane) account(ctx context.Context, run *queued, start *model.Start, out
 }
 
 // closeUnstarted closes a run that has no start, once it is clear that none will come.
-func (l *lane) closeUnstarted(ctx context.Context, run *queued, outcome *model.Outcome) (closed bool, err error) {
+func (l *sourceLoader) closeUnstarted(ctx context.Context, run *pendingRun, outcome *model.Outcome) (closed bool, err error) {
 	if !l.crawlerGone(run) {
 		return false, nil
 	}
-	start, err := l.startOf(ctx, run, kindAnnounce)
+	start, err := l.startOf(ctx, run, stream.KindAnnounce)
 	if err != nil {
 		return false, err
 	}
 	if start != nil && outcome != nil && outcome.Fault != nil {
 		return true, l.end(ctx, run, start, outcome)
 	}
-	if start != nil && outcome == nil && len(run.of(kindBatch)) == 0 {
+	if start != nil && outcome == nil && len(run.of(stream.KindBatch)) == 0 {
 		if open, err := l.begin(ctx, run, start); !open {
 			return err == nil, err
 		}
@@ -190,8 +181,8 @@ func (l *lane) closeUnstarted(ctx context.Context, run *queued, outcome *model.O
 		return false, err
 	}
 	if start == nil {
-		start = &model.Start{UID: run.uid, Plan: model.Plan{Source: l.source}, Started: run.entries[0].id.time()}
+		start = &model.Start{UID: run.uid, Plan: model.Plan{Source: l.source}, Started: run.headers[0].id.Time()}
 	}
 	return true, l.fail(ctx, run, start, &model.Outcome{Attempts: 1, Finished: start.Started},
-		errors.New("the message that starts the run is missing: check that nothing else trims "+recordsStream))
+		errors.New("the message that starts the run is missing: check that nothing else trims "+stream.Records))
 }

@@ -1,19 +1,16 @@
-package stream
+// Package crawler is the collecting half of a run on several machines: it publishes what collect reads.
+package crawler
 
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
-	"errors"
-	"slices"
 	"sync"
 	"time"
-
-	"github.com/redis/go-redis/v9"
 
 	"sujip/internal/collect"
 	"sujip/internal/config"
 	"sujip/internal/model"
+	"sujip/internal/stream"
 	"sujip/internal/verdict"
 )
 
@@ -23,38 +20,28 @@ const (
 	Published model.Status = "published" // all of it was read
 )
 
-var errDisplaced = errors.New("the run lost its lease in Redis, which lost its data or took this process for dead: run it again")
-
-// publishScript adds a message only for the holder of the lease. With a task's id it also finishes
-// that task, so that no death can come between the two and have the source collected twice.
-var publishScript = redis.NewScript(luaFinishTask + `
-if redis.call('HGET', KEYS[1], ARGV[1]) ~= ARGV[2] then return 0 end
-redis.call('XADD', KEYS[2], '*', unpack(ARGV, 4))
-if ARGV[3] ~= '' then finish(KEYS[3], ARGV[3]) end
-return 1`)
-
 // Crawler collects sources and publishes their runs. It is safe for concurrent use.
 type Crawler struct {
-	client    *Client
+	client    *stream.Client
 	config    *config.Config
 	collector *collect.Collector
 	runs      sync.Map // of *Announced, by source
 }
 
-// Crawler returns a Crawler made of a collector's parts, less its sink.
-func (c *Client) Crawler(options collect.Options) *Crawler {
-	crawler := &Crawler{client: c, config: options.Config}
-	options.Sink = sink{crawler}
-	crawler.collector = collect.New(options)
-	return crawler
+// New returns a Crawler made of a collector's parts, less its sink.
+func New(client *stream.Client, options collect.Options) *Crawler {
+	c := &Crawler{client: client, config: options.Config}
+	options.Sink = sink{c}
+	c.collector = collect.New(options)
+	return c
 }
 
 // Announced is a run that holds its source, and that loaders wait for.
 type Announced struct {
 	crawler *Crawler
 	source  *config.Source
-	lease   lease
-	task    string // the id of the entry in crawl:tasks that asked for it
+	lease   stream.Lease
+	task    string // the id of the message in crawl:tasks that asked for it
 	rows    int
 	ended   bool
 }
@@ -62,17 +49,16 @@ type Announced struct {
 // Announce takes a source's lease and tells the loaders. If the run never follows, they close it
 // as interrupted once this process has ended.
 func (c *Crawler) Announce(ctx context.Context, source *config.Source) (*Announced, error) {
-	run := &Announced{crawler: c, source: source}
+	run := &Announced{crawler: c, source: source, lease: c.client.CrawlLease(source.Name, rand.Text())}
 	if _, busy := c.runs.LoadOrStore(source.Name, run); busy {
-		return nil, alreadyRunning()
+		return nil, stream.ErrAlreadyRunning
 	}
-	var err error
-	if run.lease, err = c.client.claim(ctx, source.Name, rand.Text()); err != nil {
+	if err := run.lease.Take(ctx); err != nil {
 		c.runs.Delete(source.Name)
 		return nil, err
 	}
 	start := &model.Start{Plan: collect.PlanOf(source), Started: time.Now()}
-	if err := publishRecords(ctx, run, kindAnnounce, 0, []byte("[]"), start); err != nil {
+	if err := run.lease.PublishStart(ctx, stream.KindAnnounce, start); err != nil {
 		run.free(ctx)
 		return nil, err
 	}
@@ -80,7 +66,7 @@ func (c *Crawler) Announce(ctx context.Context, source *config.Source) (*Announc
 }
 
 func (a *Announced) free(ctx context.Context) {
-	a.lease.free(ctx)
+	a.lease.Free(ctx)
 	a.crawler.runs.Delete(a.source.Name)
 }
 
@@ -92,44 +78,12 @@ func (a *Announced) Run(ctx context.Context, request collect.Request) model.Run 
 	defer guard.Wait()
 	defer cancel()
 	guard.Go(func() {
-		a.whileHeld(ctx)
+		// A run that can no longer be published must stop troubling the site.
+		for stream.Sleep(ctx, 2*stream.BeatEvery) && !a.lease.Lost(ctx) {
+		}
 		cancel()
 	})
 	return a.crawler.collector.Run(ctx, a.source, request)
-}
-
-// whileHeld returns when the run can no longer be published, so that it stops troubling the site.
-func (a *Announced) whileHeld(ctx context.Context) {
-	for l := a.lease; sleep(ctx, 2*beatEvery); {
-		holder, err := l.redis.HGet(ctx, l.key, l.source).Result()
-		if (err == nil || errors.Is(err, redis.Nil)) && holder != l.holder() || l.silence() > patience {
-			return
-		}
-	}
-}
-
-func publishRecords[T any](ctx context.Context, run *Announced, kind kind, count int, records []byte, data *T) error {
-	text, err := json.Marshal(data)
-	if err != nil {
-		return err
-	}
-	return run.publish(ctx, recordsStream, "",
-		fieldSchema, schemaVersion, fieldCount, count, fieldRecords, records, fieldKind, string(kind), fieldData, text)
-}
-
-// publish may add a message twice, if a reply is lost. Loaders pass over the second.
-func (a *Announced) publish(ctx context.Context, stream, task string, pairs ...any) error {
-	l := a.lease
-	args := slices.Concat([]any{l.source, l.holder(), task, fieldSource, l.source, fieldBatch, l.id}, pairs)
-	var held bool
-	err := l.persist(ctx, patience, func() (err error) {
-		held, err = publishScript.Run(ctx, l.redis, []string{l.key, stream, tasksStream}, args...).Bool()
-		return err
-	})
-	if err == nil && !held {
-		return errDisplaced
-	}
-	return err
 }
 
 // sink is the Crawler as its collector sees it.
@@ -141,14 +95,13 @@ func (s sink) run(start *model.Start) *Announced {
 }
 
 func (s sink) Begin(ctx context.Context, start *model.Start) error {
-	return publishRecords(ctx, s.run(start), kindStart, 0, []byte("[]"), start)
+	return s.run(start).lease.PublishStart(ctx, stream.KindStart, start)
 }
 
 func (s sink) Put(ctx context.Context, start *model.Start, batches []model.Batch) error {
 	run, rows := s.run(start), 0
 	for _, batch := range batches {
-		records, data := encodeBatch(start.Plan.Columns, batch)
-		if err := publishRecords(ctx, run, kindBatch, len(batch.Records), records, &data); err != nil {
+		if err := run.lease.PublishBatch(ctx, start.Plan.Columns, batch); err != nil {
 			return err
 		}
 		rows += len(batch.Records)
@@ -159,16 +112,11 @@ func (s sink) Put(ctx context.Context, start *model.Start, batches []model.Batch
 
 func (s sink) End(ctx context.Context, start *model.Start, outcome *model.Outcome) (model.Run, error) {
 	run, record := s.run(start), unjudged(start, outcome)
-	text, err := json.Marshal(outcome)
-	if err != nil {
-		return record, err
-	}
 	task := run.task
 	if record.Status == model.Interrupted {
 		task = "" // it goes to another worker
 	}
-	err = run.publish(ctx, completedStream, task, fieldRowCount, run.rows, fieldKind, string(kindEnd), fieldData, text)
-	return record, err
+	return record, run.lease.PublishEnd(ctx, outcome, run.rows, task)
 }
 
 func (s sink) Release(start *model.Start, ended bool) { s.run(start).ended = ended }
@@ -203,4 +151,25 @@ func unjudged(start *model.Start, outcome *model.Outcome) model.Run {
 	}
 	run.Unarchived(outcome.Unarchived)
 	return run
+}
+
+// Exclusive returns a sink whose runs also hold their sources in Redis, so that a run which goes
+// straight into the database never overlaps a crawler's.
+func Exclusive(client *stream.Client, sink collect.Sink) collect.Sink { return exclusive{sink, client} }
+
+type exclusive struct {
+	collect.Sink
+	client *stream.Client
+}
+
+func (e exclusive) Begin(ctx context.Context, start *model.Start) error {
+	if err := e.client.CrawlLease(start.Plan.Source, start.UID).Take(ctx); err != nil {
+		return err
+	}
+	return e.Sink.Begin(ctx, start)
+}
+
+func (e exclusive) Release(start *model.Start, ended bool) {
+	e.Sink.Release(start, ended)
+	e.client.CrawlLease(start.Plan.Source, start.UID).Free(context.Background())
 }
