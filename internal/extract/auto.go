@@ -15,7 +15,7 @@ func (at *scope) auto(f *form) []input {
 	if f.Auto == config.AutoPosition && at.position > 0 {
 		return []input{{text: strconv.Itoa(at.position), number: true}}
 	}
-	s := at.sheet
+	s := at.opened
 	if s.doc == nil {
 		return nil
 	}

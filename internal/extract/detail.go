@@ -4,6 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
+	"sujip/internal/html/dom"
 	"sujip/internal/model"
 )
 
@@ -13,7 +16,18 @@ type Detail struct {
 	// Wall is set for a challenge, and for a shell or a login page on which no field's selector matched.
 	// Item is then as the list gave it.
 	Wall model.Wall
+	// Matched says that the selector of some detail field found something.
+	Matched bool
+	Page    *Parsed // nil with a Wall
 }
+
+// Parsed is a page's tree or its JSON. It holds the whole page in memory, so it is not for keeping.
+type Parsed struct {
+	doc  *dom.Document
+	json gjson.Result
+}
+
+func (s *openPage) parsed() *Parsed { return &Parsed{doc: s.doc, json: s.json} }
 
 // merge settles one field once the detail is there.
 type merge struct {
@@ -75,7 +89,7 @@ func (r *Reader) Detail(page *model.Page, item model.Item) (*Detail, error) {
 			return &Detail{Item: maps.Clone(item), Wall: wall}, nil
 		}
 	}
-	return &Detail{Item: merged}, nil
+	return &Detail{Item: merged, Matched: s.matched, Page: s.parsed()}, nil
 }
 
 // outdated reports whether the detail bears on a list's field. What the item is known by stays as it is.

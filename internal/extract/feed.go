@@ -9,12 +9,12 @@ import (
 	"sujip/internal/value"
 )
 
-// entry is a feed's item in any dialect, before its values are read.
-type entry struct {
+// feedItem is a feed's item in any dialect, before its values are read.
+type feedItem struct {
 	title, guid, author string
 	link                link
 	dates               []string // best first
-	summary, content    passage
+	summary, content    fragment
 	pictures            []link // best first
 	tags                []string
 }
@@ -24,7 +24,7 @@ type link struct {
 	base *url.URL
 }
 
-func (s *sheet) feed() ([]model.Item, error) {
+func (s *openPage) feed() ([]model.Item, error) {
 	read := s.xmlFeed
 	if strings.HasPrefix(strings.TrimSpace(s.text), "{") {
 		read = s.jsonFeed
@@ -40,7 +40,7 @@ func (s *sheet) feed() ([]model.Item, error) {
 	return items, nil
 }
 
-func (e *entry) item(context value.Context) model.Item {
+func (e *feedItem) item(context value.Context) model.Item {
 	item := model.Item{
 		"title":  textValue(e.title),
 		"url":    e.link.read(),

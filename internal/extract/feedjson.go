@@ -9,7 +9,7 @@ import (
 )
 
 // jsonFeed reads JSON Feed 1 and 1.1.
-func (s *sheet) jsonFeed() (entries []entry, err error) {
+func (s *openPage) jsonFeed() (entries []feedItem, err error) {
 	if s.json, err = readJSON(s.text); err != nil {
 		return nil, err
 	}
@@ -25,14 +25,14 @@ func (s *sheet) jsonFeed() (entries []entry, err error) {
 	}
 	for _, item := range found {
 		text := func(key string) string { return jsonInput(item.Get(key)).text }
-		e := entry{
+		e := feedItem{
 			title:    plainTitle(text("title")),
 			guid:     text("id"),
 			author:   cmp.Or(jsonAuthor(item), author),
 			link:     link{cmp.Or(text("url"), text("external_url")), base},
 			dates:    []string{text("date_published"), text("date_modified")},
-			summary:  passage{textAsHTML(text("summary")), base},
-			content:  passage{text("content_html"), base},
+			summary:  fragment{textAsHTML(text("summary")), base},
+			content:  fragment{text("content_html"), base},
 			pictures: []link{{text("image"), base}, {text("banner_image"), base}},
 		}
 		if e.link.href == "" && isWebURL(e.guid) {

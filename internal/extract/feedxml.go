@@ -10,7 +10,7 @@ import (
 )
 
 // xmlFeed reads RSS, RDF and Atom. Publishers mix their elements, so one reading serves all three.
-func (s *sheet) xmlFeed() ([]entry, error) {
+func (s *openPage) xmlFeed() ([]feedItem, error) {
 	root, err := s.xmlRoot("a feed")
 	if err != nil {
 		return nil, err
@@ -31,9 +31,9 @@ func (s *sheet) xmlFeed() ([]entry, error) {
 	if size > maxOverlap*len(s.text) {
 		return nil, model.Faultf(model.Unreadable, "the feed's items lie inside each other, because their tags are never closed: tell the site")
 	}
-	entries := make([]entry, len(items))
+	entries := make([]feedItem, len(items))
 	for i, item := range items {
-		entries[i] = xmlEntry(item.element, item.base)
+		entries[i] = xmlFeedItem(item.element, item.base)
 		entries[i].author = cmp.Or(entries[i].author, author)
 		s.spend(len(entries[i].author))
 	}
@@ -61,14 +61,14 @@ func findItems(items []xmlItem, parent *element, base *url.URL) []xmlItem {
 	return items
 }
 
-func xmlEntry(item *element, base *url.URL) entry {
+func xmlFeedItem(item *element, base *url.URL) feedItem {
 	media := item.child("media:group")
-	e := entry{
+	e := feedItem{
 		title:    xmlTitle(item.child("title", "dc:title", "atom:title")),
 		guid:     cmp.Or(item.child("guid", "id", "atom:id").text(), item.attr("rdf:about")),
 		link:     xmlLink(item, base),
-		summary:  xmlPassage(cmp.Or(item.child("description", "summary", "atom:summary", "dc:description", "itunes:summary", "media:description"), media.child("media:description")), base),
-		content:  xmlPassage(item.child("content:encoded", "content", "atom:content", "xhtml:body", "body"), base),
+		summary:  xmlFragment(cmp.Or(item.child("description", "summary", "atom:summary", "dc:description", "itunes:summary", "media:description"), media.child("media:description")), base),
+		content:  xmlFragment(item.child("content:encoded", "content", "atom:content", "xhtml:body", "body"), base),
 		pictures: xmlPictures(item, base),
 	}
 	if author := item.child("dc:creator", "author", "atom:author", "itunes:author"); author != nil {
@@ -97,7 +97,7 @@ func xmlTitle(title *element) string {
 	case title.attr("type") == "text" && len(title.children) == 0:
 		return value.Collapse(title.text())
 	case title.attr("type") == "xhtml":
-		return value.Collapse(xmlPassage(title, nil).show().text.Text)
+		return value.Collapse(xmlFragment(title, nil).show().text.Text)
 	default:
 		return plainTitle(title.text())
 	}
@@ -132,11 +132,11 @@ func xmlLink(item *element, base *url.URL) link {
 	return link{}
 }
 
-func xmlPassage(e *element, base *url.URL) passage {
+func xmlFragment(e *element, base *url.URL) fragment {
 	if e == nil {
-		return passage{}
+		return fragment{}
 	}
-	p := passage{base: e.rebase(base)}
+	p := fragment{base: e.rebase(base)}
 	switch kind := e.attr("type"); {
 	case len(e.children) > 0 && (strings.Contains(kind, "xhtml") || !strings.Contains(e.inner, "&lt;/")):
 		p.html = asHTML(e.content(func(markup string) string { return markup }))

@@ -63,7 +63,7 @@ func (f *form) read(at *scope, item model.Item) model.Value {
 	switch {
 	case f.path != nil:
 		inputs = at.selected(f)
-		at.sheet.matched = at.sheet.matched || len(inputs) > 0
+		at.opened.matched = at.opened.matched || len(inputs) > 0
 	case f.Auto != "":
 		inputs = at.auto(f)
 	case f.Value != nil:
@@ -158,8 +158,8 @@ func (f *form) finish(at *scope, item model.Item, in input) model.Value {
 		}
 		in = f.template.render(item, f.name, in, f.Type == model.URL)
 	}
-	at.sheet.spend(len(in.text))
-	context := at.sheet.context
+	at.opened.spend(len(in.text))
+	context := at.opened.context
 	context.Future = f.Future
 	if in.number && f.Type.Numeric() {
 		context.Locale = "en"

@@ -12,7 +12,7 @@ import (
 	"sujip/internal/value"
 )
 
-func (s *sheet) htmlInputs(item *html.Node, f *form) []input {
+func (s *openPage) htmlInputs(item *html.Node, f *form) []input {
 	var inputs []input
 	attr := f.path.html.Attr()
 	for n := range s.search.Matches(f.path.html, item) {

@@ -34,7 +34,7 @@ func (r *Reader) Frame(page *model.Page) (string, error) {
 	return link, s.err()
 }
 
-func (s *sheet) nextURL(next *path) string {
+func (s *openPage) nextURL(next *path) string {
 	if next == nil {
 		return ""
 	}
@@ -44,7 +44,7 @@ func (s *sheet) nextURL(next *path) string {
 	return s.firstLink(next.html, href)
 }
 
-func (s *sheet) cursorText(cursor *path) string {
+func (s *openPage) cursorText(cursor *path) string {
 	if cursor == nil {
 		return ""
 	}
@@ -70,7 +70,7 @@ func jsonScalar(found gjson.Result) string {
 }
 
 // tree returns the page's tree, or nil for JSON. The paging selectors of a feed see it as if it were HTML.
-func (s *sheet) tree() *dom.Document {
+func (s *openPage) tree() *dom.Document {
 	if s.doc == nil && !s.json.Exists() {
 		s.doc, _ = dom.Parse(s.page, s.encoding)
 	}
@@ -78,7 +78,7 @@ func (s *sheet) tree() *dom.Document {
 }
 
 // firstLink returns the first web address that the selector gives, by its attribute or else by link.
-func (s *sheet) firstLink(sel *selector.Selector, link func(*html.Node) string) string {
+func (s *openPage) firstLink(sel *selector.Selector, link func(*html.Node) string) string {
 	if sel == nil || s.tree() == nil {
 		return ""
 	}
@@ -125,7 +125,7 @@ func selfOrInside(n *html.Node, one, other atom.Atom) *html.Node {
 }
 
 // webURL makes a link absolute. One that leads to no other page, such as "#" on a disabled button, gives "".
-func (s *sheet) webURL(link string) string {
+func (s *openPage) webURL(link string) string {
 	if link = clean(link); strings.HasPrefix(link, "#") {
 		return ""
 	}

@@ -18,6 +18,6 @@ func (c *compiler) pagePaths(source *config.Source) pagePaths {
 	return pagePaths{next: c.path(source.Pages.Next, source.Format), cursor: c.path(source.Pages.Cursor, source.Format)}
 }
 
-func (s *sheet) paging(r *Reader, _ int) Paging {
+func (s *openPage) paging(r *Reader, _ int) Paging {
 	return Paging{Next: s.nextURL(r.pages.next), Cursor: s.cursorText(r.pages.cursor)}
 }

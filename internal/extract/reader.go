@@ -56,6 +56,7 @@ type List struct {
 	Items []model.Item
 	Paging
 	Sitemaps []string // the children of a sitemap index
+	Page     *Parsed
 }
 
 // List reads a list page. Each item also gets the constants in set. Nothing is rejected or left out.
@@ -65,22 +66,22 @@ func (r *Reader) List(page *model.Page, set map[string]string) (*List, error) {
 
 // ListAfter is List for a page that follows so many items of its start URL, from which `auto: position` counts on.
 func (r *Reader) ListAfter(page *model.Page, set map[string]string, before int) (*List, error) {
-	sheet, err := r.open(page, &r.list, r.items)
+	opened, err := r.open(page, &r.list, r.items)
 	if err != nil {
 		return nil, err
 	}
 	list := &List{}
 	add := func(at scope, item model.Item) {
-		at.sheet, at.position = sheet, before+len(list.Items)+1
+		at.opened, at.position = opened, before+len(list.Items)+1
 		list.Items = append(list.Items, r.fill(at, item, set))
 	}
 	switch r.list.format {
 	case config.Feed, config.Sitemap:
 		var given []model.Item
 		if r.list.format == config.Feed {
-			given, err = sheet.feed()
+			given, err = opened.feed()
 		} else {
-			given, list.Sitemaps, err = sheet.sitemap()
+			given, list.Sitemaps, err = opened.sitemap()
 		}
 		if err != nil {
 			return nil, err
@@ -89,15 +90,16 @@ func (r *Reader) ListAfter(page *model.Page, set map[string]string, before int) 
 			add(scope{}, item)
 		}
 	default:
-		for at := range sheet.scopes(r.items) {
+		for at := range opened.scopes(r.items) {
 			if len(list.Items) == maxItems {
 				return nil, tooManyItems()
 			}
 			add(at, make(model.Item, len(r.source.Outputs)))
 		}
 	}
-	list.Paging = sheet.paging(r, before)
-	if err := sheet.err(); err != nil {
+	list.Page = opened.parsed()
+	list.Paging = opened.paging(r, before)
+	if err := opened.err(); err != nil {
 		return nil, err
 	}
 	return list, nil
@@ -105,15 +107,15 @@ func (r *Reader) ListAfter(page *model.Page, set map[string]string, before int) 
 
 // Object reads one JSON object of a command or an external source.
 func (r *Reader) Object(raw []byte, set map[string]string, now time.Time) (model.Item, error) {
-	sheet, err := r.open(&model.Page{Body: raw, Fetched: now}, &layout{format: config.JSON}, nil)
+	opened, err := r.open(&model.Page{Body: raw, Fetched: now}, &layout{format: config.JSON}, nil)
 	if err != nil {
 		return nil, err
 	}
-	if !sheet.json.IsObject() {
+	if !opened.json.IsObject() {
 		return nil, model.Faultf(model.Unreadable, "the record is JSON, but not an object: send one {...} a record")
 	}
-	item := r.fill(scope{sheet: sheet, json: sheet.json, position: 1}, model.Item{}, set)
-	if err := sheet.err(); err != nil {
+	item := r.fill(scope{opened: opened, json: opened.json, position: 1}, model.Item{}, set)
+	if err := opened.err(); err != nil {
 		return nil, err
 	}
 	return item, nil

@@ -14,7 +14,7 @@ import (
 
 // embeddedJSON returns the data that json_in names. Of several pieces, it is the one that has the
 // items, or else the one on which the most fields match.
-func (s *sheet) embeddedJSON(l *layout, items *path) (gjson.Result, error) {
+func (s *openPage) embeddedJSON(l *layout, items *path) (gjson.Result, error) {
 	var best gjson.Result
 	var broken error
 	scripts, bestScore := 0, -1

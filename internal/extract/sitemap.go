@@ -8,7 +8,7 @@ import (
 )
 
 // xmlRoot parses a feed or a sitemap.
-func (s *sheet) xmlRoot(expected string) (*element, error) {
+func (s *openPage) xmlRoot(expected string) (*element, error) {
 	if isHTML(s.text) {
 		return nil, model.Faultf(model.Unreadable, "the body is an HTML page, not %s: check the URL and `format`", expected)
 	}
@@ -25,7 +25,7 @@ func (s *sheet) xmlRoot(expected string) (*element, error) {
 }
 
 // sitemap returns the URLs of a sitemap, or the sitemaps of an index.
-func (s *sheet) sitemap() (items []model.Item, children []string, err error) {
+func (s *openPage) sitemap() (items []model.Item, children []string, err error) {
 	if isWebURL(strings.TrimSpace(s.text[:min(len(s.text), 64)])) {
 		items, err = s.textSitemap()
 		return items, nil, err
@@ -59,7 +59,7 @@ func (s *sheet) sitemap() (items []model.Item, children []string, err error) {
 }
 
 // textSitemap reads the protocol's other form, a URL a line.
-func (s *sheet) textSitemap() ([]model.Item, error) {
+func (s *openPage) textSitemap() ([]model.Item, error) {
 	var items []model.Item
 	for line := range strings.Lines(s.text) {
 		if line = clean(line); isWebURL(line) {

@@ -45,7 +45,7 @@ func Read(page *model.Page, hints Hints) (Article, error) {
 	}
 	d := declarations(doc.Root)
 	content, scriptless := text(doc, d)
-	// An application that carries its content as data, or out of sight, only looks like a wall.
+	// An application that carries its content as data, or out of sight, only looks like a shell.
 	if wall := doc.Wall(); wall == model.Challenge || wall != "" && !scriptless && sizeOf(content) < longText {
 		return Article{}, model.Faultf(model.Unreadable, "%s", wall.Advice())
 	}

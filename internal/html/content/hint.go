@@ -11,9 +11,9 @@ import (
 type hint uint16
 
 const (
-	furniture hint = 1 << iota // the site's frame: menus, footers, dialogs
-	aside                      // beside the content: sidebars, adverts, other stories
-	control                    // buttons and labels
+	navigation hint = 1 << iota // menus, footers, dialogs
+	aside                       // beside the content: sidebars, adverts, other stories
+	control                     // buttons and labels
 	hidden
 	comments
 	credit  // about the content: bylines, captions, tags
@@ -21,9 +21,9 @@ const (
 	body    // an article's own text
 	primary // the main element
 	tabular // a table with a row of headers, or part of one
-	certain // it is furniture or an aside by a tag, a role or a whole name, not by part of a name
+	certain // it is navigation or an aside by a tag, a role or a whole name, not by part of a name
 
-	clutter = furniture | aside | control | hidden
+	clutter = navigation | aside | control | hidden
 )
 
 // hintCache remembers the elements that have only a tag and classes, which a page repeats many times.
@@ -67,14 +67,14 @@ func hintOf(n *html.Node) hint {
 	if dom.Hidden(n) && !dom.IsPanel(n) {
 		h |= hidden
 	}
-	if h&(furniture|aside|comments) != 0 {
+	if h&(navigation|aside|comments) != 0 {
 		h &^= body
 	}
 	switch {
 	case n.DataAtom == atom.Td || n.DataAtom == atom.Th:
 		h &^= credit | comments // a column of dates or authors is data
 	case n.DataAtom == atom.Header && n.Parent.DataAtom == atom.Body, n.DataAtom == atom.H1 && isLogo(n):
-		h |= furniture
+		h |= navigation
 	case n.DataAtom == atom.Button && dom.IsHeading(n.Parent):
 		h &^= control // the question of a folded answer
 	}
@@ -86,7 +86,7 @@ func regionHint(region dom.Region) hint {
 	for _, pair := range [...]struct {
 		region dom.Region
 		hint   hint
-	}{{dom.Navigation | dom.Footer, furniture}, {dom.Sidebar, aside}, {dom.Header, banner}, {dom.Main, primary}, {dom.Certain, certain}} {
+	}{{dom.Navigation | dom.Footer, navigation}, {dom.Sidebar, aside}, {dom.Header, banner}, {dom.Main, primary}, {dom.Certain, certain}} {
 		if region&pair.region != 0 {
 			h |= pair.hint
 		}

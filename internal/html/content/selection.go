@@ -40,9 +40,9 @@ func newSelection(root *html.Node, d *declared) *selection {
 		}
 		// A header with a menu or a logo in it is the site's, and so is the date that it shows.
 		if framed[i] && b.is(banner) && !b.anchored {
-			b.hint |= furniture
+			b.hint |= navigation
 		}
-		framed[b.parent] = framed[b.parent] || framed[i] || b.is(furniture)
+		framed[b.parent] = framed[b.parent] || framed[i] || b.is(navigation)
 	}
 	s.dropClutter()
 	s.dropComments()
@@ -69,7 +69,7 @@ func (s *selection) dropClutter() {
 		case !b.is(hidden) && b.prose > longText && over(b.prose, 70, b.size) && over(b.prose, 25, all.prose):
 			return false // it reads like content, whatever it is called
 		default:
-			return !over(b.weight(), 50, all.weight()) || b.is(furniture) && b.mostlyLinks() || b.is(hidden|control) && b.size < shortText
+			return !over(b.weight(), 50, all.weight()) || b.is(navigation) && b.mostlyLinks() || b.is(hidden|control) && b.size < shortText
 		}
 	})
 }

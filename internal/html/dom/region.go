@@ -115,6 +115,9 @@ func roleRegion(role string) Region {
 func NameRegion(name string) Region {
 	var region Region
 	for word := range Words(name) {
+		if word.Last && strings.EqualFold(word.Text, "results") { // "filter-results" is what the filter leaves
+			return 0
+		}
 		if region |= wordRegion(word); word.First && word.Last && region&Boilerplate != 0 {
 			region |= Certain
 		}

@@ -8,24 +8,24 @@ import (
 )
 
 const (
-	// wallText is the most text, in bytes and outside menus and footers, that a wall has.
-	wallText = 2000
-	// wallCode is how much of a page's script and names is searched for signs.
-	wallCode = 16 << 10
+	// maxInterstitialText is the most text, in bytes and outside menus and footers, that an interstitial has.
+	maxInterstitialText = 2000
+	// maxSearchedCode is how much of a page's script and names is searched for signs.
+	maxSearchedCode = 16 << 10
 )
 
-// survey is what a short page is made of. Its strings are in lower case.
-type survey struct {
+// summary is what a short page is made of. Its strings are in lower case.
+type summary struct {
 	title, heading string
-	text           string // outside the page's furniture
+	text           string // outside the page's boilerplate
 	noscript       string
-	names          string // ids and classes, outside the furniture
+	names          string // ids and classes, outside the boilerplate
 	code           string // names, addresses of scripts, frames and forms, and the start of each script
 	firstScript    string
 
 	outsideForms int // bytes of text
 	links        int
-	contentLinks int // outside the furniture and forms
+	contentLinks int // outside the boilerplate and forms
 	inputs       int
 
 	scripted, password, article, pictures bool
@@ -33,39 +33,39 @@ type survey struct {
 	mount                                 bool // the empty element that an app draws into
 }
 
-type surveyor struct {
-	survey
+type summariser struct {
+	summary
 	words                    textWriter
 	nameBuf, codeBuf, notice strings.Builder
 }
 
-type region struct{ furniture, form bool }
+type ancestry struct{ boilerplate, form bool }
 
-// surveyPage gives up, and returns false, as soon as the page has too much text to be a wall.
-func surveyPage(root *html.Node) (*survey, bool) {
-	s := &surveyor{words: textWriter{lineBreak: ' '}}
-	if !s.visit(root, region{}) {
+// summarise gives up, and returns false, as soon as the page has too much text to be an interstitial.
+func summarise(root *html.Node) (*summary, bool) {
+	s := &summariser{words: textWriter{lineBreak: ' '}}
+	if !s.visit(root, ancestry{}) {
 		return nil, false
 	}
 	s.text = strings.ToLower(s.words.out.String())
 	s.noscript = strings.ToLower(s.notice.String())
 	s.names = strings.ToLower(s.nameBuf.String())
 	s.code = s.names + strings.ToLower(s.codeBuf.String())
-	return &s.survey, true
+	return &s.summary, true
 }
 
-func (s *surveyor) visit(n *html.Node, in region) bool {
-	if n.Type == html.TextNode && !in.furniture {
+func (s *summariser) visit(n *html.Node, in ancestry) bool {
+	if n.Type == html.TextNode && !in.boilerplate {
 		before := s.words.out.Len()
 		s.words.text(n.Data, false)
 		if !in.form {
 			s.outsideForms += s.words.out.Len() - before
 		}
-		return s.words.out.Len() <= wallText
+		return s.words.out.Len() <= maxInterstitialText
 	}
 	if n.Type == html.ElementNode {
 		// A wrapper may be named after the menu that it also holds.
-		in.furniture = in.furniture && n.DataAtom != atom.Main || isFurniture(n)
+		in.boilerplate = in.boilerplate && n.DataAtom != atom.Main || isBoilerplate(n)
 		in.form = in.form || n.DataAtom == atom.Form
 		s.element(n, in)
 		if neverShown(n) {
@@ -81,7 +81,7 @@ func (s *surveyor) visit(n *html.Node, in region) bool {
 	return true
 }
 
-func (s *surveyor) element(n *html.Node, in region) {
+func (s *summariser) element(n *html.Node, in ancestry) {
 	switch n.DataAtom {
 	case atom.Title:
 		if s.title == "" && n.Namespace == "" {
@@ -103,14 +103,14 @@ func (s *surveyor) element(n *html.Node, in region) {
 	case atom.A:
 		s.links++
 	}
-	if in.furniture {
+	if in.boilerplate {
 		note(&s.codeBuf, Attr(n, "id"))
 	} else {
 		s.content(n, in)
 	}
 }
 
-func (s *surveyor) content(n *html.Node, in region) {
+func (s *summariser) content(n *html.Node, in ancestry) {
 	note(&s.nameBuf, Attr(n, "id"))
 	note(&s.nameBuf, Attr(n, "class"))
 	switch n.DataAtom {
@@ -144,8 +144,8 @@ func (s *surveyor) content(n *html.Node, in region) {
 }
 
 func note(to *strings.Builder, text string) {
-	if text != "" && to.Len() < wallCode {
-		to.WriteString(text[:min(len(text), wallCode)])
+	if text != "" && to.Len() < maxSearchedCode {
+		to.WriteString(text[:min(len(text), maxSearchedCode)])
 		to.WriteByte('\n')
 	}
 }
@@ -176,8 +176,8 @@ func isMount(n *html.Node) bool {
 	}
 }
 
-// isFurniture reports whether n is hidden, or one of the parts that a site repeats on every page.
-func isFurniture(n *html.Node) bool {
+// isBoilerplate reports whether n is hidden, or one of the parts that a site repeats on every page.
+func isBoilerplate(n *html.Node) bool {
 	switch n.DataAtom {
 	case atom.Header, atom.Nav, atom.Footer, atom.Aside, atom.Dialog, atom.Div, atom.Ul, atom.Section, atom.Td, atom.Form:
 		// A login box may be all that stands in place of the content.

@@ -34,23 +34,23 @@ func tooManyItems() error {
 // maxUnzipped is the size limit of the sitemap protocol.
 const maxUnzipped = 50 << 20
 
-// sheet is one page, opened for reading.
-type sheet struct {
-	page     *model.Page
-	encoding string
-	context  value.Context
-	doc      *dom.Document // for HTML, and for JSON inside it
-	json     gjson.Result
-	text     string // of a feed or a sitemap
-	search   *selector.Search
-	room     int // bytes of values that may still be made
-	autos    map[config.Auto]string
-	matched  bool // some field's selector found something
+// openPage is one page, opened for reading.
+type openPage struct {
+	page      *model.Page
+	encoding  string
+	context   value.Context
+	doc       *dom.Document // for HTML, and for JSON inside it
+	json      gjson.Result
+	text      string // of a feed or a sitemap
+	search    *selector.Search
+	bytesLeft int // bytes of values that may still be made
+	autos     map[config.Auto]string
+	matched   bool // some field's selector found something
 }
 
 // scope is one item's place on its page. A feed's item has neither a node nor JSON.
 type scope struct {
-	sheet    *sheet
+	opened   *openPage
 	node     *html.Node
 	json     gjson.Result
 	position int
@@ -65,17 +65,17 @@ func (at *scope) keepAmount(name, text string) {
 }
 
 // open decodes and parses a page. Where a page holds several pieces of JSON, items tells which is meant.
-func (r *Reader) open(page *model.Page, l *layout, items *path) (*sheet, error) {
+func (r *Reader) open(page *model.Page, l *layout, items *path) (*openPage, error) {
 	page, err := unzipped(page)
 	if err != nil {
 		return nil, err
 	}
-	s := &sheet{
-		page:     page,
-		encoding: r.source.Encoding,
-		context:  value.Context{Base: page.URL, Locale: r.source.Locale, Zone: r.source.Timezone, Now: page.Fetched},
-		search:   selector.NewSearch(baseSteps + stepsPerByte*len(page.Body)),
-		room:     baseText + textPerByte*len(page.Body),
+	s := &openPage{
+		page:      page,
+		encoding:  r.source.Encoding,
+		context:   value.Context{Base: page.URL, Locale: r.source.Locale, Zone: r.source.Timezone, Now: page.Fetched},
+		search:    selector.NewSearch(baseSteps + stepsPerByte*len(page.Body)),
+		bytesLeft: baseText + textPerByte*len(page.Body),
 	}
 	if l.format == config.HTML || l.jsonIn != nil {
 		if s.doc, err = dom.Parse(page, s.encoding); err != nil {
@@ -116,16 +116,16 @@ func unzipped(page *model.Page) (*model.Page, error) {
 	return &plain, nil
 }
 
-func (s *sheet) spend(size int) {
-	if s.room -= size; s.room < 0 {
+func (s *openPage) spend(size int) {
+	if s.bytesLeft -= size; s.bytesLeft < 0 {
 		s.search.Spend(baseSteps + stepsPerByte*len(s.page.Body)) // nothing more will match
 	}
 }
 
 // err reports a limit that cut the reading short. What was read is then not to be used.
-func (s *sheet) err() error {
+func (s *openPage) err() error {
 	switch err := s.search.Err(); {
-	case s.room < 0:
+	case s.bytesLeft < 0:
 		return model.Faultf(model.TooLarge, "the fields hold the page's text many times over: narrow `items` and the fields' selectors, so that matches do not lie inside each other")
 	case errors.Is(err, selector.ErrTooCostly):
 		return model.Faultf(model.Unreadable, "%v: use CSS, or an XPath that does not count or search siblings for every row", err)
@@ -137,15 +137,15 @@ func (s *sheet) err() error {
 }
 
 // whole returns the page as one item.
-func (s *sheet) whole() scope {
+func (s *openPage) whole() scope {
 	if s.json.Exists() || s.doc == nil {
-		return scope{sheet: s, json: s.json}
+		return scope{opened: s, json: s.json}
 	}
-	return scope{sheet: s, node: s.doc.Root}
+	return scope{opened: s, node: s.doc.Root}
 }
 
 // scopes yields the page's items.
-func (s *sheet) scopes(items *path) iter.Seq[scope] {
+func (s *openPage) scopes(items *path) iter.Seq[scope] {
 	return func(yield func(scope) bool) {
 		switch whole := s.whole(); {
 		case items == nil:
@@ -170,7 +170,7 @@ func (s *sheet) scopes(items *path) iter.Seq[scope] {
 func (at *scope) selected(f *form) []input {
 	switch {
 	case at.node != nil:
-		return at.sheet.htmlInputs(at.node, f)
+		return at.opened.htmlInputs(at.node, f)
 	case at.json.Exists():
 		return jsonInputs(at.json.Get(f.path.json), f)
 	default:

@@ -11,18 +11,18 @@ import (
 	"sujip/internal/model"
 )
 
-// wallSigns are matched against lower-case text.
-type wallSigns struct {
+// interstitialSigns are matched against lower-case text.
+type interstitialSigns struct {
 	challengeTitle, challengeText, challengeCode, captcha *regexp.Regexp
 	loginTitle, loginText, loginScript                    *regexp.Regexp
 	needsScript, loading, bundle, emptyList               *regexp.Regexp
 }
 
-var signs = sync.OnceValue(func() *wallSigns {
+var signs = sync.OnceValue(func() *interstitialSigns {
 	either := func(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }
 	const loginNeeded = `로그인(이|을)? ?(필요|해 ?주|하셔야|하신 후|후 ?(에 )?(이용|사용|확인|열람))|회원만 (이용|열람|볼)|` +
 		`(log|sign) ?in (is )?required|(must|need to|have to) (be )?(log|sign)(ged|ed)? ?in|(log|sign) ?in to (continue|view|see|access)|session (has )?expired`
-	return &wallSigns{
+	return &interstitialSigns{
 		challengeTitle: either(`^(just a moment|one moment,? please|attention required|pardon our interruption|access denied|`+
 			`access to this page has been denied|are you (a )?(human|robot)|robot check|bot verification|human verification|`+
 			`security check(point)?|verify you are human|checking your browser|client challenge|ddos-guard|captcha|`+
@@ -51,10 +51,10 @@ var signs = sync.OnceValue(func() *wallSigns {
 	}
 })
 
-// Wall says what stands in place of the page's content, if anything does.
-// It errs towards none, because the empty last page of a list must not be taken for a wall.
+// Wall says what kind of interstitial the page is, if any: a challenge, a login page or a shell in place of the content.
+// It errs towards none, because the empty last page of a list must not be taken for an interstitial.
 func (d *Document) Wall() model.Wall {
-	s, short := surveyPage(d.Root)
+	s, short := summarise(d.Root)
 	switch {
 	case !short:
 		return ""
@@ -92,7 +92,7 @@ func linksLeft(n *html.Node, left int) int {
 	return left
 }
 
-func (s *survey) challenge() bool {
+func (s *summary) challenge() bool {
 	sign := signs()
 	if s.links > challengeLinks {
 		return false
@@ -104,7 +104,7 @@ func (s *survey) challenge() bool {
 		bare && s.outsideForms < 60 && s.inputs <= 1 && !s.password && !s.list && sign.captcha.MatchString(s.names)
 }
 
-func (s *survey) login() bool {
+func (s *summary) login() bool {
 	sign := signs()
 	titled := sign.loginTitle.MatchString(s.title) || sign.loginTitle.MatchString(s.heading)
 	switch {
@@ -119,7 +119,7 @@ func (s *survey) login() bool {
 	}
 }
 
-func (s *survey) shell() bool {
+func (s *summary) shell() bool {
 	sign := signs()
 	if !s.scripted {
 		return false

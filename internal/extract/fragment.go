@@ -16,21 +16,21 @@ import (
 	"sujip/internal/value"
 )
 
-// passage is a piece of HTML inside a feed.
-type passage struct {
+// fragment is a piece of HTML inside a feed.
+type fragment struct {
 	html string
 	base *url.URL
 }
 
-// shown is a passage as a reader sees it.
+// shown is a fragment as a reader sees it.
 type shown struct {
-	passage
+	fragment
 	text    model.Value
 	picture link
 }
 
-func (p passage) show() shown {
-	s := shown{passage: p}
+func (p fragment) show() shown {
+	s := shown{fragment: p}
 	if !strings.Contains(p.html, "<") {
 		s.text = textValue(value.Collapse(unescape(p.html)))
 		return s
@@ -77,7 +77,7 @@ var (
 // plainTitle returns a title, which may or may not be HTML, as plain text.
 func plainTitle(title string) string {
 	if strings.Contains(title, "<") && sureMarkup().MatchString(title) {
-		if text := (passage{html: title}).show().text; text.State != model.Invalid {
+		if text := (fragment{html: title}).show().text; text.State != model.Invalid {
 			return value.Collapse(text.Text)
 		}
 	}
