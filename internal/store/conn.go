@@ -17,7 +17,6 @@ const listSize = 1000
 type querier interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
 // conn runs portable SQL. Reads are its methods, so that they work both in and out of a transaction.
@@ -41,16 +40,41 @@ func (c conn) do(ctx context.Context, query string, args ...any) error {
 	return err
 }
 
-// oneRow is the answer to a query for one row.
-type oneRow struct {
-	row *sql.Row
-	c   conn
+// oneRow is a query for one row, which runs when it is scanned.
+type oneRow func(targets ...any) error
+
+// Scan reads the first row, or returns sql.ErrNoRows.
+func (r oneRow) Scan(targets ...any) error { return r(targets...) }
+
+// row reads its result to the end, which QueryRow does not. SQL Server's driver cancels a statement
+// whose result is closed early, and that rolls back the transaction.
+func (c conn) row(ctx context.Context, query string, args ...any) oneRow {
+	return func(targets ...any) error {
+		scanned := false
+		err := c.each(ctx, func(rows *sql.Rows) error {
+			if scanned {
+				return nil
+			}
+			scanned = true
+			return rows.Scan(targets...)
+		}, query, args...)
+		if err == nil && !scanned {
+			return sql.ErrNoRows
+		}
+		return err
+	}
 }
 
-func (r oneRow) Scan(targets ...any) error { return r.c.explain(r.row.Scan(targets...)) }
-
-func (c conn) row(ctx context.Context, query string, args ...any) oneRow {
-	return oneRow{c.q.QueryRowContext(ctx, c.d.rebind(query), storableArgs(args)...), c}
+// beginRead starts a transaction that cannot write, where the database has those. The caller rolls it back.
+func (d *dialect) beginRead(ctx context.Context, db *sql.DB) (*sql.Tx, error) {
+	tx, err := db.BeginTx(ctx, &sql.TxOptions{ReadOnly: d.writeWords == nil})
+	if err != nil || d.settingsSQL == "" {
+		return tx, err
+	}
+	if _, err := tx.ExecContext(ctx, d.settingsSQL); err != nil {
+		return nil, errors.Join(err, tx.Rollback())
+	}
+	return tx, nil
 }
 
 // explain adds the next step to the error of a read. In a transaction, Write does so.
@@ -63,7 +87,16 @@ func (c conn) explain(err error) error {
 
 // each calls scan for every row. In a transaction, scan must run no other statement.
 func (c conn) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := c.q.QueryContext(ctx, c.d.rebind(query), storableArgs(args)...)
+	q := c.q
+	if db, ok := q.(*sql.DB); ok && c.d.settingsSQL != "" {
+		tx, err := c.d.beginRead(ctx, db)
+		if err != nil {
+			return c.explain(err)
+		}
+		defer tx.Rollback() //nolint:errcheck // nothing was written
+		q = tx
+	}
+	rows, err := q.QueryContext(ctx, c.d.rebind(query), storableArgs(args)...)
 	if err != nil {
 		return c.explain(err)
 	}
@@ -132,8 +165,8 @@ func storable(text string) string {
 func storableArgs(args []any) []any {
 	for i, arg := range args {
 		if text, ok := arg.(string); ok {
-			if mended := storable(text); mended != text {
-				args[i] = mended
+			if replaced := storable(text); replaced != text {
+				args[i] = replaced
 			}
 		}
 	}

@@ -14,8 +14,8 @@ import (
 // dialect is all that differs between databases.
 type dialect struct {
 	open func(ctx context.Context, database string, create bool) (pools, error)
-	// trouble returns the kind of an error of the driver, or "".
-	trouble func(err error) trouble
+	// classify returns the kind of an error of the driver, or "".
+	classify func(err error) errorKind
 
 	// placeholder returns the nth parameter's mark, from 1. Nil means ?.
 	placeholder func(n int) string
@@ -28,6 +28,13 @@ type dialect struct {
 	keyed func(index keyIndex, source string, keys []string) (condition string, args []any)
 	// beginSQL, where set, is the first statement of each write transaction.
 	beginSQL string
+	// settingsSQL, where set, starts every transaction, and makes each read one. A connection pooler
+	// keeps no setting for longer than that.
+	settingsSQL string
+	// identityInsert says that an INSERT must ask before it gives an {id} column a value.
+	identityInsert bool
+	// backupTool is empty for SQLite, which Backup copies.
+	backupTool string
 
 	// insertParams is how many parameters one statement should carry at most.
 	insertParams    int
@@ -40,6 +47,11 @@ type dialect struct {
 	oneStatement bool     // a request cannot hold several
 	textPrefix   string   // makes a literal Unicode
 	writeWords   []string // refused in a query, where the server cannot be told to refuse writes
+	ddlCommits   bool
+	// resetSQL, where set, undoes what the user's statements left on the connection, before their transaction ends.
+	resetSQL string
+	// untransactedSQL, where set, selects the engine of a table that cannot roll back, given its schema or null, and its name.
+	untransactedSQL string
 
 	// ddl fills in {id}, {int}, {name}, {key}, {text}, {blob} and {options} in a CREATE TABLE.
 	// {name} is short indexed text and {key} 64 hex digits; both compare exactly.
@@ -47,8 +59,15 @@ type dialect struct {
 	columnTypes map[model.Type]string // text where a type is missing
 	// nextColumn joins the columns that one ALTER TABLE adds. Without it, each needs its own.
 	nextColumn string
-	// columnsSQL and indexesSQL list the names of a table's columns and indexes.
+	// columnsSQL lists a table's columns: name, type, and whether it numbers new rows.
+	// indexesSQL lists the columns of its indexes: index, column, and whether that index is unique over all rows.
 	columnsSQL, indexesSQL string
+	idNeedsNoIndex         bool
+	untyped                bool // a column holds any value, whatever its declared type
+	// reservedColumns are the names, in lower case, that the database keeps for itself.
+	reservedColumns []string
+	// waitBriefly shortens the transaction's waits for locks to alterWait.
+	waitBriefly string
 	// lockSchema, where set, keeps two processes from changing tables at once, and selects 1 if it got the lock.
 	// That ends with the transaction, or else by unlockSchema.
 	lockSchema, unlockSchema string

@@ -21,7 +21,7 @@ type fixture struct {
 }
 
 func eachStore(t *testing.T, test func(*testing.T, *fixture)) {
-	testkit.EachDatabase(t, func(t *testing.T, fresh func(*testing.T) string) { test(t, openFixture(t, fresh(t))) })
+	testkit.EachDatabaseAndPooler(t, func(t *testing.T, fresh func(*testing.T) string) { test(t, openFixture(t, fresh(t))) })
 }
 
 func openFixture(t *testing.T, database string) *fixture {

@@ -2,16 +2,13 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"sujip/internal/model"
 )
 
-var errUnmade = errors.New("create sujip's own tables")
+var errNoSchema = errors.New("create sujip's own tables")
 
 // tableDef is a table and its indexes.
 type tableDef struct {
@@ -49,7 +46,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	})
 	if err != nil && version == 0 {
-		return fmt.Errorf("%w: %w", errUnmade, err)
+		return fmt.Errorf("%w: %w", errNoSchema, err)
 	}
 	return err
 }
@@ -67,21 +64,6 @@ func (c conn) version(ctx context.Context, latest int) (int, error) {
 			"the database was written by a newer sujip (format %d; this one knows up to %d): upgrade sujip", version, latest)
 	}
 	return version, nil
-}
-
-// physicalColumns returns a table's column names in lower case, and none if there is no such table.
-func (c conn) physicalColumns(ctx context.Context, table string) (map[string]bool, error) {
-	return c.catalogue(ctx, c.d.columnsSQL, table)
-}
-
-func (c conn) catalogue(ctx context.Context, query, table string) (map[string]bool, error) {
-	names := map[string]bool{}
-	return names, c.each(ctx, func(rows *sql.Rows) error {
-		var name string
-		err := rows.Scan(&name)
-		names[strings.ToLower(name)] = true
-		return err
-	}, query, table)
 }
 
 // create makes whatever is missing of a table and its indexes. It can be repeated after a kill,
@@ -114,13 +96,18 @@ func (c conn) missingIndexes(ctx context.Context, def tableDef) ([]indexDef, err
 	if len(def.indexes) == 0 {
 		return nil, nil
 	}
-	has, err := c.catalogue(ctx, c.d.indexesSQL, def.name)
-	return slices.DeleteFunc(slices.Clone(def.indexes), func(index indexDef) bool {
-		for name := range has {
-			if strings.HasPrefix(name, index.name) {
-				return true
-			}
-		}
-		return false
-	}), err
+	indexes, err := c.indexShapes(ctx, def.name)
+	return indexes.lack(def), err
+}
+
+// addColumn adds a column to one of sujip's own tables, unless it is there. The definition may have {int} and the like.
+func (t *Tx) addColumn(ctx context.Context, table, name, definition string) error {
+	columns, err := t.physicalColumns(ctx, table)
+	if err == nil && !columns[name] {
+		err = t.do(ctx, "ALTER TABLE "+t.d.quote(table)+" ADD "+t.d.quote(name)+" "+t.d.ddl.Replace(definition))
+	}
+	if err != nil {
+		return fmt.Errorf("add column %s to %s: %w", name, table, err)
+	}
+	return nil
 }

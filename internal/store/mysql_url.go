@@ -10,19 +10,20 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"time"
 
 	my "github.com/go-sql-driver/mysql"
 )
 
 // mysqlConfig reads a mysql:// URL, for which the driver has no parser. Options are named as the mysql client names them.
-func mysqlConfig(at address) (*my.Config, error) {
-	config := my.NewConfig()
+// It also reports whether the URL has chosen how to use TLS.
+func mysqlConfig(at address) (config *my.Config, chosen bool, err error) {
+	config = my.NewConfig()
+	config.DialFunc = dialer{}.DialContext
 	config.User, config.DBName = at.User.Username(), strings.Trim(at.Path, "/")
 	config.Passwd, _ = at.User.Password()
 	config.Net, config.Addr = "tcp", net.JoinHostPort(at.Hostname(), cmp.Or(at.Port(), "3306"))
 	if config.DBName == "" {
-		return nil, errors.New("`database` names no database: write mysql://user:password@host/NAME")
+		return nil, false, errors.New("`database` names no database: write mysql://user:password@host/NAME")
 	}
 	config.Timeout, config.Logger = connectTimeout, &my.NopLogger{}
 	config.ParseTime, config.InterpolateParams, config.ClientFoundRows = true, true, true
@@ -32,8 +33,14 @@ func mysqlConfig(at address) (*my.Config, error) {
 	for name := range at.options {
 		value := at.options.Get(name)
 		switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
-		case "sslmode", "tls", "ssl", "usessl":
+		case "sslmode":
 			secure.mode = strings.ReplaceAll(strings.ToLower(value), "-", "_")
+		case "tls", "ssl", "usessl":
+			secure.switched = strings.ReplaceAll(strings.ToLower(value), "-", "_")
+		case "requiressl":
+			secure.required = strings.EqualFold(value, "true")
+		case "verifyservercertificate":
+			secure.unverified = strings.EqualFold(value, "false")
 		case "sslca":
 			secure.ca = value
 		case "sslcert":
@@ -45,21 +52,42 @@ func mysqlConfig(at address) (*my.Config, error) {
 		case "allowcleartextpasswords":
 			config.AllowCleartextPasswords, _ = strconv.ParseBool(value)
 		case "connecttimeout", "timeout":
-			n, err := strconv.Atoi(strings.TrimSuffix(value, "s"))
-			if config.Timeout = time.Duration(n) * time.Second; err != nil || n < 1 {
-				return nil, fmt.Errorf("`%s` in `database` must be a number of seconds", name)
+			if config.Timeout, err = parseTimeout(name, value); err != nil {
+				return nil, false, err
 			}
 		case "charset", "collation", "characterencoding", "useunicode", "parsetime", "loc", "servertimezone", "allowpublickeyretrieval":
 			// URLs are copied from other programs. For sujip, text is always utf8mb4 and time UTC.
 		default:
-			return nil, fmt.Errorf("`database` has an unknown option `%s`: those of a mysql:// URL are ssl-mode, ssl-ca, ssl-cert, "+
+			return nil, false, fmt.Errorf("`database` has an unknown option `%s`: those of a mysql:// URL are ssl-mode, ssl-ca, ssl-cert, "+
 				"ssl-key, socket, connect_timeout, max_connections and allowCleartextPasswords", name)
 		}
 	}
-	return config, errors.Join(config.Apply(my.Charset("utf8mb4", "")), secure.apply(config, at.Hostname()))
+	secure.mode = secure.chosenMode()
+	return config, secure.mode != "", errors.Join(config.Apply(my.Charset("utf8mb4", "")), secure.apply(config, at.Hostname()))
 }
 
-type mysqlTLS struct{ mode, ca, cert, key string }
+type mysqlTLS struct {
+	mode, ca, cert, key string
+	// These are the older options of JDBC and other drivers, which ssl-mode overrides.
+	switched             string
+	required, unverified bool
+}
+
+// chosenMode returns the ssl-mode that the options amount to, or "" if they say nothing of it.
+func (m mysqlTLS) chosenMode() string {
+	on := m.switched == "true" || m.switched == "" && m.required
+	switch {
+	case m.mode != "":
+		return m.mode
+	case on && m.unverified:
+		return "required"
+	case on:
+		return "verify_identity"
+	case m.switched == "" && m.ca != "":
+		return "verify_ca"
+	}
+	return m.switched
+}
 
 func (m mysqlTLS) apply(config *my.Config, host string) error {
 	secure := &tls.Config{ServerName: host}
@@ -68,7 +96,6 @@ func (m mysqlTLS) apply(config *my.Config, host string) error {
 		if secure.RootCAs = x509.NewCertPool(); err != nil || !secure.RootCAs.AppendCertsFromPEM(pem) {
 			return fmt.Errorf("`ssl-ca` in `database` must be a file of PEM certificates: %w", cmp.Or(err, errors.New("it has none")))
 		}
-		m.mode = cmp.Or(m.mode, "verify_ca")
 	}
 	if m.cert != "" {
 		pair, err := tls.LoadX509KeyPair(m.cert, cmp.Or(m.key, m.cert))

@@ -5,6 +5,9 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"fmt"
+	"maps"
+	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -31,6 +34,7 @@ type address struct {
 	*url.URL
 	options     url.Values
 	connections int
+	isPublic    func(netip.Addr) bool
 }
 
 // parseAddress quotes no part of the URL in an error, since a password may be anywhere in a wrong one.
@@ -39,7 +43,7 @@ func parseAddress(database string) (address, error) {
 	if err != nil || parsed.Fragment != "" {
 		return address{}, errors.New("`database` is not a valid URL: percent-encode any of @ : / ? # % in the password")
 	}
-	a := address{URL: parsed, connections: defaultConnections}
+	a := address{URL: parsed, connections: defaultConnections, isPublic: isPublic}
 	if a.options, err = url.ParseQuery(parsed.RawQuery); err != nil {
 		return a, errors.New("the options of `database` cannot be read: write them as ?name=value&name=value")
 	}
@@ -51,15 +55,46 @@ func parseAddress(database string) (address, error) {
 	return a, nil
 }
 
+// onServer makes a dialect's open of a function that takes the parsed URL.
+func onServer(open func(address) (pools, error)) func(context.Context, string, bool) (pools, error) {
+	return func(_ context.Context, database string, _ bool) (pools, error) {
+		at, err := parseAddress(database)
+		if err != nil {
+			return pools{}, err
+		}
+		return open(at)
+	}
+}
+
 // take removes an option, and returns its value.
 func (a address) take(name string) string {
 	value := a.options.Get(name)
 	if a.options.Has(name) {
 		a.options.Del(name)
-		// Encode writes a space as +, which only some drivers read back.
-		a.RawQuery = strings.ReplaceAll(a.options.Encode(), "+", "%20")
+		a.encode()
 	}
 	return value
+}
+
+// with returns a copy that has one option set.
+func (a address) with(name, value string) address {
+	a.URL, a.options = new(*a.URL), maps.Clone(a.options)
+	a.options.Set(name, value)
+	a.encode()
+	return a
+}
+
+func (a address) encode() {
+	// Encode writes a space as +, which only some drivers read back.
+	a.RawQuery = strings.ReplaceAll(a.options.Encode(), "+", "%20")
+}
+
+func parseTimeout(name, value string) (time.Duration, error) {
+	n, err := strconv.Atoi(strings.TrimSuffix(value, "s"))
+	if err != nil || n < 1 {
+		return 0, fmt.Errorf("`%s` in `database` must be a number of seconds", name)
+	}
+	return time.Duration(n) * time.Second, nil
 }
 
 // pools keeps readers and writers apart, so that slow exports cannot starve a run of the renewal of its lease.
@@ -78,31 +113,6 @@ func (a address) pools(reader, writer driver.Connector) pools {
 		db.SetConnMaxLifetime(30 * time.Minute)
 	}
 	return p
-}
-
-// session is a connector that bounds the whole handshake, and sets up each new connection.
-type session struct {
-	driver.Connector
-	timeout time.Duration
-	setup   []string
-}
-
-func (s session) Connect(ctx context.Context) (driver.Conn, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, s.timeout, errSilent)
-	defer cancel()
-	c, err := s.Connector.Connect(ctx)
-	if err != nil {
-		if errors.Is(context.Cause(ctx), errSilent) {
-			return nil, errSilent
-		}
-		return nil, err
-	}
-	for _, statement := range s.setup {
-		if _, err := c.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
-			return nil, errors.Join(err, c.Close())
-		}
-	}
-	return c, nil
 }
 
 func seconds(d time.Duration) string { return strconv.Itoa(int(d.Seconds())) }

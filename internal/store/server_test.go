@@ -16,7 +16,7 @@ import (
 
 const password = "s3cr3t/@:#?% word"
 
-func refusedQuietly(t *testing.T, database string, want trouble) {
+func refusedQuietly(t *testing.T, database string, want errorKind) {
 	t.Helper()
 	_, err := Open(t.Context(), database)
 	if refused(t, err, string(want)); err != nil && strings.Contains(err.Error(), "s3cr3t") {
@@ -72,7 +72,7 @@ func TestAServerThatIsDownOrSilent(t *testing.T) {
 }
 
 func TestWrongURLs(t *testing.T) {
-	for database, want := range map[string]trouble{
+	for database, want := range map[string]errorKind{
 		"postgres://u:s3cr3t/x@127.0.0.1/app":                    "percent-encode",
 		"postgres://u@127.0.0.1/app?password=s3cr3t&sslmode=yes": "sslmode",
 		"postgres://u:s3cr3t@127.0.0.1/app?max_connections=1":    "a number from 4",

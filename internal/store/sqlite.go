@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -19,13 +20,15 @@ import (
 	"sujip/internal/model"
 )
 
+const sqliteReaders = 8
+
 func sqlite() *dialect {
 	return &dialect{
-		open:    openSQLite,
-		trouble: sqliteTrouble,
-		syntax:  sqliteSyntax,
-		quote:   doubleQuote,
-		limit:   limitClause,
+		open:     openSQLite,
+		classify: sqliteErrorKind,
+		syntax:   sqliteSyntax,
+		quote:    doubleQuote,
+		limit:    limitClause,
 		// There is no round trip to save, and short statements are cheaper to prepare and bind.
 		insertParams:    64,
 		preparesInserts: true,
@@ -33,12 +36,14 @@ func sqlite() *dialect {
 			"{name}", "TEXT", "{key}", "TEXT", "{text}", "TEXT", "{blob}", "BLOB", "{options}", ""),
 		columnTypes: map[model.Type]string{model.Int: "INTEGER", model.Number: "NUMERIC", model.Price: "NUMERIC",
 			model.Date: "DATE", model.DateTime: "DATETIME", model.Bool: "BOOLEAN"},
-		columnsSQL: "SELECT name FROM pragma_table_info(?)",
-		indexesSQL: "SELECT name FROM pragma_index_list(?)",
+		columnsSQL: "SELECT name, type, pk = 1 AND MAX(pk) OVER () = 1 AND type LIKE 'INTEGER' FROM pragma_table_info(?)",
+		indexesSQL: `SELECT i.name, c.name, i."unique" AND NOT i.partial FROM pragma_index_list(?) i, pragma_index_info(i.name) c`,
 		bindTime:   func(_ time.Time, text string) any { return text },
 		round:      sqliteDecimal,
 
 		likeIgnoresCase: true,
+		idNeedsNoIndex:  true,
+		untyped:         true,
 	}
 }
 
@@ -50,13 +55,16 @@ func openSQLite(ctx context.Context, path string, create bool) (pools, error) {
 	if err != nil {
 		return pools{}, err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+	if err := createPrivate(path); err != nil {
 		return pools{}, err
 	}
-	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	name := file.String() + "?_pragma=busy_timeout(30000)"
-	p := pools{lockDir: path + ".locks"}
-	if p.writer, err = openCaching(name + "&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)"); err != nil {
+	p := pools{lockDir: path + ".locks", file: &sqliteFile{path: path}}
+	if err := p.file.identify(); err != nil {
+		return p, err
+	}
+	p.writer, err = openCaching(sqliteName(path, "rw")+"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)",
+		func() error { return p.file.connecting(true) })
+	if err != nil {
 		return p, err
 	}
 	// Writers of this process queue here, in order, and not in SQLite's sleep-and-retry loop.
@@ -65,12 +73,19 @@ func openSQLite(ctx context.Context, path string, create bool) (pools, error) {
 		return p, errors.Join(err, p.writer.Close())
 	}
 	// Any write makes the readers' page caches useless, and at the usual size they would hold 30 MB.
-	if p.reader, err = openCaching(name + "&mode=ro&_pragma=cache_size(-256)"); err != nil {
+	p.reader, err = openCaching(sqliteName(path, "ro")+"&_pragma=cache_size(-256)", func() error { return p.file.connecting(false) })
+	if err != nil {
 		return p, errors.Join(err, p.writer.Close())
 	}
-	p.reader.SetMaxOpenConns(8)
-	p.reader.SetMaxIdleConns(8)
+	p.reader.SetMaxOpenConns(sqliteReaders)
+	p.reader.SetMaxIdleConns(sqliteReaders)
 	return p, nil
+}
+
+// sqliteName returns the driver's name for an absolute path. Neither "ro" nor "rw" creates a file.
+func sqliteName(path, mode string) string {
+	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	return file.String() + "?mode=" + mode + "&_pragma=busy_timeout(30000)"
 }
 
 // useWAL switches a new file to WAL under a file lock: two processes that do so at once get
@@ -80,7 +95,7 @@ func useWAL(ctx context.Context, p pools) error {
 	if err := p.writer.QueryRowContext(ctx, "PRAGMA journal_mode").Scan(&mode); err != nil || mode == "wal" {
 		return err
 	}
-	if err := os.MkdirAll(p.lockDir, 0o750); err != nil {
+	if err := os.MkdirAll(p.lockDir, 0o700); err != nil {
 		return err
 	}
 	lock := flock.New(filepath.Join(p.lockDir, "setup"))
@@ -91,20 +106,26 @@ func useWAL(ctx context.Context, p pools) error {
 	return errors.Join(err, lock.Unlock())
 }
 
-func sqliteTrouble(err error) trouble {
+func sqliteErrorKind(err error) errorKind {
 	cause, ok := errors.AsType[*driver.Error](err)
 	if !ok {
+		switch {
+		case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
+			return unwritableFile
+		case errors.Is(err, syscall.ENOSPC):
+			return full
+		}
 		return ""
 	}
 	switch cause.Code() & 0xff {
 	case codes.SQLITE_FULL, codes.SQLITE_IOERR:
 		return full
 	case codes.SQLITE_READONLY, codes.SQLITE_CANTOPEN, codes.SQLITE_PERM:
-		return "give this user write access to the `database` file and its folder"
+		return unwritableFile
 	case codes.SQLITE_BUSY, codes.SQLITE_LOCKED:
 		return busy
 	case codes.SQLITE_NOTADB, codes.SQLITE_CORRUPT:
-		return "point `database` at a SQLite file or a new name, or restore the file from a backup"
+		return damagedFile
 	}
 	return ""
 }

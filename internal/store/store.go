@@ -7,6 +7,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync"
+	"sync/atomic"
 )
 
 // ErrNoDatabase is OpenExisting's answer before the first run.
@@ -16,6 +18,14 @@ var ErrNoDatabase = errors.New("nothing is stored yet: collect something with `s
 type Store struct {
 	conn
 	pools
+
+	// These tell Probe how this process's own writes fare.
+	writing atomic.Int32
+	commits atomic.Int64
+	wasFull atomic.Bool
+
+	swapping sync.Mutex // held while the connections to a file that has gone are closed
+	narrowed sync.Map   // a table's and a source's names to their map[string]columnLimit
 }
 
 // pools are a database's connections.
@@ -23,6 +33,10 @@ type pools struct {
 	reader, writer *sql.DB
 	// lockDir is where the processes of this machine keep the file locks of their runs.
 	lockDir string
+	// file is nil for a server.
+	file *sqliteFile
+	// settingsSQL is the dialect's, which only the URL can give.
+	settingsSQL string
 }
 
 // Open opens a SQLite file or a server's URL, and brings sujip's own tables up to date.
@@ -44,10 +58,11 @@ func open(ctx context.Context, database string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, d.fault(fmt.Errorf("open the database: %w", err))
 	}
+	d.settingsSQL = p.settingsSQL
 	s := &Store{conn: conn{q: p.reader, d: d}, pools: p}
 	if err := s.migrate(ctx); err != nil {
 		_ = s.Close()
-		if kind := d.diagnose(err); !create && errors.Is(err, errUnmade) && (kind == denied || kind == readOnly) {
+		if kind := d.diagnose(err); !create && errors.Is(err, errNoSchema) && (kind == denied || kind == readOnly) {
 			return nil, ErrNoDatabase
 		}
 		return nil, d.fault(fmt.Errorf("open the database: %w", err))

@@ -83,7 +83,7 @@ func TestHalfMadeSchemasAreFinished(t *testing.T) {
 }
 
 func TestProcessesThatStartTogetherMakeOneSchema(t *testing.T) {
-	testkit.EachDatabase(t, func(t *testing.T, fresh func(*testing.T) string) {
+	testkit.EachDatabaseAndPooler(t, func(t *testing.T, fresh func(*testing.T) string) {
 		ctx, database := t.Context(), fresh(t)
 		together(t, 5, func(n int) error {
 			s, err := Open(ctx, database)

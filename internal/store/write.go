@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -26,8 +25,8 @@ type Tx struct {
 	conn
 	tx      *sql.Tx
 	session *sql.Conn
-	// spoilt says that the connection may hold settings, temporary tables or locks which the next user must not meet.
-	spoilt bool
+	// dirty says that the connection may hold settings, temporary tables or locks which the next user must not meet.
+	dirty bool
 	// unlock, where set, runs on the connection after the transaction.
 	unlock string
 }
@@ -43,13 +42,20 @@ func (s *Store) upsert(ctx context.Context, fn func(*Tx) error) error {
 	return s.retry(ctx, fn, deadlock, duplicate)
 }
 
-func (s *Store) retry(ctx context.Context, fn func(*Tx) error, after ...trouble) error {
+func (s *Store) retry(ctx context.Context, fn func(*Tx) error, after ...errorKind) error {
 	for try := 1; ; try++ {
 		err := s.transact(ctx, fn)
 		if err == nil {
 			return nil
 		}
-		if try == writeTries || !slices.Contains(after, s.d.diagnose(err)) {
+		kind := s.d.diagnose(err)
+		switch kind {
+		case full:
+			s.wasFull.Store(true)
+		case fileGone:
+			s.closeGoneFile(ctx)
+		}
+		if try == writeTries || !slices.Contains(after, kind) {
 			return s.d.fault(err)
 		}
 		select {
@@ -64,13 +70,21 @@ func (s *Store) transact(ctx context.Context, fn func(*Tx) error) error {
 	if err != nil {
 		return fmt.Errorf("begin a transaction: %w", err)
 	}
+	s.writing.Add(1)
+	defer s.writing.Add(-1)
 	defer t.end(ctx)
 	if err := fn(t); err != nil {
 		return err
 	}
+	if s.file != nil {
+		if err := s.file.check(); err != nil {
+			return err
+		}
+	}
 	if err := t.tx.Commit(); err != nil {
 		return fmt.Errorf("commit: %w", err)
 	}
+	s.commits.Add(1)
 	return nil
 }
 
@@ -84,13 +98,13 @@ func (s *Store) begin(ctx context.Context) (*Tx, error) {
 		t := &Tx{session: session}
 		if t.tx, err = session.BeginTx(ctx, nil); err == nil {
 			if t.conn = (conn{q: t.tx, d: s.d}); s.d.beginSQL != "" {
-				err = t.do(ctx, s.d.beginSQL)
+				_, err = t.tx.ExecContext(ctx, s.d.beginSQL+s.d.settingsSQL)
 			}
 		}
 		if err == nil {
 			return t, nil
 		}
-		t.spoilt = true
+		t.dirty = true
 		t.end(ctx)
 		if stale <= 0 || s.d.diagnose(err) != down {
 			return nil, err
@@ -105,30 +119,13 @@ func (t *Tx) end(ctx context.Context) {
 	}
 	if t.unlock != "" {
 		_, err := t.session.ExecContext(ctx, t.unlock)
-		t.spoilt = t.spoilt || err != nil
+		t.dirty = t.dirty || err != nil
 	}
 	// A cancelled transaction is rolled back in the background, and may not be over yet.
-	if t.spoilt || ctx.Err() != nil {
+	if t.dirty || ctx.Err() != nil {
 		_ = t.session.Raw(func(any) error { return driver.ErrBadConn })
 	}
 	_ = t.session.Close()
-}
-
-// alter is Write for changes to the schema, which one process makes at a time.
-func (s *Store) alter(ctx context.Context, fn func(*Tx) error) error {
-	return s.Write(ctx, func(tx *Tx) error {
-		if s.d.lockSchema != "" {
-			tx.unlock = s.d.unlockSchema
-			var locked bool
-			if err := tx.row(ctx, s.d.lockSchema).Scan(&locked); err != nil {
-				return err
-			}
-			if !locked {
-				return errors.New("another sujip has been changing tables for a minute: run again when it is done")
-			}
-		}
-		return fn(tx)
-	})
 }
 
 // insert adds rows in their order, many at a time. The table and columns are already quoted.

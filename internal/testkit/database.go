@@ -35,6 +35,15 @@ func EachDatabase(t *testing.T, test func(t *testing.T, fresh func(*testing.T) s
 	})
 }
 
+// EachDatabaseAndPooler is EachDatabase, and PostgreSQL again behind PgBouncer.
+func EachDatabaseAndPooler(t *testing.T, test func(t *testing.T, fresh func(*testing.T) string)) {
+	EachDatabase(t, test)
+	t.Run("pgbouncer", func(t *testing.T) {
+		pooler := PgBouncer(t)
+		test(t, func(t *testing.T) string { return pooler.Fresh(t) })
+	})
+}
+
 // EachServer is EachDatabase for the servers alone.
 func EachServer(t *testing.T, test func(t *testing.T, server *Database)) {
 	t.Run("postgres", func(t *testing.T) { test(t, Postgres(t)) })
@@ -52,7 +61,7 @@ func EachServer(t *testing.T, test func(t *testing.T, server *Database)) {
 
 var shared struct {
 	sync.Mutex
-	postgres, mariadb *Database
+	postgres, mariadb, pgbouncer *Database
 }
 
 func share(t testing.TB, server **Database, start func(testing.TB) *Database) *Database {
@@ -69,6 +78,12 @@ func Postgres(t testing.TB) *Database { return share(t, &shared.postgres, startP
 
 // MariaDB returns the MariaDB server that a package's tests share.
 func MariaDB(t testing.TB) *Database { return share(t, &shared.mariadb, startMariaDB) }
+
+// PgBouncer returns a pooler in transaction mode, in front of the shared PostgreSQL server.
+func PgBouncer(t testing.TB) *Database {
+	server := Postgres(t)
+	return share(t, &shared.pgbouncer, func(t testing.TB) *Database { return startPgBouncer(t, server) })
+}
 
 // OwnPostgres starts a PostgreSQL server that the test may Stop and Start.
 func OwnPostgres(t testing.TB) *Database { return own(t, startPostgres(t)) }
@@ -99,6 +114,26 @@ func startPostgres(t testing.TB) *Database {
 	}
 	d.args = append(as, postgres, "-D", d.path("data"), "-h", "127.0.0.1", "-p", d.port, "-k", d.folder, "-F", "-c", "timezone=Asia/Seoul")
 	d.url = url.URL{Scheme: "postgres", User: url.User("postgres"), Host: "127.0.0.1:" + d.port, Path: "/postgres", RawQuery: "sslmode=disable"}
+	d.Start(t)
+	return d
+}
+
+func startPgBouncer(t testing.TB, server *Database) *Database {
+	t.Helper()
+	pgbouncer := Program(t, "pgbouncer")
+	d := &Database{daemon: newDaemon(t, "KILL"), url: server.url}
+	// Idle connections to the server close soon, since every test has a database, and so a pool, of its own.
+	settings := "[databases]\n* = host=127.0.0.1 port=" + server.port + " user=postgres\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = " +
+		d.port + "\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\nserver_idle_timeout = 2\n"
+	if err := os.WriteFile(d.path("pgbouncer.ini"), []byte(settings), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	d.args = []string{pgbouncer, d.path("pgbouncer.ini")}
+	if os.Geteuid() == 0 {
+		d.run(t, "chown", "-R", "postgres", d.folder)
+		d.args = append(d.args, "--user=postgres")
+	}
+	d.url.Host = "127.0.0.1:" + d.port
 	d.Start(t)
 	return d
 }

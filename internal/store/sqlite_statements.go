@@ -19,17 +19,24 @@ const (
 
 // openCaching opens a pool whose connections keep their prepared statements. A run that finds
 // nothing new is some forty short statements, and SQLite takes longer to compile than to run them.
-func openCaching(name string) (*sql.DB, error) {
+// Each new connection must first pass check.
+func openCaching(name string, check func() error) (*sql.DB, error) {
 	connector, err := modernc.NewConnector(name)
 	if err != nil {
 		return nil, err
 	}
-	return sql.OpenDB(cachingConnector{connector}), nil
+	return sql.OpenDB(cachingConnector{connector, check}), nil
 }
 
-type cachingConnector struct{ driver.Connector }
+type cachingConnector struct {
+	driver.Connector
+	check func() error
+}
 
 func (c cachingConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
 	opened, err := c.Connector.Connect(ctx)
 	if err != nil {
 		return nil, err

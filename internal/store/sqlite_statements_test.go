@@ -9,7 +9,7 @@ import (
 )
 
 func TestCachedStatements(t *testing.T) {
-	db, err := openCaching(filepath.Join(t.TempDir(), "cache.db"))
+	db, err := openCaching(filepath.Join(t.TempDir(), "cache.db"), func() error { return nil })
 	if err != nil {
 		t.Fatal(err)
 	}
