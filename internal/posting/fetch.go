@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"net/url"
+	"slices"
 
 	"sujip/internal/fetch/gate"
 	"sujip/internal/html/dom"
 	"sujip/internal/model"
 	"sujip/internal/posting/body"
+	"sujip/internal/posting/outline"
 )
 
 const (
@@ -145,12 +147,12 @@ func (f *finder) check(b *body.Body) *Error {
 		return notAPosting(b)
 	case b.Chars > MaxText, b.TooLarge:
 		return errorf(FetchFailed, "the page has more than %d characters of text: paste only the posting instead", MaxText)
-	case b.Chars >= f.minChars:
+	case b.Chars >= f.minChars, b.IsPlain() && !f.missesFrame(b):
 		return nil
 	case b.OtherPage && f.wall != model.Challenge:
 		return notAPosting(b)
 	}
-	why := "it may be a picture"
+	why := "`postings.min_chars` sets that"
 	switch {
 	case f.wall == model.Shell:
 		why = "it is a JavaScript shell, which only `postings.browser: true` renders"
@@ -160,13 +162,25 @@ func (f *finder) check(b *body.Body) *Error {
 		why = "it is a bot challenge"
 	case f.fetch == nil && len(b.Frames) > 0:
 		why = "the posting may be in an iframe, which is not fetched for a saved page"
-	case b.Chars*2 >= f.minChars:
-		why = "`postings.min_chars` sets that"
+	case b.Pictured:
+		return onlyAPicture()
 	}
 	return errorf(FetchFailed, "the page has %d characters of text, and a posting needs %d (%s)"+pasteAdvice, b.Chars, f.minChars, why)
 }
 
+// missesFrame reports whether a short body may be only a board's summary, of a posting whose frame was not read.
+func (f *finder) missesFrame(b *body.Body) bool {
+	return slices.ContainsFunc(b.Frames, func(frame body.Frame) bool { return frame.Likely && f.fetch == nil })
+}
+
+func onlyAPicture() *Error {
+	return errorf(FetchFailed, "the posting is only a picture, and sujip reads text: copy the text out of the picture, and paste that instead")
+}
+
 func notAPosting(b *body.Body) *Error {
+	if title := b.Facts.Title; b.Pictured && !b.OtherPage && outline.Recruits(title) && !b.Evidence().Unrelated() {
+		return onlyAPicture()
+	}
 	if b.Method == body.Paste {
 		return errorf(NotAPosting, "the text does not read like a job posting: paste one with its duties and requirements")
 	}

@@ -29,7 +29,9 @@ type job struct {
 // read takes a body through split, structure and strategy.
 func (s *Service) read(ctx context.Context, b *body.Body, pick int, experiences []string) (*Result, error) {
 	var r reading
-	if s.model != nil && b.Parts == nil {
+	// A table's merged cells settle what each position has, which lines in a row cannot show a model.
+	divided := b.Parts != nil || outline.HasPositions(b.Lines)
+	if s.model != nil && !divided {
 		r = s.readByModel(ctx, b)
 	}
 	if !r.byModel {
@@ -57,12 +59,15 @@ func (s *Service) read(ctx context.Context, b *body.Body, pick int, experiences 
 	}
 	chosen := r.jobs[max(pick, 1)-1]
 	p := chosen.posting(b.Method, s.options.Zone)
+	if b.Pictured && !divided && len(p.Responsibilities) == 0 {
+		p.Warnings = append(p.Warnings, "the page has a picture, and what the posting says in it is not read")
+	}
 	if p.Warnings = append(p.Warnings, r.warnings...); r.byModel {
 		p.StructuredBy = "model"
 	}
 	if len(experiences) > 0 {
 		// A model that has just failed is not waited for twice.
-		pairing := s.pair(ctx, p, experiences, s.model != nil && (r.byModel || b.Parts != nil))
+		pairing := s.pair(ctx, p, experiences, s.model != nil && (r.byModel || divided))
 		p.Strategy = match.Strategy(p.Requirements, experiences, pairing, outline.Korean(chosen.lines))
 	}
 	return &Result{Posting: p}, nil
@@ -71,7 +76,7 @@ func (s *Service) read(ctx context.Context, b *body.Body, pick int, experiences 
 // readByRules returns no jobs for a body that is not a posting.
 func readByRules(b *body.Body) []job {
 	parts := b.Parts
-	if parts == nil {
+	if parts == nil && !b.Evidence().Unrelated() && (!outline.HasPositions(b.Lines) || b.IsPosting()) {
 		parts = outline.Split(b.Lines)
 	}
 	var jobs []job
@@ -96,8 +101,15 @@ func wholeJob(b *body.Body, fields outline.Fields) job {
 // partJob gives a part only the employer from its page: the page's other facts may be those of another part.
 func partJob(b *body.Body, part outline.Part, fields outline.Fields) job {
 	fields.Title = part.Title()
-	fields.Company = cmp.Or(fields.Company, b.Facts.Company)
-	return job{part, fields}
+	if b.Parts == nil && b.Method != body.Paste {
+		fields.Company = cmp.Or(b.Facts.Company, fields.Company)
+	}
+	fields.Company = cmp.Or(fields.Company, outline.CompanyInTitle(fields.Title, part))
+	// Text that was pasted together may be of several employers, unless this part has the first line too.
+	if b.Method != body.Paste || slices.ContainsFunc(part[1:], func(line outline.Line) bool { return line.Text == b.Lines[0].Text }) {
+		fields.Company = cmp.Or(fields.Company, b.Facts.Company, outline.CompanyInTitle(b.Facts.Title, part))
+	}
+	return job{part.WithCompany(fields.Company), fields}
 }
 
 func (s *Service) readByModel(ctx context.Context, b *body.Body) reading {

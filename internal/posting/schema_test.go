@@ -58,7 +58,7 @@ func TestJSONLDFacts(t *testing.T) {
 		`"baseSalary":{"currency":"EUR","value":31.50,"unitCode":"HUR"},`:                                 {"salary": "EUR 31.50 / hour"},
 		`"baseSalary":{"currency":"USD","value":{"minValue":0,"maxValue":0}},`:                            {"salary": ""},
 		`"validThrough":"2031-03-31T23:59:00-08:00",`:                                                     {"deadline": "2031-03-31"},
-		`"validThrough":"2031-03-30T15:00:00Z",`:                                                          {"deadline": "2031-03-31"},
+		`"validThrough":"2031-03-30T15:00:00Z",`:                                                          {"deadline": "2031-03-30"},
 		`"validThrough":"when filled, or so",`:                                                            {"deadline": "", "warnings": `the deadline "when filled, or so" is not one clear date`},
 		`"skills":"Go, List<String>, R&amp;D",`:                                                           {"skills": "Go | List<String> | R&D"},
 		`"jobBenefits":["Free crossings","N/A"],`:                                                         {"benefits": "Free crossings"},

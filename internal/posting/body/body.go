@@ -40,6 +40,8 @@ type Body struct {
 	TooLarge bool
 	// Scripted is set when the page has scripts, which might add to it in a browser.
 	Scripted bool
+	// Pictured is set when an image stands where the posting's text would.
+	Pictured bool
 	// Frames may hold the posting, the likeliest first. Only a DOM body has them.
 	Frames []Frame
 }
@@ -50,11 +52,16 @@ func (b *Body) Evidence() outline.Evidence { return outline.Weigh(b.Facts.Title,
 // IsPosting judges the body by the rules.
 func (b *Body) IsPosting() bool { return b.Declared || !b.OtherPage && b.Evidence().IsPosting(b.Hints) }
 
+// IsPlain reports whether the body is so plainly a posting that its length does not matter.
+func (b *Body) IsPlain() bool { return !b.OtherPage && b.Evidence().IsPlain() }
+
 // Read returns the first body that has minChars of text, or else whatever the DOM has.
+// Short structured data that is plainly a posting is still better than a DOM that is not.
 func Read(doc *dom.Document, minChars int) *Body {
 	p := newPage(doc)
 	next := p.nextData()
 	var known outline.Facts // from structured data that is too short to be the body
+	var short *Body
 	listed := 0
 	for _, source := range []struct {
 		method Method
@@ -83,12 +90,18 @@ func Read(doc *dom.Document, minChars int) *Body {
 			return p.complete(long[0], known)
 		case len(jobs) == 1 && jobs[0].declared && (source.method != NextData || p.isAbout(jobs[0])):
 			known = known.Or(jobs[0].facts)
+			if b := jobs[0].body(source.method); short == nil && b.IsPlain() {
+				short = b
+			}
 		}
 		listed = max(listed, len(jobs))
 	}
 	b := p.domBody(known, minChars)
 	if known.Title != "" {
 		b.Hints += 3
+	}
+	if short != nil && len(b.Frames) == 0 && !b.IsPlain() && (b.Chars < minChars || !b.IsPosting()) {
+		return p.complete(short, known)
 	}
 	if listed > 4 && b.Evidence().Core < 2 && !outline.HasRole(b.Facts.Title) {
 		b.OtherPage = true

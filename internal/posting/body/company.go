@@ -17,21 +17,99 @@ import (
 
 // company returns the employer by the surest sign that the page gives, or "".
 // at is the title's line, and from and to bound the posting.
-func (p *page) company(s *screen, facts outline.Facts, at, from, to int) string {
+func (p *page) company(s *screen, facts outline.Facts, top masthead, at, from, to int) string {
 	lines := s.kept(from, to)
 	text := outline.Join(lines)
 	for _, find := range []func() string{
 		func() string { return p.companyInHead(facts.Title) },
+		top.ifSure,
 		func() string { return s.companyByMarkup(facts.Title, at, to) },
 		func() string { return facts.Company },
-		func() string { return outline.BracketedCompany(facts.Title, lines) },
+		func() string { return outline.CompanyInTitle(facts.Title, lines) },
+		func() string { return s.companyByLabel() },
+		func() string { return top.name },
+		func() string { return p.companyInData() },
+		func() string { return outline.IntroducedCompany(lines) },
 		func() string { return p.companyNamedAgain(facts, lines, text) },
 	} {
-		if name := find(); isName(name) && name != facts.Title {
+		if name := find(); isName(name) && (name != facts.Title || name == top.name) {
 			return name
 		}
 	}
 	return ""
+}
+
+// masthead is a Korean notice's first heading, where that is the employer's name and not the job's.
+type masthead struct {
+	name string
+	sure bool // its form or the text shows that it is an employer's
+}
+
+func (m masthead) ifSure() string {
+	if !m.sure {
+		return ""
+	}
+	return m.name
+}
+
+// masthead finds an h1 that names no job. A site's own name is a link or a logo, and is not taken.
+func (p *page) masthead(s *screen, lines []outline.Line, to int) masthead {
+	at := slices.IndexFunc(s.lines[:to], func(line outline.Line) bool { return line.Rank == 1 })
+	if at < 0 || s.chrome[at] || s.linked[at] > 0 || !outline.Korean(lines) || !slices.ContainsFunc(s.kinds[at:to], outline.Kind.Core) {
+		return masthead{}
+	}
+	name := s.lines[at].Text
+	if !isName(name) || outline.Recruits(name) || outline.IsSiteHeading(name) || outline.Fold(name) == outline.Fold(p.siteName) {
+		return masthead{}
+	}
+	bare := outline.BareName(name)
+	switch {
+	case outline.HasRole(bare) && strings.Contains(bare, " "):
+		return masthead{}
+	case outline.IsOrganisation(name), slices.ContainsFunc(lines, func(line outline.Line) bool { return outline.IsSubject(bare, line) }):
+		return masthead{name, true}
+	}
+	// A job's title is in the page's title tag too, and seldom is one word.
+	before, _, _ := strings.Cut(name, "(")
+	generic := len(p.titles) > 0 && outline.IsSiteHeading(p.headTitle())
+	if generic && len(strings.Fields(before)) <= 3 && !outline.NamesWork(before) {
+		return masthead{name: name}
+	}
+	return masthead{}
+}
+
+// companyByLabel reads a label such as 기업명 outside the posting's own text, where a board describes the employer.
+func (s *screen) companyByLabel() string {
+	name := ""
+	for i, kind := range s.kinds {
+		if kind != outline.Company || s.chrome[i] {
+			continue
+		}
+		// Several are a list of other employers.
+		found := outline.Read(s.lines[i:min(i+2, len(s.lines))]).Company
+		if name != "" && found != name {
+			return ""
+		}
+		name = found
+	}
+	return name
+}
+
+// companyInData returns the employer that the page's scripts name, if they name only one.
+func (p *page) companyInData() string {
+	name := ""
+	for _, code := range p.scripts {
+		if !hasAny(code, "company", "corp", "coName", "co_name", "employer") {
+			continue
+		}
+		for _, m := range headForms().data.FindAllStringSubmatch(code, maxJobs) {
+			if name != "" && m[1] != name {
+				return ""
+			}
+			name = m[1]
+		}
+	}
+	return outline.Clean(name)
 }
 
 func isName(text string) bool {
@@ -39,7 +117,8 @@ func isName(text string) bool {
 		outline.KindOf(outline.Line{Text: text}) == "" && !outline.NamesOtherPage(text)
 }
 
-var headForms = sync.OnceValue(func() (forms struct{ before, after, site *regexp.Regexp }) {
+var headForms = sync.OnceValue(func() (forms struct{ before, after, site, data *regexp.Regexp }) {
+	forms.data = regexp.MustCompile(`(?:company_?[Nn](?:ame|m)|corp_?[Nn](?:ame|m)|co_?[Nn]ame|employer_?[Nn]ame)\\?["']?\s*[:=]\s*\\?["']([^"'\\<>{}+]{2,70})\\?["']`)
 	forms.before = regexp.MustCompile(`^(?:\[(.+?)\]|(.+?) (?:is hiring(?: an?)?:?|hiring|채용 ?[-|:]))\s*$`)
 	forms.after = regexp.MustCompile(`^\s*(?:[Jj]ob )?(?:at|@|bei|chez|presso) (.+?)(?:\s+(?:[-|–—•·]|in)\s.*)?$`)
 	forms.site = regexp.MustCompile(`(?i)^(?:(?:careers?|jobs|work|working) (?:at|@) (.+)|(.+?)[ -]+(?:careers?(?: site| page)?|jobs|채용(?: ?홈페이지| ?사이트)?|인재채용|logo|로고))$`)
@@ -58,6 +137,10 @@ func (p *page) companyInHead(title string) string {
 		}
 		if m := headForms().before.FindStringSubmatch(before); m != nil {
 			return cmp.Or(m[1], m[2])
+		}
+		// A board titles its page "㈜물결해운 채용 - 서버 개발자".
+		if name := outline.CompanyInTitle(before, nil); name != "" {
+			return name
 		}
 	}
 	return ""

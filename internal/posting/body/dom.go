@@ -27,10 +27,12 @@ func (p *page) domBody(known outline.Facts, minChars int) *Body {
 	to = s.end(from, to)
 	lines := s.kept(from, to)
 
-	title, at := p.title(s, from, to)
+	masthead := p.masthead(s, lines, to)
+	title, at := p.title(s, from, to, masthead)
 	// Facts often stand in a card between the title and the description.
 	above := s.kept(min(at, from), from)
-	facts := known.Or(outline.Facts{Title: title}).Or(outline.Read(slices.Concat(above, lines)).Facts)
+	labelled := outline.Read(slices.Concat(above, lines)).Facts
+	facts := known.Or(outline.Facts{Title: title}).Or(labelled).Or(outline.Facts{Title: masthead.name})
 	if facts.Title == "" {
 		facts.Title = outline.PastedTitle(lines, "")
 	}
@@ -38,12 +40,18 @@ func (p *page) domBody(known outline.Facts, minChars int) *Body {
 		facts.Set(outline.Location, s.locationByMarkup(at, to))
 	}
 	if known.Company == "" {
-		facts.Company = p.company(s, facts, at, from, to)
+		facts.Company = p.company(s, facts, masthead, at, from, to)
+	}
+	if known.Title == "" {
+		facts.Title = outline.WithPosition(facts.Title, facts.Company, labelled.Title)
 	}
 	b := &Body{Method: DOM, Lines: titled(facts.Title, lines), Chars: outline.Chars(lines), Facts: facts, Scripted: p.scripted, Frames: p.frames(s.frames)}
 	if at < from {
 		b.Chars = outline.Chars(b.Lines)
 	}
+	b.Pictured = slices.ContainsFunc(s.pictures, func(i int) bool {
+		return i >= min(at, from) && i <= to && (i == len(s.lines) || i > 0 && !s.chrome[i-1] || !s.chrome[i])
+	})
 	if named {
 		b.Hints += 2
 	}
@@ -123,7 +131,7 @@ func (s *screen) weight(i int) int {
 		return 30 + size
 	case s.linked[i] > size:
 		return -20 - s.linked[i]/2
-	case line.Item || bulleted || size >= 60:
+	case line.Item || bulleted || size >= 60 || line.Position != "":
 		return size
 	case i > 0 && s.kinds[i-1] != "":
 		return size

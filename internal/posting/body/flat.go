@@ -1,6 +1,8 @@
 package body
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -23,12 +25,16 @@ type flat struct {
 	linked []int  // for each line, the bytes of it that are in links
 	spans  []span // an element comes after those inside it
 	frames []*html.Node
-	size   int // bytes of text
+	// pictures holds, for each image that is no icon, the line that follows it.
+	pictures []int
+	size     int // bytes of text
+	tables   int // how many are open
 
 	text              strings.Builder
 	whole             []*html.Node // inline elements that hold all of the line in hand
 	style             style
 	item, gap         bool
+	broken, indented  bool
 	inLink, notBolded int // of the line in hand
 }
 
@@ -74,7 +80,10 @@ func (f *flat) walk(n *html.Node) {
 		f.lineBreak()
 	case n.DataAtom == atom.Iframe || n.DataAtom == atom.Frame:
 		f.frames = append(f.frames, n)
-	case !neverText(n):
+	case neverText(n):
+	case n.DataAtom == atom.Img:
+		f.picture(n)
+	default:
 		f.element(n)
 	}
 }
@@ -118,7 +127,10 @@ func (f *flat) element(n *html.Node) {
 		f.style.pre = f.style.pre || hasAny(css, "pre-line", "pre-wrap")
 		f.style.bold = f.style.bold || hasAny(css, "weight:bold", "weight: bold", "weight:700", "weight: 700", "font-bold")
 	}
-	if n.DataAtom != atom.Table || !f.columns(n) {
+	if label := wrappedLabel(n); label != "" {
+		f.style.bold = true
+		f.write(label)
+	} else if n.DataAtom != atom.Table || !f.table(n) {
 		f.children(n)
 	}
 	if block {
@@ -133,57 +145,39 @@ func (f *flat) element(n *html.Node) {
 	}
 }
 
-// columns writes a table whose first row names the parts of a posting as one heading and cell after another.
-func (f *flat) columns(table *html.Node) bool {
-	var rows [][]*html.Node
-	for group := range table.ChildNodes() {
-		for row := range group.ChildNodes() {
-			var cells []*html.Node
-			for cell := range row.ChildNodes() {
-				if cell.DataAtom == atom.Td || cell.DataAtom == atom.Th {
-					cells = append(cells, cell)
-				}
-			}
-			if cells != nil {
-				rows = append(rows, cells)
-			}
-		}
+// picture notes an image that may hold text of the posting. One that stands for a heading is written as that heading.
+func (f *flat) picture(n *html.Node) {
+	alt := outline.Line{Text: outline.Clean(dom.Attr(n, "alt")), Rank: outline.Bold}
+	if kind := outline.KindOf(alt); outline.IsHeading(outline.Line{Text: alt.Text}) && (kind.Core() || kind == outline.Process || kind == outline.Benefits || kind == outline.Other) {
+		f.endLine()
+		f.add(alt)
+		return
 	}
-	if len(rows) < 2 || len(rows) > maxJobs || len(rows[0]) < 2 {
-		return false
+	const icon = 200 // pixels
+	width, err := strconv.Atoi(strings.TrimSuffix(dom.Attr(n, "width"), "px"))
+	source := dom.Attr(n, "src")
+	about := strings.ToLower(source[:min(len(source), 300)] + names(n) + alt.Text)
+	if !f.style.link && (err != nil || width > icon) && !hasAny(about, "logo", "로고", "icon", "ico_", "btn", "bullet", ".svg", ".gif") {
+		f.pictures = append(f.pictures, len(f.lines))
 	}
-	var heads []string
-	known, core := 0, false
-	for _, cell := range rows[0] {
-		head := outline.Line{Text: dom.Text(cell)}
-		if utf8.RuneCountInString(head.Text) > 30 {
-			return false
-		}
-		if outline.IsHeading(head) {
-			known++
-			core = core || outline.KindOf(head).Core()
-		}
-		heads = append(heads, head.Text)
-	}
-	if known < 2 || !core || known*2 <= len(heads) {
-		return false
-	}
-	for _, row := range rows[1:] {
-		for i, cell := range row {
-			// A row that is short of cells has lost its first ones to a rowspan.
-			if at := i + len(heads) - len(row); at >= 0 && heads[at] != "" && len(row) > 1 {
-				f.lines, f.linked = append(f.lines, outline.Line{Text: heads[at], Rank: outline.Bold}), append(f.linked, 0)
-			}
-			f.walk(cell)
-		}
-	}
-	return true
+}
+
+// add writes a line that is not the page's own running text.
+func (f *flat) add(line outline.Line) {
+	f.lines, f.linked = append(f.lines, line), append(f.linked, 0)
+	f.size, f.broken = f.size+len(line.Text), false
 }
 
 func (f *flat) write(text string) {
 	size := len(strings.TrimSpace(text))
+	if f.text.Len() == 0 {
+		f.indented = f.indented || strings.HasPrefix(strings.TrimLeft(text, " \t\r\n"), "\u00a0")
+	}
 	if size == 0 && f.text.Len() == 0 {
 		return
+	}
+	if size > 0 && !f.style.bold && f.notBolded == 0 && f.text.Len() > 0 && endsHeading(f.text.String(), text) {
+		f.endLine()
 	}
 	f.size += size
 	if f.text.WriteString(text); size > 0 {
@@ -203,11 +197,12 @@ func (f *flat) lineBreak() {
 }
 
 func (f *flat) endLine() {
-	if f.text.Len() == 0 {
+	indented := f.indented
+	if f.indented = false; f.text.Len() == 0 {
 		return
 	}
 	if text := outline.Clean(f.text.String()); text != "" {
-		line := outline.Line{Text: text, Rank: f.style.rank, Item: f.item, Gap: f.gap}
+		line := outline.Line{Text: text, Rank: f.style.rank, Item: f.item, Gap: f.gap, Break: f.broken, Indented: indented, Link: f.inLink >= len(text)}
 		if line.Rank == outline.Plain && f.notBolded == 0 && len(text) > 1 && !f.item {
 			line.Rank = outline.Bold
 		}
@@ -215,7 +210,7 @@ func (f *flat) endLine() {
 			line.Rank = outline.Plain // emphasis, and no heading
 		}
 		f.lines, f.linked = append(f.lines, line), append(f.linked, min(f.inLink, len(text)))
-		f.item, f.gap = false, false
+		f.item, f.gap, f.broken = false, false, false
 		for _, n := range f.whole {
 			f.spans = append(f.spans, span{n, len(f.lines) - 1, len(f.lines)})
 		}
@@ -241,6 +236,11 @@ func neverText(n *html.Node) bool {
 	case atom.Head, atom.Title, atom.Script, atom.Style, atom.Noscript, atom.Noframes, atom.Template, atom.Svg, atom.Select, atom.Textarea,
 		atom.Object, atom.Video, atom.Audio, atom.Canvas:
 		return true
+	case atom.Li:
+		// Boards list every benefit that they know, and grey out those that the employer does not offer.
+		if classes := strings.Fields(dom.Attr(n, "class")); slices.Contains(classes, "disable") || slices.Contains(classes, "disabled") {
+			return true
+		}
 	case atom.Label:
 		if labelsChoice(n) {
 			return true

@@ -24,6 +24,7 @@ type page struct {
 	nextScript  string
 	pushScripts []string
 	ldScripts   []string
+	scripts     []string     // the code of all that are inline
 	scopes      []*html.Node // microdata postings
 	canApply    bool
 	scripted    bool
@@ -87,7 +88,9 @@ func (p *page) readMeta(n *html.Node) {
 }
 
 func (p *page) readScript(n *html.Node) {
-	switch code := rawText(n); {
+	code := rawText(n)
+	p.scripts = append(p.scripts, code)
+	switch {
 	case dom.Attr(n, "id") == "__NEXT_DATA__":
 		p.nextScript = code
 	case strings.Contains(strings.ToLower(dom.Attr(n, "type")), "ld+json"):

@@ -10,7 +10,7 @@ import (
 )
 
 // title returns the job's title and its line. The page's heading and its title tag vouch for each other.
-func (p *page) title(s *screen, from, to int) (title string, at int) {
+func (p *page) title(s *screen, from, to int, top masthead) (title string, at int) {
 	heads := make([]string, len(p.titles))
 	for i, head := range p.titles {
 		heads[i] = outline.Fold(head)
@@ -22,9 +22,9 @@ func (p *page) title(s *screen, from, to int) (title string, at int) {
 		}
 		if hasAny(s.names[i], " job title ", " jobtitle ", " posting title ", " posting headline ", " position title ", " job name ", " vacancy title ") {
 			named[span.from] = 4
-		} else if hasAny(s.names[i], " title ", " tit ", " subject ") {
+		} else if hasAny(s.names[i], " title ", " tit ", " subject ", " subtitle ") {
 			named[span.from] = max(named[span.from], 1)
-		} else if hasAny(s.names[i], " logo ", " company ", " brand ") {
+		} else if hasAny(s.names[i], " logo ", " company ", " brand ", " corp ") {
 			named[span.from] = -4
 		}
 	}
@@ -34,7 +34,8 @@ func (p *page) title(s *screen, from, to int) (title string, at int) {
 	}
 	at, best := from, 3
 	for i, line := range s.lines[:firstCore] {
-		if length(line.Text) > 160 || s.kinds[i] != "" {
+		if length(line.Text) > 160 || s.kinds[i] != "" && line.Rank != 1 || outline.IsHeading(line) || line.Position != "" ||
+			line.Text == top.name || firstCore < to && outline.IsSiteHeading(line.Text) {
 			continue
 		}
 		folded, score := outline.Fold(line.Text), named[i]
@@ -56,10 +57,18 @@ func (p *page) title(s *screen, from, to int) (title string, at int) {
 		if i > 0 && s.kinds[i-1] == outline.Title && outline.IsHeading(s.lines[i-1]) {
 			score += 2
 		}
-		if score <= 0 {
+		// A board prints the employer, and under it the title.
+		if i > 0 && named[i] > 0 && named[i-1] < 0 && !s.chrome[i-1] {
+			score += 2
+		}
+		recruits := outline.Recruits(line.Text)
+		if score <= 0 && (!recruits || line.Item || i < from || length(line.Text) > 60 || strings.HasSuffix(line.Text, ".")) {
 			continue
 		}
-		if outline.HasRole(line.Text) {
+		if recruits && score < 1 {
+			score++
+		}
+		if recruits || outline.HasRole(line.Text) {
 			score += 3
 		}
 		if s.chrome[i] {
@@ -79,7 +88,11 @@ func (p *page) title(s *screen, from, to int) (title string, at int) {
 			title, at, best = line.Text, i, score
 		}
 	}
-	if head := p.titleFromHead(); title == "" || best < 7 && !outline.HasRole(title) && outline.HasRole(head) && !outline.NamesOtherPage(title) {
+	head := p.titleFromHead()
+	if firstCore < to && (outline.IsSiteHeading(head) || head == top.name) {
+		head = ""
+	}
+	if title == "" || best < 7 && !outline.HasRole(title) && outline.HasRole(head) && !outline.NamesOtherPage(title) {
 		if labelled := outline.Read(s.kept(from, to)).Title; labelled != "" && !outline.HasRole(head) && firstCore < to {
 			return labelled, from
 		}
@@ -94,7 +107,7 @@ var headSeparator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 func (p *page) titleFromHead() string {
 	for _, head := range p.titles {
 		for _, part := range headSeparator().Split(head, -1) {
-			if outline.HasRole(part) {
+			if outline.HasRole(part) || outline.Recruits(part) {
 				return part
 			}
 		}

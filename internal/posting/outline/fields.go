@@ -69,9 +69,24 @@ func (f *Fields) Add(kind Kind, items ...string) {
 	}
 }
 
+// sort adds items that stand under a heading, or to another list where their own words show that they belong there.
+func (f *Fields) sort(under Kind, items ...string) {
+	for _, item := range items {
+		kind := asks(item)
+		if kind == "" || under != Responsibilities && under != Requirements {
+			kind = under
+		}
+		// "경력 3년 이상, 자격증 소지자 우대" is partly required.
+		if kind == Preferred && under == Requirements && isPartlyPreferred(item) {
+			f.Add(Requirements, item)
+		}
+		f.Add(kind, item)
+	}
+}
+
 // isPlaceholder reports whether an item is what a template puts in an empty section.
 func isPlaceholder(item string) bool {
-	return slices.Contains([]string{"na", "none", "없음", "해당없음"}, Fold(item))
+	return slices.Contains([]string{"na", "none", "없음", "해당없음", "해당사항없음"}, Fold(item))
 }
 
 func splitOutsideBrackets(text, separators string) []string {
@@ -102,22 +117,32 @@ func Read(lines []Line) Fields {
 	for _, s := range sections(lines) {
 		switch {
 		case len(s.lines) == 0, s.kind == Other, s.kind == Elsewhere:
+		case s.kind == Criterion:
+			text, _ := Unbullet(s.lines[0].Text)
+			f.sort(Requirements, text)
 		case s.kind.Fact():
 			value, _ := Unbullet(s.lines[0].Text)
 			f.Set(s.kind, value)
 		case s.kind == Intro:
 			f.Intro = cmp.Or(f.Intro, Join(s.lines))
 		case s.kind == Overview:
-			if s.rank != Label && slices.ContainsFunc(s.lines, isItem) {
-				roleItems = append(roleItems, s.items()...)
+			for _, item := range s.items() {
+				if kind := asks(item); kind != "" {
+					f.sort(Requirements, item)
+				} else if s.line.Rank != Label && (slices.ContainsFunc(s.lines, isItem) || s.line.Position != "") {
+					roleItems = append(roleItems, item)
+				}
 			}
 		case s.kind == Skills && isProse(s.items()):
 			if !strings.Contains(Fold(lines[s.at].Text), "stack") && !Korean(lines[s.at:s.at+1]) {
 				f.Add(Requirements, s.items()...)
 			}
 		default:
-			f.Add(s.kind, s.items()...)
+			f.sort(s.kind, s.items()...)
 		}
+	}
+	if names := positions(lines); len(names) == 1 {
+		f.Title = names[0]
 	}
 	if len(f.Lists[Responsibilities]) == 0 {
 		f.Add(Responsibilities, roleItems...)
@@ -150,8 +175,8 @@ func aboutCompany(lines []Line) (name, intro string) {
 			name, found = strings.CutSuffix(text, " 소개")
 		}
 		lower := strings.ToLower(name)
-		if !found || KindOf(line) != "" || name == lower && !strings.ContainsFunc(name, isHangul) || HasRole(name) ||
-			hasAny(" "+lower+" ", " the ", " our ", " this ", " your ", " team ", "팀 ", "조직 ") {
+		if !found || lookUp(text).kind != "" || name == lower && !strings.ContainsFunc(name, isHangul) || HasRole(name) ||
+			hasAny(" "+lower+" ", " the ", " our ", " this ", " your ", " team ", "팀 ", "조직 ", "본부 ", "제품 ", "사업 ", "프로젝트 ", "브랜드 ") {
 			continue
 		}
 		end := i + 1
@@ -163,62 +188,6 @@ func aboutCompany(lines []Line) (name, intro string) {
 		}
 	}
 	return "", ""
-}
-
-// PastedTitle returns the title of text that has no markup: its first line, unless that is a heading or prose.
-func PastedTitle(lines []Line, labelled string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	h := readHeading(lines[0])
-	first := undecorate(lines[0].Text)
-	if h.kind == "" && length(first) <= maxTitle && Fold(first) != "" && !strings.HasPrefix(first, "http") {
-		return first
-	}
-	if labelled != "" {
-		return labelled
-	}
-	if i := slices.IndexFunc(lines, func(line Line) bool { return couldBeTitle(line) && HasRole(line.Text) }); i >= 0 {
-		return undecorate(lines[i].Text)
-	}
-	for _, line := range lines {
-		if !IsHeading(line) && Fold(line.Text) != "" && !strings.HasPrefix(line.Text, "http") {
-			text := []rune(Value(line))
-			return string(text[:min(len(text), maxTitle)])
-		}
-	}
-	return first
-}
-
-// undecorate takes Markdown, a bullet and enclosing brackets off a title. "[Larkfield] Designer" stays whole.
-func undecorate(text string) string {
-	text = strings.Trim(strings.TrimLeft(text, "#"), "*= ")
-	text, _ = Unbullet(text)
-	for _, pair := range [][2]string{{"[", "]"}, {"【", "】"}, {"<", ">"}} {
-		inner, found := strings.CutPrefix(text, pair[0])
-		if found && inner != "" && strings.Index(inner, pair[1]) == len(inner)-len(pair[1]) {
-			return strings.TrimSpace(strings.TrimSuffix(inner, pair[1]))
-		}
-	}
-	return text
-}
-
-// BracketedCompany returns the employer of a title such as "[한빛] 백엔드 개발자", if the text names it again.
-func BracketedCompany(title string, lines []Line) string {
-	name, _, found := strings.Cut(title, "]")
-	name, opened := strings.CutPrefix(name, "[")
-	if !found || !opened || length(name) < 2 || HasRole(name) || isTag(name) {
-		return ""
-	}
-	if slices.ContainsFunc(lines, func(line Line) bool { return strings.Contains(line.Text, name) && !strings.Contains(line.Text, title) }) {
-		return strings.TrimSpace(name)
-	}
-	return ""
-}
-
-// isTag reports whether bracketed words describe the job and do not name the employer.
-func isTag(text string) bool {
-	return hasAny(strings.ToLower(text), "신입", "경력", "정규", "계약", "채용", "모집", "공고", "급구", "재택", "병역", "서울", "판교", "부산", "remote", "hybrid", "contract", "hiring")
 }
 
 func hasAny(text string, parts ...string) bool {

@@ -29,6 +29,7 @@ const (
 	Employment       Kind = "employment"
 	Salary           Kind = "salary"
 	Deadline         Kind = "deadline"
+	Criterion        Kind = "criterion" // one requirement's label, such as 학력
 	Other            Kind = "other"
 	Elsewhere        Kind = "elsewhere" // other jobs, or the application form: the posting has ended
 )
@@ -54,6 +55,7 @@ type phrase struct {
 
 type vocabulary struct {
 	whole map[string]phrase
+	ends  []phrase
 	parts []phrase // in the file's order, so "preferred qualifications" is preferred
 }
 
@@ -70,6 +72,10 @@ var headings = sync.OnceValue(func() vocabulary {
 		for entry := range strings.SplitSeq(line, ", ") {
 			for _, text := range expand(entry) {
 				p := phrase{Fold(text), kind, entry[0] == '?'}
+				if entry[0] == '>' {
+					v.ends = append(v.ends, p)
+					continue
+				}
 				v.whole[p.text] = p
 				if entry[0] == '*' {
 					v.parts = append(v.parts, p)
@@ -100,6 +106,8 @@ type heading struct {
 	value string // what follows on the same line, as in "근무지: 서울"
 	// style tells headings of one level from those of another. It is empty unless the line is set apart.
 	style string
+	// everyday is set for a word that is also common outside headings.
+	everyday bool
 }
 
 // KindOf returns the kind of a line that is a known heading or starts with a known label.
@@ -125,43 +133,96 @@ func readHeading(line Line) heading {
 	style := styleOf(line, text, bulleted)
 	listed := (bulleted || line.Item) && style == ""
 	if label, value := cutLabel(text); value != "" {
-		if p := lookUp(label); p.kind.Fact() || p.kind != "" && (!listed || !p.everyday) {
-			return heading{kind: p.kind, value: value}
+		if p := lookUp(label); p.kind.Fact() || p.kind != "" && (!listed || !p.everyday || hasHangul(label)) {
+			return heading{kind: p.kind, value: value, everyday: p.everyday}
 		}
-		if !strings.HasPrefix(text, "[") && line.Rank == Plain {
+		if !strings.HasPrefix(text, "[") && (line.Rank == Plain || line.Rank == Bold && hasHangul(text)) {
 			return heading{}
 		}
 	}
-	if length(text) > maxHeading {
-		return heading{}
+	if length(text) <= maxHeading {
+		labelled := hasHangul(text) && (strings.HasSuffix(text, ":") || bulleted && !hasItemBullet(line.Text) && length(Fold(text)) > 2)
+		p := lookUp(text)
+		if p.kind != "" && (!listed || !p.everyday || labelled || (p.kind.Fact() || p.kind == Criterion) && !hasItemBullet(line.Text)) {
+			return heading{kind: p.kind, style: style, everyday: p.everyday}
+		}
 	}
-	if p := lookUp(text); p.kind != "" && (!listed || !p.everyday || p.kind.Fact()) {
-		return heading{kind: p.kind, style: style}
+	if h := runInHeading(line, text); h.kind != "" || length(text) > maxHeading {
+		return h
 	}
 	if isMarker(line.Text) {
 		return heading{kind: Other}
 	}
 	// "Benefits Manager" is a title, whatever words it holds.
-	if style == "" || line.Rank == 1 || !strings.HasSuffix(text, ":") && endsInRole(text) {
+	if style == "" && !isInvitation(line, text) || line.Rank == 1 || !strings.HasSuffix(text, ":") && endsInRole(text) {
 		return heading{style: style}
 	}
+	return heading{kind: kindByPart(text), style: style}
+}
+
+// kindByPart reads a line that is set apart as a heading, and is no known phrase as a whole.
+func kindByPart(text string) Kind {
 	folded := Fold(text)
+	// Korean boards also print whole items in bold, such as "복지 제도 기획 경험자".
+	if hasHangul(text) && (asks(text) != "" || length(folded) > 30 || Recruits(text) && !strings.HasSuffix(folded, "요")) {
+		return ""
+	}
 	for _, p := range headings().parts {
 		if strings.Contains(folded, p.text) {
-			return heading{kind: p.kind, style: style}
+			return p.kind
 		}
 	}
-	return heading{style: style}
+	for _, p := range headings().ends {
+		if strings.HasSuffix(folded, p.text) && length(folded) <= 8 {
+			return p.kind
+		}
+	}
+	return ""
+}
+
+// isInvitation reports whether a plain line is a heading in the spoken style, such as "이런 분을 찾고 있어요".
+func isInvitation(line Line, text string) bool {
+	return !line.Item && !hasItemBullet(line.Text) && length(text) <= 35 && (strings.HasPrefix(text, "이런 ") || strings.HasPrefix(text, "합류"))
+}
+
+// runInHeading reads a Korean heading that shares its line with its text, and has no colon: "■ 자격요건 경력 3년 이상".
+// The same words can start a phrase, so a symbol before them, or a bullet or a number after them, must set them apart.
+func runInHeading(line Line, text string) heading {
+	if !startsInHangul(text) {
+		return heading{}
+	}
+	first, _ := utf8.DecodeRuneInString(line.Text)
+	marked := strings.ContainsRune("■□▣◆◇◈▶▷►◎●★☆", first)
+	for i, r := range text {
+		if !isHangul(r) && r != ' ' || i > 40 {
+			break
+		}
+		end := i + utf8.RuneLen(r)
+		p, rest := headings().whole[Fold(text[:end])], text[end:]
+		if r == ' ' || p.kind == "" || p.everyday || startsInHangul(rest) {
+			continue
+		}
+		rest = strings.TrimSpace(rest)
+		value, bulleted := Unbullet(rest)
+		dated := p.kind.Fact() && strings.IndexAny(rest, "0123456789~") == 0
+		if Fold(value) != "" && lookUp(value).kind == "" && (bulleted || dated || marked && !strings.HasPrefix(rest, "및") && unicode.IsSpace(rune(text[end]))) {
+			return heading{kind: p.kind, value: value}
+		}
+	}
+	return heading{}
 }
 
 // lookUp finds a heading that is one known phrase, or several: "자격요건 (Requirements)", "Perks & Benefits".
 func lookUp(text string) phrase {
 	whole := headings().whole
 	text = width.Fold.String(strings.ToLower(text))
+	if number, rest, found := strings.Cut(text, "."); found && hasHangul(rest) && strings.Trim(number, "ivxabcdef") == "" {
+		text = rest
+	}
 	if p, ok := whole[strings.TrimLeft(Fold(strings.ReplaceAll(text, "&", "and")), "0123456789ⅰⅱⅲⅳⅴ")]; ok {
 		return p
 	}
-	for _, joint := range []string{" and ", "및", "&", "/", "|", "(", "·", ",", " - "} {
+	for _, joint := range []string{" and ", "및", "&", "/", "|", "(", "·", "ㆍ", ",", " - "} {
 		before, after, found := strings.Cut(text, joint)
 		if !found {
 			continue
@@ -169,6 +230,8 @@ func lookUp(text string) phrase {
 		first, second := whole[Fold(before)], whole[Fold(after)]
 		switch {
 		case first.kind == "":
+		case first.kind == Title && hasHangul(before) && joint != "(" && second.kind != Title && lookUp(after).kind != "":
+			return phrase{kind: Overview} // "모집분야 및 자격요건" stands over a whole table
 		case joint == "(" && second.kind == Preferred, first.kind.Fact() && second.kind == Benefits, first.kind == Skills && second.kind.Core():
 			return second
 		case second.kind != "", joint == "(" && !first.everyday && strings.HasSuffix(after, ")"):
@@ -185,9 +248,15 @@ func lookUp(text string) phrase {
 	return phrase{}
 }
 
-// cutLabel splits "Location: Seoul" and "[근무지] 서울".
+// cutLabel splits "Location: Seoul", "[근무지] 서울" and "(우대) 운전면허".
 func cutLabel(text string) (label, value string) {
-	i := strings.IndexAny(text, ":：]】")
+	ends := ":：]】"
+	if first, _ := utf8.DecodeRuneInString(text); strings.ContainsRune("(<〈《", first) && hasHangul(text) {
+		ends += ")>〉》"
+	} else if startsInHangul(text) {
+		ends += "|│ㅣ｜"
+	}
+	i := strings.IndexAny(text, ends)
 	if i <= 0 || length(text[:i]) > 40 {
 		return "", ""
 	}
@@ -202,13 +271,15 @@ func cutLabel(text string) (label, value string) {
 func styleOf(line Line, text string, bulleted bool) string {
 	first, _ := utf8.DecodeRuneInString(line.Text)
 	switch {
+	case line.Rank == Bold && hasItemBullet(line.Text):
+		return ""
 	case line.Rank != Plain:
 		return string('1' + rune(line.Rank))
 	case length(text) > maxHeading || line.Item:
 		return ""
 	case first == '#' && strings.Contains(text, "# "):
 		return text[:strings.Index(text, "# ")+1]
-	case strings.ContainsRune("[【<〈《「", first) && strings.ContainsAny(lastRune(text), "]】>〉》」"),
+	case strings.ContainsRune("[【<〈《「『", first) && strings.ContainsAny(lastRune(text), "]】>〉》」』"),
 		strings.HasPrefix(text, "**") && strings.HasSuffix(strings.TrimSuffix(text, ":"), "**"):
 		return string(first)
 	case bulleted && line.Gap && unicode.Is(unicode.So, first) && length(text) <= 30:

@@ -23,7 +23,8 @@ addett- impiegat- mitarbeiter- leiter- berater- referent- praktik- werkstudent- 
 
 // Korean, Japanese and German join a role's noun to the word before it.
 const joinedRoles = `개발자 엔지니어 디자이너 기획자 매니저 마케터 분석가 연구원 담당자 관리자 전문가 컨설턴트 아키텍트 프로그래머 사이언티스트
-리드 팀장 인턴 사원 직원 간호사 강사 교사 상담원 운영자 에디터 오너 사무원 조교 경력직 정규직 계약직 エンジニア 工程师 entwickler mitarbeiter leiter`
+리드 팀장 인턴 사원 직원 간호사 강사 교사 상담원 운영자 에디터 오너 사무원 조교 경력직 정규직 계약직 생산직 사무직 영업직 기술직 연구직 행정직
+조무사 보호사 복지사 치료사 영양사 조리사 조리원 상담사 설계사 정비사 운전원 경비원 미화원 조사원 보조원 판매원 관리원 근로자 퍼블리셔 코디네이터 エンジニア 工程师 entwickler mitarbeiter leiter`
 
 var roleWords = sync.OnceValue(func() (list struct{ whole, starts, joined []string }) {
 	for word := range strings.FieldsSeq(roles) {
@@ -65,8 +66,20 @@ func NamesOtherPage(title string) bool {
 		" privacy policy ", " terms of ", " ofertas ", " empleos ", " stellenangebote ", " offres ", "검색 결과", "검색결과", " 목록 ", "로그인", "처리방침", "이용약관", "하는 법", "되는 법", " 후기 ") {
 		return true
 	}
-	return !HasRole(title) && hasAny(text, " about ", " careers ", " login ", " sign up ", " search ", " faq ", " blog ", " news ", " pricing ", " contact ",
+	if offersNoJob(title) {
+		return true
+	}
+	return !HasRole(title) && !Recruits(title) && hasAny(text, " about ", " careers ", " login ", " sign up ", " search ", " faq ", " blog ", " news ", " pricing ", " contact ",
 		" life at ", " join us ", " join our team ", " work with us ", " guide ", " tips ", " 소개 ", "회사소개", "채용정보", "채용 정보", "회원가입", "인재상", "게시판")
+}
+
+// offersNoJob reports whether a Korean title calls for applicants to something other than a job.
+// Such notices have the headings of a posting: who may apply, how, and by when.
+func offersNoJob(title string) bool {
+	text := Fold(title)
+	return hasAny(text, "채용설명회", "박람회") && !HasRole(title) || !HasRole(title) && !strings.Contains(text, "채용") &&
+		hasAny(text, "장학", "교육생", "수강생", "훈련생", "신입생", "편입생", "입학", "참가자", "참여자", "참여기업", "참가기업", "공모전", "경진대회",
+			"서포터즈", "봉사자", "체험단", "입찰", "입주", "설명회", "특강", "지원사업")
 }
 
 // cues are things that postings say, each in several languages. A cue counts once, however often it is said.
@@ -89,6 +102,8 @@ type Evidence struct {
 	other    bool
 	repeats  bool
 	long     bool
+	// unrelated is set for Korean text that never speaks of work, or that reports as the news does.
+	unrelated bool
 }
 
 // longText is more characters than most postings have. Any text that long holds some of their words by chance.
@@ -96,7 +111,7 @@ const longText = 12_000
 
 // Weigh gathers the evidence of a title and a body.
 func Weigh(title string, lines []Line) Evidence {
-	e := Evidence{role: HasRole(title), other: NamesOtherPage(title), long: Chars(lines) > longText}
+	e := Evidence{role: HasRole(title) || Recruits(title), other: NamesOtherPage(title), long: Chars(lines) > longText}
 	seen := map[Kind]int{}
 	for _, s := range sections(lines) {
 		if len(s.lines) == 0 || s.kind == Other || s.kind == Elsewhere || s.kind == Intro || s.kind == Title || s.kind == Company {
@@ -124,8 +139,23 @@ func Weigh(title string, lines []Line) Evidence {
 			titles++
 		}
 	}
-	e.repeats = e.repeats || titles >= 6 && titles*8 > len(lines)
+	several := len(positions(lines)) > 0
+	e.repeats = !several && (e.repeats || titles >= 6 && titles*8 > len(lines))
+	e.role = e.role || several && e.Core > 0
+	if Korean(lines) {
+		reports := strings.Count(text, "다.") - strings.Count(text, "니다.")
+		e.unrelated = offersNoJob(title) || e.Core == 0 && reports >= 3 && reports > strings.Count(text, "니다") ||
+			!hasAny(Fold(title+text), "채용", "근무", "급여", "연봉", "임금", "시급", "경력", "입사", "고용", "업무", "직무", "경험")
+	}
 	return e
+}
+
+// Unrelated reports whether the text is plainly about something else, whatever headings it has.
+func (e Evidence) Unrelated() bool { return e.unrelated }
+
+// IsPlain reports whether the text is so plainly a posting that its length does not matter.
+func (e Evidence) IsPlain() bool {
+	return !e.other && !e.unrelated && !e.repeats && (e.Core >= 2 && (e.role || e.cues >= 2) || e.Core == 1 && e.headings >= 2 && e.cues >= 3)
 }
 
 // IsPosting gives the verdict. hints counts signs from outside the text, such as an Apply button.
@@ -135,6 +165,8 @@ func (e Evidence) IsPosting(hints int) bool {
 		points += 2
 	}
 	switch {
+	case e.unrelated:
+		return false
 	case e.Core >= 2 && e.other:
 		return points >= 10 && !e.repeats
 	case e.Core >= 2 && e.long && !e.role:

@@ -27,6 +27,10 @@ type Line struct {
 	Item     bool // a list item by markup; a typed bullet stays in Text
 	Gap      bool // a blank line comes before it
 	Indented bool
+	Link     bool // all of it is a link
+	Break    bool // the layout ends the section before it, as a table's next row does
+	// Position names the job that the line is about, in a table of several. A line about all of them has none.
+	Position string
 }
 
 // Lines splits plain text into its lines that are not blank.
@@ -104,7 +108,23 @@ func Korean(lines []Line) bool {
 
 func isHangul(r rune) bool { return r >= '가' && r <= '힣' }
 
+func hasHangul(text string) bool { return strings.ContainsFunc(text, isHangul) }
+
+func startsInHangul(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return isHangul(first)
+}
+
 func length(text string) int { return utf8.RuneCountInString(text) }
+
+// itemBullets stand before items. Heavier symbols, such as ■, stand before headings too.
+const itemBullets = "-*•·ㆍᆞ・･‧∙⋅‣⁃–—－ㅡ∘◦․"
+
+func hasItemBullet(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	_, bulleted := Unbullet(text)
+	return bulleted && strings.ContainsRune(itemBullets, first)
+}
 
 // Unbullet returns text without the bullet or the number that was typed before it.
 func Unbullet(text string) (rest string, bulleted bool) {
@@ -115,11 +135,15 @@ func Unbullet(text string) (rest string, bulleted bool) {
 		return text, false
 	case first == '-' && after != "" && after[0] >= '0' && after[0] <= '9' && !strings.ContainsFunc(after, isHangul):
 		return text, false // a minus sign
-	case strings.ContainsRune("-*•·ㆍ・･‧∙⋅‣⁃–—→⇒※", first), first >= '①' && first <= '⓿',
+	case strings.ContainsRune(itemBullets+"→⇒※▷◇◻◼", first), first >= '①' && first <= '⓿', first >= '❶' && first <= '➓',
 		unicode.In(first, unicode.So, unicode.Co) && !strings.ContainsRune("㈜©®\ufffd", first):
 		return strings.TrimLeft(after, " \ufe0f"), true
-	case strings.ContainsRune("+>?oㅇㄴ", first) && strings.HasPrefix(after, " "):
+	case strings.ContainsRune("ㅇㅁㄴ", first):
+		return strings.TrimLeft(after, " ."), true
+	case strings.ContainsRune("+>?o", first) && strings.HasPrefix(after, " "):
 		return after[1:], true // "?" is what is left of a bullet that went through the wrong charset
+	case strings.ContainsRune("OlnuvØü§", first) && strings.HasPrefix(after, " ") && startsInHangul(after[1:]):
+		return after[1:], true // a word processor's bullet is a letter in a font of symbols
 	}
 	number := strings.TrimPrefix(text, "(")
 	rest = strings.TrimLeft(number, "0123456789")
@@ -141,7 +165,7 @@ func Unbullet(text string) (rest string, bulleted bool) {
 // Fold keeps a text's letters and digits in lower case, so that spellings of one phrase compare equal.
 func Fold(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != 'ㆍ' && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+		if r != 'ㆍ' && r != 'ᆞ' && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
 			return unicode.ToLower(r)
 		}
 		return -1

@@ -6,8 +6,6 @@ import (
 	"strings"
 )
 
-const maxTitle = 150 // characters
-
 // Part is one of several postings in a body. Its first line is its title.
 type Part []Line
 
@@ -19,22 +17,88 @@ func NewPart(title string, lines ...[]Line) Part {
 // Title returns the part's title.
 func (p Part) Title() string { return p[0].Text }
 
+// WithCompany returns the part with a line that names its employer, unless its text already gives that.
+// A part is sent back as text alone, without the page that it came from.
+func (p Part) WithCompany(company string) Part {
+	if company == "" || Read(p).Company == company {
+		return p
+	}
+	label := "Company: "
+	if Korean(p) {
+		label = "기업명: "
+	}
+	return slices.Insert(slices.Clone(p), 1, Line{Text: label + company})
+}
+
 // Split returns the postings of a body that holds several, and otherwise nil.
-// A posting ends where the headings of a job start again under a new title.
 func Split(lines []Line) []Part {
+	if names := positions(lines); len(names) > 1 {
+		return splitByPosition(lines, names)
+	}
+	return splitByTitle(lines)
+}
+
+// HasPositions reports whether a table in the lines names several jobs.
+func HasPositions(lines []Line) bool { return len(positions(lines)) > 1 }
+
+// positions returns the names of the jobs that tables list, in their order.
+func positions(lines []Line) []string {
+	var names []string
+	seen := map[string]bool{}
+	for i, line := range lines {
+		if line.Position == "" || i > 0 && lines[i-1].Position == line.Position {
+			continue
+		}
+		if key := Fold(line.Position); !seen[key] {
+			seen[key], names = true, append(names, line.Position)
+		}
+	}
+	return names
+}
+
+// splitByPosition gives each job its own rows, and all that the notice says outside of any job's.
+func splitByPosition(lines []Line, names []string) []Part {
+	shared := Chars(slices.DeleteFunc(slices.Clone(lines), func(line Line) bool { return line.Position != "" }))
+	parts, index := make([]Part, len(names)), map[string]int{}
+	for i, name := range names {
+		parts[i], index[Fold(name)] = NewPart(name), i
+	}
+	for i, line := range lines {
+		if i > 0 && lines[i-1].Position != line.Position {
+			line.Break, line.Gap = true, true
+		}
+		if line.Position != "" {
+			at := index[Fold(line.Position)]
+			if !line.Break || line.Text != line.Position {
+				parts[at] = append(parts[at], line)
+			}
+		} else if shared*len(names) <= maxShared {
+			for at := range parts {
+				parts[at] = append(parts[at], line)
+			}
+		}
+	}
+	return parts
+}
+
+// splitByTitle ends a posting where the headings of a job start again under a new title.
+func splitByTitle(lines []Line) []Part {
 	all := sections(lines)
-	groups := coreGroups(all)
+	groups := coreGroups(all, lines)
 	if len(groups) < 2 {
 		return nil
 	}
 	var starts []int
+	lastGroup := groups[0]
 	for i := 1; i < len(groups); i++ {
 		before, first := groups[i-1], groups[i][0]
 		// Under other wording, only the name of a role shows that a new job has begun.
-		sameWords := Fold(lines[first.at].Text) == Fold(lines[before[0].at].Text)
+		sameWords := Fold(first.line.Text) == Fold(before[0].line.Text)
 		at, score := findTitle(lines, before[len(before)-1].at+2, first.at, nil)
-		if score >= roleScore || sameWords && score > 0 {
-			starts = append(starts, at)
+		// A board repeats the requirements in a summary of its own, which has no duties.
+		summary := !hasKind(groups[i], Responsibilities) && (first.at-at > nearTitle || shape(first.line) != shape(before[0].line) || !sameWords)
+		if !summary && (score >= roleScore || sameWords && score > 0) {
+			starts, lastGroup = append(starts, at), groups[i]
 		}
 	}
 	if len(starts) == 0 {
@@ -47,16 +111,16 @@ func Split(lines []Line) []Part {
 	starts = slices.Insert(starts, 0, first)
 
 	// One notice for several jobs opens, and often closes, with what holds for all of them.
-	opening, end := lines[:first], len(lines)
+	opening, closing := lines[:first], len(lines)
 	if first > 0 {
-		end = closingStart(all, first, starts[len(starts)-1], end)
+		closing = closingStart(all, first, starts[len(starts)-1], lastGroup[0].at, closing)
 	}
-	if (Chars(opening)+Chars(lines[end:]))*len(starts) > maxShared {
-		opening, end = nil, len(lines)
+	if (Chars(opening)+Chars(lines[closing:]))*len(starts) > maxShared {
+		opening, closing = nil, len(lines)
 	}
-	parts := make([]Part, len(starts))
+	var parts []Part
 	for i, start := range starts {
-		stop := end
+		stop := closing
 		if i+1 < len(starts) {
 			stop = starts[i+1]
 		}
@@ -70,33 +134,56 @@ func Split(lines []Line) []Part {
 			own = lines[start:stop]
 			title = PastedTitle(own, "")
 		}
-		parts[i] = NewPart(title, opening, own, lines[end:])
+		part := NewPart(title, opening, own, lines[closing:])
+		if len(opening) > 0 && len(own) > 0 {
+			part[1+len(opening)].Break = true
+		}
+		parts = append(parts, part)
 	}
 	return parts
 }
 
-// maxShared bounds the characters copied into the parts, which would otherwise grow as the square of a body.
-const maxShared = 200_000
+const (
+	// maxShared bounds the characters copied into the parts, which would otherwise grow as the square of a body.
+	maxShared = 1_000_000
+	// nearTitle is how many lines above its first heading a job's title may stand, when little else shows that it is one.
+	nearTitle = 3
+)
 
 // coreGroups gathers the core sections into runs that each describe a whole job.
-func coreGroups(all []*section) [][]*section {
+func coreGroups(all []*section, lines []Line) [][]*section {
 	var groups [][]*section
 	for _, s := range all {
-		if !s.kind.Core() || len(s.lines) == 0 {
+		if !s.kind.Core() || len(s.lines) == 0 || s.isCommon() {
 			continue
 		}
 		last := len(groups) - 1
-		if last < 0 || startsAgain(groups[last], s) {
+		if last < 0 || startsAgain(groups[last], s) || isTitledDuties(groups[last][0], lines) && isTitledDuties(s, lines) {
 			groups, last = append(groups, nil), last+1
 		}
 		groups[last] = append(groups[last], s)
 	}
-	return slices.DeleteFunc(groups, func(group []*section) bool { return !mixed(group) })
+	return slices.DeleteFunc(groups, func(group []*section) bool { return !mixed(group) && !isTitledDuties(group[0], lines) })
+}
+
+// isCommon reports whether the heading says that its section holds for every job.
+func (s *section) isCommon() bool { return s.value == "" && strings.Contains(s.line.Text, "공통") }
+
+// isTitledDuties reports whether Korean duties stand right under a title. Such a job may leave its requirements to a common section.
+func isTitledDuties(s *section, lines []Line) bool {
+	if s.kind != Responsibilities || !hasHangul(s.line.Text) || s.at == 0 {
+		return false
+	}
+	above := lines[s.at-1]
+	return couldBeTitle(above) && !hasItemBullet(above.Text) && readHeading(above).style != "" && asks(above.Text) == ""
+}
+
+func hasKind(group []*section, kind Kind) bool {
+	return slices.ContainsFunc(group, func(s *section) bool { return s.kind == kind })
 }
 
 func startsAgain(group []*section, s *section) bool {
-	return s.kind != Preferred && s.kind != group[len(group)-1].kind && mixed(group) &&
-		slices.ContainsFunc(group, func(other *section) bool { return other.kind == s.kind })
+	return s.kind != Preferred && s.kind != group[len(group)-1].kind && mixed(group) && hasKind(group, s.kind)
 }
 
 func mixed(group []*section) bool {
@@ -157,20 +244,25 @@ func shape(line Line) string {
 	return string([]rune{'1' + rune(line.Rank), mark})
 }
 
-// closingStart returns where the sections start that only the last job has, such as the hiring process.
-func closingStart(all []*section, first, last, end int) int {
-	earlier := map[Kind]bool{}
+// closingStart returns where the sections start that hold for every job, such as the hiring process.
+// The jobs start at first, the last of them at last, and its duties or requirements at lastCore.
+func closingStart(all []*section, first, last, lastCore, end int) int {
+	earlier := map[string]bool{}
+	name := func(s *section) string {
+		if s.kind == Other && s.value == "" {
+			return Fold(s.line.Text)
+		}
+		return string(s.kind)
+	}
 	for _, s := range all {
 		if s.at > first && s.at < last {
-			earlier[s.kind] = true
+			earlier[name(s)] = true
 		}
 	}
-	for _, s := range slices.Backward(all) {
-		if s.at < last || s.kind.Core() || earlier[s.kind] {
-			break
-		}
-		if s.kind == Process || s.kind == Benefits || s.kind == Other || s.kind == Deadline {
-			end = s.at
+	for _, s := range all {
+		closes := s.kind == Process || s.kind == Benefits || s.kind == Deadline || s.kind == Requirements || s.kind == Other && s.value == ""
+		if s.at > lastCore && (s.isCommon() || closes && !earlier[name(s)]) {
+			return s.at
 		}
 	}
 	return end
