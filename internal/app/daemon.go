@@ -93,7 +93,7 @@ func (a *App) generation(db *store.Store, previous *generation) (*generation, er
 		collectOne = a.enqueue
 	}
 	if previous != nil {
-		a.fetcher.value.Succeed(previous.fetcher.value)
+		a.fetcher.value.ShareLimits(previous.fetcher.value)
 	}
 	a.warn()
 	return &generation{App: a, tasks: a.reportTasks(), leases: a.ingester(db),

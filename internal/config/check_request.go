@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"net/http"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -90,6 +91,14 @@ func (l *loader) checkRequest(s *Source, n *node) {
 		l.refuse(n, "a browser opens a page with GET: send a form with `fill` and `click` steps, or leave `browser` out", "browser")
 		s.Browser = nil
 	}
+	for i, entry := range n.get("headers_to").entries() {
+		host, ok := hostName(strings.TrimSpace(entry.text))
+		if !ok {
+			l.fail(entry, "%s is not a host name such as api.example.org, with no scheme, port or *", entry.shown())
+		} else if i < len(s.HeadersTo) {
+			s.HeadersTo[i] = host
+		}
+	}
 	if len(s.Headers) == 0 {
 		return
 	}
@@ -112,6 +121,15 @@ func (l *loader) checkRequest(s *Source, n *node) {
 			l.fail(header, "is given twice: the names of headers ignore case")
 		}
 		seen[name] = true
+	}
+}
+
+// checkHeadersToApplies warns of a `headers_to` that is meant for the two headers which it does not widen.
+func (l *loader) checkHeadersToApplies(s *Source, n *node) {
+	own := l.config.Credentials(s)
+	others := slices.ContainsFunc(own.headers, func(name string) bool { return name != "authorization" && name != "cookie" })
+	if len(s.HeadersTo) > 0 && len(own.headers) > 0 && !others && !own.Body && !own.typed {
+		l.warn(n.get("headers_to"), "changes nothing: Authorization and Cookie go only to the start URL's origin")
 	}
 }
 

@@ -44,7 +44,8 @@ type Config struct {
 	// DefaultFormat is the format of a source that states none.
 	DefaultFormat Format `yaml:"-"`
 
-	masks masks
+	masks       masks
+	credentials map[string]Credentials // by source
 }
 
 // Source returns the source of that name, or nil.
@@ -86,6 +87,7 @@ type Network struct {
 	ReadTimeout    time.Duration  `yaml:"read_timeout" default:"10s" min:"1" doc:"The longest silence within a response."`
 	PageTimeout    time.Duration  `yaml:"page_timeout" default:"45s" min:"1" doc:"The longest time for one whole response."`
 	MaxBody        Size           `yaml:"max_body" default:"10MB" doc:"The largest body, after decompression."`
+	Memory         Size           `yaml:"memory" default:"512MB" doc:"What all bodies in flight and waiting may take together. Past it, reading waits."`
 	Retries        int            `yaml:"retries" default:"3" min:"0" doc:"Further tries of a request that failed for a passing reason."`
 	Backoff        time.Duration  `yaml:"backoff" default:"1s" doc:"The pause before the first retry. It doubles each time."`
 	MaxWait        time.Duration  `yaml:"max_wait" default:"5m" doc:"A longer Retry-After or Crawl-delay ends the run for that host."`

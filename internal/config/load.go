@@ -92,7 +92,7 @@ func parse(path string, data []byte, read func(path string) ([]byte, error)) (*C
 	if err != nil {
 		return nil, fmt.Errorf("find the config: %w", err)
 	}
-	c := &Config{Path: absolute, Dir: filepath.Dir(absolute), Files: []string{absolute}}
+	c := &Config{Path: absolute, Dir: filepath.Dir(absolute), Files: []string{absolute}, credentials: map[string]Credentials{}}
 	l := &loader{config: c, read: read, secrets: secrets{}, variables: map[string]bool{}, forms: map[*Form]formOrigin{}}
 	if root := l.parse(path, data); root != nil {
 		l.load(root)
@@ -155,6 +155,8 @@ func (l *loader) load(root *node) {
 		source.File, _ = filepath.Abs(n.file)
 		l.decodeStruct(n, reflect.ValueOf(source).Elem())
 		l.checkSource(source, n)
+		l.config.credentials[source.Name] = findCredentials(source, n)
+		l.checkHeadersToApplies(source, n)
 		l.config.Sources, nodes = append(l.config.Sources, source), append(nodes, n)
 	}
 	l.checkTogether(nodes)

@@ -62,7 +62,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 	equal(t, "network", c.Network, Network{
 		Allow: []netip.Prefix{netip.MustParsePrefix("10.1.0.0/16"), netip.MustParsePrefix("fd00::1/128")},
 		Delay: delay, PerHost: 2, Concurrency: 64, ConnectTimeout: 3 * time.Second, ReadTimeout: 20 * time.Second,
-		PageTimeout: 90 * time.Second, MaxBody: 3 << 19, Backoff: 250 * time.Millisecond, MaxWait: 36 * time.Hour,
+		PageTimeout: 90 * time.Second, MaxBody: 3 << 19, Memory: 512 << 20, Backoff: 250 * time.Millisecond, MaxWait: 36 * time.Hour,
 		Hosts: map[string]Host{
 			"slow.example":        {Delay{10 * time.Second, 10 * time.Second}, 2},
 			"xn--9p4b84l.example": {delay, 4},
@@ -98,7 +98,7 @@ func TestDefaultValues(t *testing.T) {
 	}
 	equal(t, "network", DefaultNetwork(), Network{
 		Delay: Delay{2 * time.Second, 4 * time.Second}, PerHost: 1, Concurrency: 256, ConnectTimeout: 5 * time.Second,
-		ReadTimeout: 10 * time.Second, PageTimeout: 45 * time.Second, MaxBody: 10 << 20, Retries: 3, Backoff: time.Second,
+		ReadTimeout: 10 * time.Second, PageTimeout: 45 * time.Second, MaxBody: 10 << 20, Memory: 512 << 20, Retries: 3, Backoff: time.Second,
 		MaxWait: 5 * time.Minute, Cooldown: time.Hour,
 	})
 

@@ -87,6 +87,9 @@ func (l *loader) checkNetwork(n *node) {
 			l.fail(n.at("ca_file"), "%v", err)
 		}
 	}
+	if memory := n.get("memory"); memory != nil && network.Memory < network.MaxBody {
+		l.fail(memory, "is less than `max_body`, so the largest body would not fit: raise it, or lower `max_body`")
+	}
 	written := network.Hosts
 	if len(written) == 0 {
 		return

@@ -71,16 +71,16 @@ func (w *window) call(ctx context.Context, frame cdp.FrameID, result any, functi
 	return json.Unmarshal(out.Value, result)
 }
 
-// written is a document as text.
-type written struct {
+// serialized is a document as text.
+type serialized struct {
 	TooLarge bool
 	URL      string
 	HTML     string
 }
 
-// write returns a frame's document through one of the agent's functions that take the size limit first.
-func (t *Tab) write(frame cdp.FrameID, function string, option any) (*model.Page, error) {
-	var w written
+// serialize returns a frame's document through one of the agent's functions that take the size limit first.
+func (t *Tab) serialize(frame cdp.FrameID, function string, option any) (*model.Page, error) {
+	var w serialized
 	if err := t.window.call(t.ctx, frame, &w, function, t.limits.MaxBody, option); err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (t *Tab) match(frame cdp.FrameID, text string) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	numbered, err := t.write(frame, "numbered", numberAttribute)
+	numbered, err := t.serialize(frame, "numbered", numberAttribute)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func (t *Tab) match(frame cdp.FrameID, text string) ([]int, error) {
 // find chooses an element in the frame that is read or, failing that, in the page round it.
 // It returns the element's frame, or "".
 func (t *Tab) find(text string, k kind) (frame cdp.FrameID, err error) {
-	err = t.steady(func() error {
+	err = t.retryOnNavigation(func() error {
 		frames, err := t.frames()
 		for _, in := range frames {
 			if found, err := t.choose(in, text, k); err != nil {
@@ -196,21 +196,21 @@ func (t *Tab) frames() ([]cdp.FrameID, error) {
 	return []cdp.FrameID{t.frame, top}, nil
 }
 
-// steady asks again for as long as a navigation takes the document away. The page's time bounds it.
-func (t *Tab) steady(ask func() error) error {
+// retryOnNavigation asks again for as long as a navigation takes the document away. The page's time bounds it.
+func (t *Tab) retryOnNavigation(ask func() error) error {
 	for {
 		err := ask()
 		if !errors.Is(err, errNoDocument) {
 			return err
 		}
 		t.frame = ""
-		if err := t.rest(pollEvery); err != nil {
+		if err := t.sleep(pollEvery); err != nil {
 			return err
 		}
 	}
 }
 
-func (t *Tab) rest(d time.Duration) error {
+func (t *Tab) sleep(d time.Duration) error {
 	select {
 	case <-time.After(d):
 		return nil

@@ -42,8 +42,8 @@ func BenchmarkRender(b *testing.B) {
 func treeMemory(pid int) float64 {
 	var kilobytes float64
 	rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
-	if _, rest, found := strings.Cut(string(rollup), "\nPss:"); found {
-		_, _ = fmt.Sscan(rest, &kilobytes)
+	if _, sleep, found := strings.Cut(string(rollup), "\nPss:"); found {
+		_, _ = fmt.Sscan(sleep, &kilobytes)
 	}
 	total := kilobytes / 1024
 	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))

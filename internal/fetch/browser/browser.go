@@ -27,7 +27,7 @@ const (
 type Browser struct {
 	gate     *gate.Gate
 	log      *slog.Logger
-	seats    seats
+	tabLimit tabLimit
 	maxPages int
 	idleLife time.Duration
 
@@ -66,6 +66,20 @@ func (b *Browser) Render(ctx context.Context, session *gate.Session, r Request) 
 	}
 	defer tab.Close()
 	return tab.Read(ctx, nil)
+}
+
+// Load is Render for a page that counts against `network.memory` until it is released.
+func (b *Browser) Load(ctx context.Context, session *gate.Session, r Request) (*gate.Response, error) {
+	tab, err := b.Open(ctx, session, r)
+	if err != nil {
+		return nil, err
+	}
+	defer tab.Close() // after the wait for memory, so that no more pages wait than there are tabs
+	page, err := tab.Read(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	return b.gate.Count(ctx, page)
 }
 
 // use returns a running process for one page. release must follow.

@@ -37,7 +37,7 @@ type calls struct {
 // endpoint is a URL that scripts call, whatever its query and its numbers.
 type endpoint struct {
 	worked   bool         // it has answered well
-	needless bool         // it never has, and the list grew all the same
+	unneeded bool         // it never has, and the list grew all the same
 	fault    *model.Fault // of its last call
 }
 
@@ -96,7 +96,7 @@ func (c *calls) note(called string, page *url.URL, err error) {
 	}
 	switch status := fault.HTTPStatus; {
 	case fault.Reason == model.AddressDenied, errors.Is(fault, gate.ErrUnknownHost):
-	case !e.worked && (e.needless || status == http.StatusUnauthorized || site(u) != site(page)):
+	case !e.worked && (e.unneeded || status == http.StatusUnauthorized || site(u) != site(page)):
 	case fault.Reason == model.HTTPError && status < http.StatusInternalServerError && status != http.StatusRequestTimeout:
 	default:
 		// It is not the page's own status, by which a caller would take the page for gone.
@@ -118,19 +118,19 @@ func (c *calls) activity() (events int, busy bool) {
 	return c.events, c.underWay > 0
 }
 
-// excuse is called when the list has grown: it does not need the endpoints that have only failed.
-func (c *calls) excuse() {
+// ignoreUnneeded is called when the list has grown: it does not need the endpoints that have only failed.
+func (c *calls) ignoreUnneeded() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, e := range c.endpoints {
 		if e.fault != nil && !e.worked {
-			e.needless, e.fault = true, nil
+			e.unneeded, e.fault = true, nil
 		}
 	}
 }
 
-// trouble returns the fault of a call that the list may have needed, or nil.
-func (c *calls) trouble() *model.Fault {
+// failure returns the fault of a call that the list may have needed, or nil.
+func (c *calls) failure() *model.Fault {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var first *model.Fault

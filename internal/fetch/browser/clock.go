@@ -40,8 +40,8 @@ func (c *clock) resume() {
 	}
 }
 
-// rewind gives the whole time again.
-func (c *clock) rewind() {
+// reset gives the whole time again.
+func (c *clock) reset() {
 	c.pause()
 	c.mu.Lock()
 	c.left = c.limit

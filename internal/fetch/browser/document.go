@@ -21,7 +21,7 @@ import (
 // takeDocument starts a navigation of the page or of a frame. tr.mu is held.
 func (tr *traffic) takeDocument(ev *fetch.EventRequestPaused, r gate.Relayed) bool {
 	address, err := url.Parse(r.URL)
-	if err != nil || r.Own.Get("Upgrade-Insecure-Requests") == "" { // only a link's download lacks that header
+	if err != nil || r.BrowserHeader.Get("Upgrade-Insecure-Requests") == "" { // only a link's download lacks that header
 		return false
 	}
 	n := gate.Navigation{Relayed: r}
@@ -32,31 +32,32 @@ func (tr *traffic) takeDocument(ev *fetch.EventRequestPaused, r gate.Relayed) bo
 			tr.fail(gate.TooManyRedirects())
 			return false
 		}
-		n.Prompt = slices.Contains(tr.hosts, address.Hostname())
+		n.SkipDelay = slices.Contains(tr.hosts, address.Hostname())
 		tr.hosts = append(tr.hosts, address.Hostname())
 	} else {
 		if tr.framed++; tr.framed > maxFrames {
 			tr.frames[ev.FrameID] = model.Faultf(model.TooLarge, "the page loads more than %d frames: use the frame's own URL", maxFrames)
 			return false
 		}
-		n.Prompt, n.Once = true, tr.request.Recipe.Frame == ""
+		n.SkipDelay, n.Once = true, tr.request.Recipe.Frame == ""
 	}
-	// The navigation takes a turn of its own, and might wait for ever for the one that its tab holds.
-	tr.endTurn()
+	// The navigation takes a slot of its own, and might wait for ever for the one that its tab holds.
+	tr.releaseSlot()
 	tr.fetching++
 	tr.clock.pause()
 	done := tr.calls.begin(ev.ResourceType, r, tr.address)
 	tr.handlers.Go(func() {
 		defer done(nil)
-		reply, turn, err := tr.session.Navigate(tr.ctx, n)
+		reply, slot, err := tr.session.Navigate(tr.ctx, n)
+		defer reply.Release()
 		tr.clock.resume()
 		tr.mu.Lock()
 		tr.fetching--
-		tr.keepTurn(turn)
+		tr.keepSlot(slot)
 		if top {
-			reply = tr.arrive(address, reply, err)
+			reply = tr.handlePage(address, reply, err)
 		} else if tr.frames[ev.FrameID] = err; err == nil {
-			tr.declare(reply)
+			tr.setHTMLType(reply)
 		}
 		tr.mu.Unlock()
 		if reply == nil || reply.IsDownload() {
@@ -68,8 +69,8 @@ func (tr *traffic) takeDocument(ev *fetch.EventRequestPaused, r gate.Relayed) bo
 	return true
 }
 
-// arrive returns the reply to the page's navigation, or nil if the browser is not to have it. tr.mu is held.
-func (tr *traffic) arrive(address *url.URL, reply *gate.Reply, err error) *gate.Reply {
+// handlePage returns the reply to the page's navigation, or nil if the browser is not to have it. tr.mu is held.
+func (tr *traffic) handlePage(address *url.URL, reply *gate.Reply, err error) *gate.Reply {
 	switch {
 	case err != nil:
 		tr.fail(err)
@@ -77,16 +78,16 @@ func (tr *traffic) arrive(address *url.URL, reply *gate.Reply, err error) *gate.
 	case reply.Redirects():
 		return reply
 	case reply.IsDownload():
-		if tr.asked {
+		if tr.opening {
 			tr.fail(model.Faultf(model.Unreadable, "the URL starts a download, which the browser does not open: leave `browser` out"))
 		}
 		return nil
 	}
-	asked := tr.asked
-	tr.asked = false
+	opening := tr.opening
+	tr.opening = false
 	page := &model.Page{URL: address, ContentType: reply.Header.Get("Content-Type"), Body: reply.Body, Fetched: time.Now()}
-	if !tr.declare(reply) {
-		if asked { // JSON or a feed is read as it came
+	if !tr.setHTMLType(reply) {
+		if opening { // JSON or a feed is read as it came
 			tr.unrendered = page
 		}
 		return nil
@@ -100,8 +101,8 @@ func (tr *traffic) arrive(address *url.URL, reply *gate.Reply, err error) *gate.
 	return reply
 }
 
-// declare gives a reply that is HTML the type and charset that sujip would read it by, and reports whether it is.
-func (tr *traffic) declare(reply *gate.Reply) bool {
+// setHTMLType gives a reply that is HTML the type and charset that sujip would read it by, and reports whether it is.
+func (tr *traffic) setHTMLType(reply *gate.Reply) bool {
 	given, params, _ := mime.ParseMediaType(reply.Header.Get("Content-Type"))
 	if given != "text/html" && given != "application/xhtml+xml" && !strings.HasPrefix(http.DetectContentType(reply.Body), "text/html") {
 		return false
@@ -125,44 +126,44 @@ func (tr *traffic) declare(reply *gate.Reply) bool {
 func (tr *traffic) beginAction(opening bool) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
-	tr.endTurn()
-	tr.requests, tr.framed, tr.hosts, tr.hops, tr.asked, tr.unrendered = 0, 0, nil, 0, opening, nil
+	tr.releaseSlot()
+	tr.requests, tr.framed, tr.hosts, tr.hops, tr.opening, tr.unrendered = 0, 0, nil, 0, opening, nil
 	tr.calls.beginAction()
 }
 
-// takeTurn waits for the host's turn, for something done on the page.
-func (tr *traffic) takeTurn() error {
+// acquireSlot waits for the host's slot, for something done on the page.
+func (tr *traffic) acquireSlot() error {
 	tr.beginAction(false)
 	address := tr.location()
 	tr.clock.pause()
 	defer tr.clock.resume()
-	turn, err := tr.session.Hold(tr.ctx, address.String())
+	slot, err := tr.session.AcquireSlot(tr.ctx, address.String())
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	tr.hosts = append(tr.hosts, address.Hostname())
-	tr.keepTurn(turn)
+	tr.keepSlot(slot)
 	return err
 }
 
-// attend says whether the tab is being worked on. One that is not holds no turn.
-func (tr *traffic) attend(attended bool) {
+// setActive says whether the tab is being worked on. One that is not holds no slot.
+func (tr *traffic) setActive(active bool) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
-	tr.attended = attended
-	tr.endTurn()
+	tr.active = active
+	tr.releaseSlot()
 }
 
-// keepTurn holds a turn until the action ends, unless another navigation is waiting. tr.mu is held.
-func (tr *traffic) keepTurn(turn *gate.Turn) {
-	tr.endTurn()
-	if tr.turn = turn; tr.fetching > 0 || !tr.attended {
-		tr.endTurn()
+// keepSlot holds a slot until the action ends, unless another navigation is waiting. tr.mu is held.
+func (tr *traffic) keepSlot(slot *gate.Slot) {
+	tr.releaseSlot()
+	if tr.slot = slot; tr.fetching > 0 || !tr.active {
+		tr.releaseSlot()
 	}
 }
 
-func (tr *traffic) endTurn() {
-	tr.turn.End()
-	tr.turn = nil
+func (tr *traffic) releaseSlot() {
+	tr.slot.Release()
+	tr.slot = nil
 }
 
 func (tr *traffic) location() *url.URL {
@@ -185,8 +186,8 @@ func (tr *traffic) asSent() *model.Page {
 	return tr.unrendered
 }
 
-// askedMore reports whether the action has made a request.
-func (tr *traffic) askedMore() bool {
+// madeRequest reports whether the action has made a request.
+func (tr *traffic) madeRequest() bool {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	return tr.requests > 0

@@ -96,19 +96,19 @@ func TestABrowserThatCannotStartIsExplained(t *testing.T) {
 
 func TestNoHostTakesEveryTab(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var s seats
-		free := func(share string) bool {
+		var s tabLimit
+		free := func(group string) bool {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			defer cancel()
-			return s.take(ctx, share) == nil
+			return s.acquire(ctx, group) == nil
 		}
 		for _, host := range []string{"a", "b"} {
-			for i := range maxShare + 1 {
-				same(t, "a seat for "+host, free(host), i < maxShare)
+			for i := range maxPerGroup + 1 {
+				same(t, "a tab for "+host, free(host), i < maxPerGroup)
 			}
 		}
-		same(t, "a ninth seat", free("c"), false)
-		time.AfterFunc(time.Millisecond, func() { s.give("a") })
-		same(t, "a seat that is given back", free("c"), true)
+		same(t, "a ninth tab", free("c"), false)
+		time.AfterFunc(time.Millisecond, func() { s.release("a") })
+		same(t, "a tab that is given back", free("c"), true)
 	})
 }

@@ -44,12 +44,12 @@ func (l *lengthList) Add(page *model.Page) (Change, error) {
 
 // snapshot returns the page, or the frame that is read. It is nil while that frame is not there.
 func (t *Tab) snapshot() (page *model.Page, err error) {
-	err = t.steady(func() error {
+	err = t.retryOnNavigation(func() error {
 		frames, err := t.frames()
 		if err != nil || t.request.Recipe.Frame != "" && len(frames) == 1 {
 			return err
 		}
-		page, err = t.write(frames[0], "snapshot", t.scrolls())
+		page, err = t.serialize(frames[0], "snapshot", t.scrolls())
 		return err
 	})
 	return page, err
@@ -67,7 +67,7 @@ func (t *Tab) gather() (Change, error) {
 	t.last = page
 	change, err := t.list.Add(page)
 	if change != Nothing {
-		t.traffic.calls.excuse()
+		t.traffic.calls.ignoreUnneeded()
 	}
 	return change, err
 }
@@ -75,8 +75,8 @@ func (t *Tab) gather() (Change, error) {
 // outcome waits for what an action brings. Before it says that this is nothing, it waits for longer.
 func (t *Tab) outcome(sure bool) (Change, error) {
 	began := time.Now()
-	for quiet := calm; ; {
-		settled, err := t.settle(quiet, t.patience()+quiet)
+	for quiet := quietTime; ; {
+		settled, err := t.settle(quiet, t.pendingTimeout()+quiet)
 		if err != nil {
 			return Nothing, err
 		}
@@ -86,18 +86,18 @@ func (t *Tab) outcome(sure bool) (Change, error) {
 		}
 		// A page that is never quiet has had its chance once a silent request would have timed out.
 		_, busy := t.traffic.calls.activity()
-		if settled && (quiet == longCalm || !sure) || !busy && time.Since(began) > t.limits.ReadTimeout {
+		if settled && (quiet == longQuietTime || !sure) || !busy && time.Since(began) > t.limits.ReadTimeout {
 			return Nothing, nil
 		}
 		if settled {
-			quiet = longCalm
+			quiet = longQuietTime
 		}
 	}
 }
 
 // ended returns the fault of a list that seems to have ended, but whose page could not fetch more.
 func (t *Tab) ended() error {
-	fault := t.traffic.calls.trouble()
+	fault := t.traffic.calls.failure()
 	if fault == nil {
 		return nil
 	}

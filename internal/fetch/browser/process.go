@@ -24,17 +24,17 @@ const (
 	// pageMemory is the most that a page's process may take. The heap's own limit leaves out the DOM and buffers.
 	pageMemory  = 1 << 30
 	memoryEvery = 250 * time.Millisecond
-	// choreTimeout bounds what the browser is asked to do outside a page's own time.
-	choreTimeout = 30 * time.Second
+	// commandTimeout bounds what the browser is asked to do outside a page's own time.
+	commandTimeout = 30 * time.Second
 )
 
 // process is one run of Chromium.
 type process struct {
-	ctx    context.Context // chromedp's; it ends when Chromium dies
-	stop   context.CancelFunc
-	cdp    *chromedp.Browser
-	proxy  *proxy
-	chores sync.WaitGroup
+	ctx        context.Context // chromedp's; it ends when Chromium dies
+	stop       context.CancelFunc
+	cdp        *chromedp.Browser
+	proxy      *proxy
+	background sync.WaitGroup
 
 	users, pages int // under Browser.mu
 	idle         *time.Timer
@@ -73,7 +73,7 @@ func (b *Browser) start(ctx context.Context) (*process, error) {
 		stop()
 		waitForExit()
 		p.proxy.close()
-		p.chores.Wait()
+		p.background.Wait()
 		if err := folder.remove(); err != nil {
 			b.log.Warn("the browser's folder is left behind", "error", err)
 		}
@@ -98,10 +98,10 @@ func (p *process) launch(g *gate.Gate) (err error) {
 		return err
 	}
 	p.cdp = chromedp.FromContext(p.ctx).Browser
-	strays, targets := cdp.Events(p.ctx, p.cdp, fetch.RequestPaused), cdp.Events(p.ctx, p.cdp, target.TargetCreated)
-	p.chores.Go(func() { p.judgeStrays(strays) })
-	p.chores.Go(func() { p.closePopups(targets) })
-	p.chores.Go(p.watchMemory)
+	unanswered, targets := cdp.Events(p.ctx, p.cdp, fetch.RequestPaused), cdp.Events(p.ctx, p.cdp, target.TargetCreated)
+	p.background.Go(func() { p.filterUnanswered(unanswered) })
+	p.background.Go(func() { p.closePopups(targets) })
+	p.background.Go(p.watchMemory)
 	_, err = cdp.Call(p.ctx, p.cdp, fetch.Enable, fetch.EnableParams{})
 	return err
 }
@@ -115,10 +115,10 @@ func startFault(program string, err error) *model.Fault {
 	return model.Faultf(model.Browser, "%s did not start (%.500s): %s", program, said, advice)
 }
 
-// judgeStrays sees the requests that no tab has answered: those of pop-ups, downloads and workers.
+// filterUnanswered sees the requests that no tab has answered: those of pop-ups, downloads and workers.
 // Only a script's call for data goes on, through the proxy. So no page is fetched without robots.txt,
 // and no service worker gets to answer for the site.
-func (p *process) judgeStrays(requests iter.Seq2[fetch.EventRequestPaused, error]) {
+func (p *process) filterUnanswered(requests iter.Seq2[fetch.EventRequestPaused, error]) {
 	for ev, err := range requests {
 		if err != nil {
 			return

@@ -22,11 +22,11 @@ type profile struct {
 	scripts scriptCache
 
 	mu     sync.Mutex
-	agreed map[gate.CookieID]gate.Cookie // what both sides held after the last exchange
+	synced map[gate.CookieID]gate.Cookie // what both sides held after the last exchange
 }
 
-// enter returns the session's profile, for a new window. leave must follow.
-func (p *process) enter(ctx context.Context, session *gate.Session) (*profile, error) {
+// acquireProfile returns the session's profile, for a new window. releaseProfile must follow.
+func (p *process) acquireProfile(ctx context.Context, session *gate.Session) (*profile, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.profiles[session] == nil {
@@ -46,7 +46,7 @@ func (p *process) enter(ctx context.Context, session *gate.Session) (*profile, e
 	return p.profiles[session], nil
 }
 
-func (p *process) leave(pr *profile) {
+func (p *process) releaseProfile(pr *profile) {
 	p.mu.Lock()
 	pr.windows--
 	last := pr.windows == 0
@@ -60,9 +60,9 @@ func (p *process) leave(pr *profile) {
 	}
 }
 
-// exchangeCookies tells the browser and the session what the other has changed, so that a login in
+// syncCookies tells the browser and the session what the other has changed, so that a login in
 // the browser holds for plain details, and the other way round.
-func (pr *profile) exchangeCookies(ctx context.Context, browser cdp.Session) error {
+func (pr *profile) syncCookies(ctx context.Context, browser cdp.Session) error {
 	pr.mu.Lock()
 	defer pr.mu.Unlock()
 	held, err := cdp.Call(ctx, browser, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: pr.id})
@@ -75,9 +75,9 @@ func (pr *profile) exchangeCookies(ctx context.Context, browser cdp.Session) err
 			browsers[gate.CookieID{Domain: c.Domain, Path: c.Path, Name: c.Name}] = gate.Cookie{Value: c.Value, Secure: c.Secure, HTTPOnly: c.HTTPOnly}
 		}
 	}
-	eachChange(pr.agreed, browsers, pr.session.SetCookie)
-	pr.agreed = pr.session.Cookies()
-	eachChange(browsers, pr.agreed, func(id gate.CookieID, c *gate.Cookie) {
+	eachChange(pr.synced, browsers, pr.session.SetCookie)
+	pr.synced = pr.session.Cookies()
+	eachChange(browsers, pr.synced, func(id gate.CookieID, c *gate.Cookie) {
 		// A cookie that the browser will not take is one that it would not have taken from the site.
 		_, _ = cdp.Call(ctx, browser, storage.SetCookies, storage.SetCookiesParams{BrowserContextID: pr.id, Cookies: []*network.CookieParam{cookieParam(id, c)}})
 	})

@@ -9,38 +9,38 @@ import (
 
 const (
 	pollEvery = 30 * time.Millisecond
-	// calm is how long a page that has nothing under way must stay unchanged to be quiet.
-	calm = 100 * time.Millisecond
-	// longCalm is asked for before the conclusion that nothing more will come.
-	longCalm = time.Second
+	// quietTime is how long a page that has nothing under way must stay unchanged to be quiet.
+	quietTime = 100 * time.Millisecond
+	// longQuietTime is asked for before the conclusion that nothing more will come.
+	longQuietTime = time.Second
 	// untilTimeout lets a wait take the rest of the page's time.
 	untilTimeout = time.Duration(1<<63 - 1)
 )
 
-// patience is how long an unchanging page is given for its timers, workers and sockets.
-func (t *Tab) patience() time.Duration { return min(3*time.Second, t.limits.PageTimeout/4) }
+// pendingTimeout is how long an unchanging page is given for its timers, workers and sockets.
+func (t *Tab) pendingTimeout() time.Duration { return min(3*time.Second, t.limits.PageTimeout/4) }
 
-// pulse is the state of a page at one moment.
-type pulse struct {
+// pageState is the state of a page at one moment.
+type pageState struct {
 	TooLarge bool
 	Version  string // changes with the DOM
 	Parsing  bool
 	Pending  bool // its scripts have put work off
 }
 
-func (t *Tab) probe() (all pulse, err error) {
-	err = t.steady(func() error {
-		all = pulse{}
+func (t *Tab) probe() (all pageState, err error) {
+	err = t.retryOnNavigation(func() error {
+		all = pageState{}
 		frames, err := t.frames()
 		for _, frame := range frames {
-			var one pulse
+			var one pageState
 			if err := t.window.call(t.ctx, frame, &one, "probe", t.limits.MaxBody); err != nil {
 				return err
 			}
 			if one.TooLarge {
 				return t.tooLarge()
 			}
-			all = pulse{Version: all.Version + one.Version, Parsing: all.Parsing || one.Parsing, Pending: all.Pending || one.Pending}
+			all = pageState{Version: all.Version + one.Version, Parsing: all.Parsing || one.Parsing, Pending: all.Pending || one.Pending}
 		}
 		return err
 	})
@@ -55,7 +55,7 @@ func (t *Tab) settle(quiet, limit time.Duration) (bool, error) {
 	var last string
 	began, changed := time.Now(), time.Now()
 	for {
-		asked := time.Now() // on a slow machine, the answer may be old by the time that it comes
+		probed := time.Now() // on a slow machine, the answer may be old by the time that it comes
 		p, err := t.probe()
 		if err != nil {
 			return false, err
@@ -64,13 +64,13 @@ func (t *Tab) settle(quiet, limit time.Duration) (bool, error) {
 		if state := fmt.Sprint(p.Version, " ", events); state != last || busy || p.Parsing {
 			last, changed = state, time.Now()
 		}
-		if still := asked.Sub(changed); still >= quiet && (!p.Pending || still >= t.patience()) {
+		if still := probed.Sub(changed); still >= quiet && (!p.Pending || still >= t.pendingTimeout()) {
 			return true, nil
 		}
 		if time.Since(began) >= limit {
 			return false, nil
 		}
-		if err := t.rest(pollEvery); err != nil {
+		if err := t.sleep(pollEvery); err != nil {
 			return false, err
 		}
 	}
@@ -99,7 +99,7 @@ func (t *Tab) poll(selector string, search func() (bool, error)) error {
 			return nil
 		}
 		// A large page is slow to search, and needs time of its own.
-		if err := t.rest(max(2*pollEvery, min(time.Since(began), time.Second))); err != nil {
+		if err := t.sleep(max(2*pollEvery, min(time.Since(began), time.Second))); err != nil {
 			return err
 		}
 	}

@@ -69,7 +69,7 @@ func (t *Tab) open(base *url.URL, text string) error {
 	}
 	address.User = nil // the gate sends the start URL's credentials, and a page with them cannot call fetch
 	t.traffic.beginAction(true)
-	t.clock.rewind()
+	t.clock.reset()
 	t.frame = ""
 	opened, err := cdp.Call(t.ctx, t.window.cdp, page.Navigate, page.NavigateParams{URL: address.String()})
 	switch {
@@ -86,9 +86,9 @@ func (t *Tab) open(base *url.URL, text string) error {
 func (t *Tab) ready() error {
 	limit := untilTimeout
 	if t.request.Recipe.Wait != "" || slices.ContainsFunc(t.request.Recipe.Steps, func(s config.Step) bool { return s.Wait != "" }) {
-		limit = t.patience()
+		limit = t.pendingTimeout()
 	}
-	_, err := t.settle(calm, limit)
+	_, err := t.settle(quietTime, limit)
 	return err
 }
 

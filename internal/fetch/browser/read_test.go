@@ -112,8 +112,8 @@ func TestAFormATabAndAFrame(t *testing.T) {
 	}
 	framed.Steps = []config.Step{{Click: "#tab"}, {Wait: "li"}}
 	same(t, "capped", shared.read(t, shared.session(), Request{URL: site.URL, Recipe: framed}).gives(t, "tab").capped, false)
-	written := serve(t, "<iframe></iframe>", `frames[0].document.body.innerHTML = '<li>' + 'written</li>'`)
-	shared.read(t, shared.session(), Request{URL: written, Recipe: config.Browser{Frame: "iframe"}}).gives(t, "written")
+	serialized := serve(t, "<iframe></iframe>", `frames[0].document.body.innerHTML = '<li>' + 'written</li>'`)
+	shared.read(t, shared.session(), Request{URL: serialized, Recipe: config.Browser{Frame: "iframe"}}).gives(t, "written")
 	shared.read(t, shared.session(), Request{URL: site.URL, Recipe: config.Browser{Frame: "#none"}, MayLackFrame: true}).gives(t, "outer")
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 
 	"sujip/internal/config"
+	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 )
 
@@ -82,7 +83,7 @@ func (t *Tab) scrolls() bool {
 }
 
 func (t *Tab) step(step config.Step, afterFill, last bool) error {
-	t.clock.rewind()
+	t.clock.reset()
 	switch {
 	case step.Wait != "":
 		return t.wait(step.Wait)
@@ -110,24 +111,24 @@ func (t *Tab) wait(selector string) error {
 	if _, err := t.await(selector, anyElement); err != nil {
 		return err
 	}
-	t.clock.rewind()
-	_, err := t.settle(calm, t.patience())
+	t.clock.reset()
+	_, err := t.settle(quietTime, t.pendingTimeout())
 	return err
 }
 
-// beginAction takes the host's turn, and gives the page its whole time again.
+// beginAction takes the host's slot, and gives the page its whole time again.
 func (t *Tab) beginAction() error {
-	if err := t.traffic.takeTurn(); err != nil {
+	if err := t.traffic.acquireSlot(); err != nil {
 		return err
 	}
-	t.clock.rewind()
+	t.clock.reset()
 	t.answered = time.Now()
-	return t.tell("beginAction")
+	return t.callInFrames("beginAction")
 }
 
-// tell calls a function of the agent in the page, and in the frame that is read.
-func (t *Tab) tell(function string) error {
-	return t.steady(func() error {
+// callInFrames calls a function of the agent in the page, and in the frame that is read.
+func (t *Tab) callInFrames(function string) error {
+	return t.retryOnNavigation(func() error {
 		frames, err := t.frames()
 		for _, frame := range frames {
 			if err := t.window.call(t.ctx, frame, nil, function); err != nil {
@@ -146,6 +147,9 @@ func (t *Tab) fill(input string, text config.Secret) error {
 	if err != nil {
 		return err
 	}
+	if err := t.checkSecret(frame, text); err != nil {
+		return err
+	}
 	var wrong string
 	if err := t.window.call(t.ctx, frame, &wrong, "fill", text.Reveal()); err != nil {
 		return err
@@ -153,8 +157,17 @@ func (t *Tab) fill(input string, text config.Secret) error {
 	if wrong != "" {
 		return model.Faultf(model.Browser, "`%s` %s: correct the `fill` step", input, wrong)
 	}
-	_, err = t.settle(calm, t.patience())
+	_, err = t.settle(quietTime, t.pendingTimeout())
 	return err
+}
+
+// checkSecret keeps a secret from being typed into a page that a redirect or a frame has put in the site's place.
+func (t *Tab) checkSecret(frame cdp.FrameID, text config.Secret) error {
+	shown, err := t.serialize(frame, "snapshot", false)
+	if err != nil {
+		return err
+	}
+	return t.traffic.session.CheckSecret(gate.Request{URL: shown.URL.String(), Origin: t.request.Origin}, text.Reveal())
 }
 
 // submit sends a form. Its button must be there, and what the page showed before is not gathered.
@@ -213,7 +226,7 @@ func (t *Tab) button(selector string) (cdp.FrameID, error) {
 	if frame, err := t.find(selector, control); err != nil || frame != "" {
 		return frame, err
 	}
-	if _, err := t.settle(longCalm, t.patience()+longCalm); err != nil {
+	if _, err := t.settle(longQuietTime, t.pendingTimeout()+longQuietTime); err != nil {
 		return "", err
 	}
 	if _, err := t.gather(); err != nil {
@@ -231,7 +244,7 @@ func (t *Tab) click(button string, sure bool) (change Change, clicked bool, err 
 	if err := t.beginAction(); err != nil {
 		return Nothing, false, err
 	}
-	for !clicked { // the page may have drawn the button anew while the turn was waited for
+	for !clicked { // the page may have drawn the button anew while the slot was waited for
 		if frame, err = t.find(button, control); err != nil || frame == "" {
 			return Nothing, false, err
 		}
@@ -265,7 +278,7 @@ func (t *Tab) scroll() (added bool, err error) {
 		return false, err
 	}
 	var frame cdp.FrameID
-	err = t.steady(func() error {
+	err = t.retryOnNavigation(func() error {
 		frames, err := t.frames()
 		if err != nil {
 			return err
@@ -285,11 +298,11 @@ func (t *Tab) scroll() (added bool, err error) {
 			continue
 		}
 		added = true
-		// A list that fetches rows for each screen gets a turn for each.
-		if t.clock.rewind(); further && t.traffic.askedMore() {
+		// A list that fetches rows for each screen gets a slot for each.
+		if t.clock.reset(); further && t.traffic.madeRequest() {
 			err = t.beginAction()
 		} else {
-			err = t.tell("beginAction")
+			err = t.callInFrames("beginAction")
 		}
 	}
 	return added, err

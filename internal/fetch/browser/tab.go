@@ -20,7 +20,7 @@ import (
 // Request is one page to render.
 type Request struct {
 	URL string
-	// Origin is the start URL: Authorization and Cookie go only to its origin. Empty means URL.
+	// Origin is the start URL, which decides where secrets may go. Empty means URL.
 	Origin   string
 	Header   http.Header
 	Recipe   config.Browser
@@ -41,7 +41,7 @@ type Request struct {
 // Tab is one page in the browser. It is for one goroutine.
 type Tab struct {
 	browser *Browser
-	share   string // of the seats
+	group   string // in the tabLimit
 	process *process
 	window  *window
 	traffic *traffic
@@ -76,13 +76,13 @@ func (b *Browser) Open(ctx context.Context, session *gate.Session, r Request) (*
 	}
 	t := &Tab{browser: b, request: r, limits: b.gate.Network(), opened: time.Now()}
 	if !r.Paged {
-		t.share = strings.ToLower(address.Hostname())
+		t.group = strings.ToLower(address.Hostname())
 	}
-	if err := b.seats.take(ctx, t.share); err != nil {
+	if err := b.tabLimit.acquire(ctx, t.group); err != nil {
 		return nil, err
 	}
 	if err := t.takeWindow(ctx, session); err != nil {
-		b.seats.give(t.share)
+		b.tabLimit.release(t.group)
 		return nil, err
 	}
 	t.ctx, t.fail = context.WithCancelCause(t.window.ctx)
@@ -117,7 +117,7 @@ func (t *Tab) takeWindow(ctx context.Context, session *gate.Session) error {
 }
 
 func (p *process) readyWindow(ctx context.Context, session *gate.Session, zone *time.Location) (*window, error) {
-	ctx, cancel := context.WithTimeout(ctx, choreTimeout)
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	w, err := p.window(ctx, session)
 	if err != nil {
@@ -134,35 +134,35 @@ func (t *Tab) Close() {
 	if t.request.Screenshot != nil {
 		t.request.Screenshot(t.window.screenshot())
 	}
-	sound := t.ctx.Err() == nil
+	reusable := t.ctx.Err() == nil
 	t.fail(nil)
 	t.window.traffic.Store(nil)
 	t.traffic.close()
-	if sound {
+	if reusable {
 		t.process.keep(t.window)
 	} else {
 		t.process.discard(t.window)
 	}
 	t.browser.release(t.process)
-	t.browser.seats.give(t.share)
+	t.browser.tabLimit.release(t.group)
 }
 
 // work runs something that the caller asked for, on the page's time, and explains its failure.
 func (t *Tab) work(ctx context.Context, do func() error) error {
 	defer context.AfterFunc(ctx, func() { t.fail(nil) })()
 	t.answered = time.Now()
-	t.traffic.attend(true)
-	t.clock.rewind()
+	t.traffic.setActive(true)
+	t.clock.reset()
 	t.clock.resume()
-	err := t.exchangeCookies()
+	err := t.syncCookies()
 	if err == nil {
 		err = do()
 	}
 	if err == nil {
-		err = t.exchangeCookies()
+		err = t.syncCookies()
 	}
 	t.clock.pause()
-	t.traffic.attend(false)
+	t.traffic.setActive(false)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -175,7 +175,7 @@ func (t *Tab) work(ctx context.Context, do func() error) error {
 	}
 }
 
-func (t *Tab) exchangeCookies() error { return t.window.profile.exchangeCookies(t.ctx, t.process.cdp) }
+func (t *Tab) syncCookies() error { return t.window.profile.syncCookies(t.ctx, t.process.cdp) }
 
 func (t *Tab) explain(err error) *model.Fault {
 	cause := context.Cause(t.ctx)
@@ -189,8 +189,8 @@ func (t *Tab) explain(err error) *model.Fault {
 	case errors.Is(cause, errOutOfTime) && time.Since(t.answered) > min(limit/2, 5*time.Second):
 		return model.Faultf(model.Timeout, "the page's script was still running after %s, and may never end: read the JSON behind the page, or raise `network.page_timeout`", limit)
 	case errors.Is(cause, errOutOfTime) && t.awaited != "":
-		if trouble := t.traffic.calls.trouble(); trouble != nil {
-			return trouble
+		if failure := t.traffic.calls.failure(); failure != nil {
+			return failure
 		}
 		return model.Faultf(model.Timeout, "`%s` did not appear within %s: see the page with `sujip try --screenshot`, then correct the selector or raise `network.page_timeout`", t.awaited, limit)
 	case errors.Is(cause, errOutOfTime):

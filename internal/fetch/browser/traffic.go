@@ -36,29 +36,29 @@ type traffic struct {
 	request  *Request
 	session  *gate.Session
 	calls    *calls
-	slots    chan struct{}
+	inFlight chan struct{}
 	handlers sync.WaitGroup
 
 	mu       sync.Mutex
 	closed   bool
-	attended bool // the tab is being worked on, and so may hold a turn
-	turn     *gate.Turn
+	active   bool // the tab is being worked on, and so may hold a slot
+	slot     *gate.Slot
 	address  *url.URL // of the last page
 	fetching int      // documents that are in the gate
 	frames   map[cdp.FrameID]error
 
 	// These start again with each action.
 	requests, framed int
-	hosts            []string // that the action has had a turn at
+	hosts            []string // that the action has had a slot at
 	hops             int
-	asked            bool // sujip itself is opening a page
+	opening          bool // sujip itself is opening a page
 	unrendered       *model.Page
 }
 
 func newTraffic(t *Tab, session *gate.Session, address *url.URL) *traffic {
 	return &traffic{
 		ctx: t.ctx, fail: t.fail, window: t.window, clock: t.clock, request: &t.request, session: session,
-		calls: newCalls(), slots: make(chan struct{}, maxInFlight), address: address, frames: map[cdp.FrameID]error{},
+		calls: newCalls(), inFlight: make(chan struct{}, maxInFlight), address: address, frames: map[cdp.FrameID]error{},
 	}
 }
 
@@ -82,7 +82,7 @@ func (tr *traffic) take(ev *fetch.EventRequestPaused) bool {
 		})
 		return true
 	}
-	if strings.HasPrefix(r.Own.Get("Accept"), "image/") || r.Own.Get("Sec-Purpose") != "" || r.Own.Get("Service-Worker") != "" {
+	if strings.HasPrefix(r.BrowserHeader.Get("Accept"), "image/") || r.BrowserHeader.Get("Sec-Purpose") != "" || r.BrowserHeader.Get("Service-Worker") != "" {
 		return false // a tab's icon, a guess at the next page, or a worker that would answer for the site
 	}
 	if tr.requests++; tr.requests > maxRequests {
@@ -98,18 +98,18 @@ func (tr *traffic) take(ev *fetch.EventRequestPaused) bool {
 		})
 	default:
 		done := tr.calls.begin(ev.ResourceType, r, tr.address)
-		tr.handlers.Go(func() { done(tr.part(ev, r)) })
+		tr.handlers.Go(func() { done(tr.subresource(ev, r)) })
 	}
 	return true
 }
 
 func (tr *traffic) relayed(r *network.Request) gate.Relayed {
 	relayed := gate.Relayed{
-		Request: gate.Request{Method: r.Method, URL: r.URL, Header: tr.request.Header, Origin: tr.request.Origin},
-		Own:     make(http.Header, len(r.Headers)),
+		Request:       gate.Request{Method: r.Method, URL: r.URL, Header: tr.request.Header, Origin: tr.request.Origin},
+		BrowserHeader: make(http.Header, len(r.Headers)),
 	}
 	for name, value := range r.Headers {
-		relayed.Own.Set(name, fmt.Sprint(value))
+		relayed.BrowserHeader.Set(name, fmt.Sprint(value))
 	}
 	for _, entry := range r.PostDataEntries {
 		relayed.Body = append(relayed.Body, entry.Bytes...)
@@ -117,8 +117,8 @@ func (tr *traffic) relayed(r *network.Request) gate.Relayed {
 	return relayed
 }
 
-// part answers a request that is no navigation, and returns its fault.
-func (tr *traffic) part(ev *fetch.EventRequestPaused, r gate.Relayed) error {
+// subresource answers a request that is no navigation, and returns its fault.
+func (tr *traffic) subresource(ev *fetch.EventRequestPaused, r gate.Relayed) error {
 	cache := &tr.window.profile.scripts
 	static := ev.ResourceType == network.ResourceTypeScript || ev.ResourceType == network.ResourceTypeStylesheet
 	if reply := cache.get(r.URL); static && reply != nil {
@@ -126,16 +126,17 @@ func (tr *traffic) part(ev *fetch.EventRequestPaused, r gate.Relayed) error {
 		return nil
 	}
 	select {
-	case tr.slots <- struct{}{}:
-		defer func() { <-tr.slots }()
+	case tr.inFlight <- struct{}{}:
+		defer func() { <-tr.inFlight }()
 	case <-tr.ctx.Done():
 		return tr.ctx.Err()
 	}
-	reply, err := tr.session.Part(tr.ctx, r)
+	reply, err := tr.session.Subresource(tr.ctx, r)
 	if reply == nil {
 		_ = send(tr.ctx, tr.window.cdp, fetch.FailRequest, fetch.FailRequestParams{RequestID: ev.RequestID, ErrorReason: network.ErrorReasonFailed}) // it may be gone
 		return err
 	}
+	defer reply.Release()
 	if static {
 		cache.put(r.URL, reply)
 	}

@@ -51,7 +51,7 @@ func (p *process) window(ctx context.Context, session *gate.Session) (*window, e
 		return w, nil
 	}
 	p.mu.Unlock()
-	profile, err := p.enter(ctx, session)
+	profile, err := p.acquireProfile(ctx, session)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func (p *process) discard(w *window) {
 	w.crash()
 	go func() {
 		w.shut()
-		p.leave(w.profile)
+		p.releaseProfile(w.profile)
 	}()
 }
 

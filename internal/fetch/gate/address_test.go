@@ -98,9 +98,9 @@ func TestRebindingMeetsTheSameRule(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {
 		answers := addrs(pretendPublic, "10.0.0.1")
 		w.options.Resolve = func(context.Context, string) ([]netip.Addr, error) {
-			answer := answers[:1]
+			result := answers[:1]
 			answers = answers[len(answers)-1:]
-			return answer, nil
+			return result, nil
 		}
 		w.on("/robots.txt", ok("", "Connection", "close"))
 		s := w.session()

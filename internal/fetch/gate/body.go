@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -16,26 +17,26 @@ import (
 // maxLayers bounds codings that are applied one over another.
 const maxLayers = 3
 
-// buffers lends room for bodies whose length is not known yet.
+// buffers reuses room for bodies whose length is not known yet.
 type buffers struct{ pool sync.Pool }
 
 type buffer struct {
 	bytes.Buffer
-	lender *buffers
+	owner *buffers
 }
 
 func (b *buffers) get() *buffer {
 	if buf, ok := b.pool.Get().(*buffer); ok {
 		return buf
 	}
-	return &buffer{lender: b}
+	return &buffer{owner: b}
 }
 
 // release lets a rare big buffer go, so that it is not held for small pages.
 func (buf *buffer) release() {
 	if buf != nil && buf.Cap() <= 2<<20 {
 		buf.Reset()
-		buf.lender.pool.Put(buf)
+		buf.owner.pool.Put(buf)
 	}
 }
 
@@ -46,50 +47,99 @@ func (g *Gate) bodyLimit(c *call) int64 {
 	return int64(g.network.MaxBody)
 }
 
-// readBody reads the bytes as they were sent.
-func (g *Gate) readBody(c *call, a *answer, resp *http.Response, body io.Reader) error {
+// readBody reads the bytes as they were sent, within the memory budget.
+func (g *Gate) readBody(c *call, r *result, resp *http.Response, body *timeouts) error {
 	limit, length := g.bodyLimit(c), resp.ContentLength
-	encoded := len(resp.Header["Content-Encoding"]) > 0
-	if encoded {
+	if len(resp.Header["Content-Encoding"]) > 0 {
 		limit += limit/100 + 1024 // what cannot be compressed grows a little
 	}
-	a.framed = length >= 0 || len(resp.TransferEncoding) > 0 || resp.ProtoMajor > 1
+	r.framed = length >= 0 || len(resp.TransferEncoding) > 0 || resp.ProtoMajor > 1
+	reserve := func(n int64) error {
+		from := g.budget.small
+		if n > smallBody {
+			from = g.budget.large
+		}
+		body.pause() // the wait is sujip's, and not the site's
+		defer body.resume()
+		reserved, err := from.reserve(body.ctx, n)
+		r.memory.replace(reserved)
+		return err
+	}
 	switch {
 	case resp.Body == http.NoBody || c.method == http.MethodHead:
 		return nil
 	case length > limit && !c.robots:
 		return g.tooLarge()
 	case length >= 0 && length <= limit:
-		a.Body = make([]byte, length)
-		_, err := io.ReadFull(body, a.Body)
+		if err := reserve(length); err != nil {
+			return err
+		}
+		r.Body = make([]byte, length)
+		_, err := io.ReadFull(body, r.Body)
 		return err
 	}
-	a.raw = g.wire.get()
-	n, err := a.raw.ReadFrom(io.LimitReader(body, limit+1))
-	a.Body, a.clipped = a.raw.Bytes(), n > limit
-	if a.clipped && !c.robots {
+	// The length is not known. Most bodies are small, so room for the largest is reserved only for one that is not.
+	rest := io.LimitReader(body, limit+1)
+	if err := reserve(min(limit+1, smallBody)); err != nil {
+		return err
+	}
+	r.raw = g.wire.get()
+	n, err := r.raw.ReadFrom(io.LimitReader(rest, smallBody))
+	if r.Body = r.raw.Bytes(); err == nil && n == smallBody && n <= limit {
+		if err := reserve(limit + 1); err != nil {
+			return err
+		}
+		r.Body, err = io.ReadAll(io.MultiReader(r.raw, rest))
+		r.raw.release()
+		r.raw = nil
+	}
+	r.memory.shrink(int64(len(r.Body)))
+	if r.truncated = int64(len(r.Body)) > limit; r.truncated && !c.robots {
 		return g.tooLarge()
 	}
 	return err
 }
 
-// unpack decodes the body, and moves it out of the pooled buffers.
-func (g *Gate) unpack(c *call, a *answer) {
-	if a.fault == nil && len(a.Body) > 0 {
-		a.fault = g.decodeLayers(c, a)
+// decodeBody decodes the body, and moves it out of the pooled buffers. A result with a fault is left
+// with no body, and holds no memory and no parser.
+func (g *Gate) decodeBody(ctx context.Context, c *call, r *result) {
+	if r.fault == nil && len(r.Body) > 0 {
+		r.fault = g.decodeWithinBudget(ctx, c, r)
 	}
-	if a.fault != nil {
-		a.Body = nil
-	} else if a.raw != nil {
-		a.Body = bytes.Clone(a.Body)
+	if r.fault != nil {
+		r.Body = nil
+	} else if r.raw != nil {
+		r.Body = bytes.Clone(r.Body)
 	}
-	a.raw.release()
-	a.raw = nil
+	r.memory.shrink(int64(len(r.Body)))
+	r.raw.release()
+	r.raw = nil
 }
 
-func (g *Gate) decodeLayers(c *call, a *answer) *model.Fault {
+func (g *Gate) decodeWithinBudget(ctx context.Context, c *call, r *result) *model.Fault {
+	if len(r.Header["Content-Encoding"]) > 0 || isGzip(r.Body) {
+		decoded, err := g.budget.decoded.reserve(ctx, g.bodyLimit(c))
+		if err != nil {
+			return faultOf(err, model.Timeout, "the time ran out while the page waited for memory: raise `network.memory`")
+		}
+		defer r.memory.replace(decoded)
+	}
+	if c.parser == nil {
+		return g.decodeLayers(c, r)
+	}
+	c.parser.Take(ctx)
+	fault := g.decodeLayers(c, r)
+	if fault != nil {
+		c.parser.Leave()
+	}
+	return fault
+}
+
+func isGzip(body []byte) bool { return bytes.HasPrefix(body, []byte("\x1f\x8b\x08")) }
+
+func (g *Gate) decodeLayers(c *call, r *result) *model.Fault {
 	var codings []string
-	for _, value := range a.Header["Content-Encoding"] {
+	for _, value := range r.Header["Content-Encoding"] {
 		for coding := range strings.SplitSeq(strings.ToLower(value), ",") {
 			if coding = strings.TrimSpace(coding); coding != "" && coding != "identity" {
 				codings = append(codings, coding)
@@ -100,39 +150,39 @@ func (g *Gate) decodeLayers(c *call, a *answer) *model.Fault {
 		return model.Faultf(model.Unreadable, "the body is compressed more than %d times over", maxLayers)
 	}
 	for _, coding := range slices.Backward(codings) {
-		if fault := g.decodeLayer(c, a, coding); fault != nil {
+		if fault := g.decodeLayer(c, r, coding); fault != nil {
 			return fault
 		}
 	}
 	// A file such as sitemap.xml.gz is known by its first bytes: its name and type vary.
-	if !c.part && bytes.HasPrefix(a.Body, []byte("\x1f\x8b\x08")) {
-		if fault := g.decodeLayer(c, a, "gzip"); fault != nil {
+	if !c.subresource && isGzip(r.Body) {
+		if fault := g.decodeLayer(c, r, "gzip"); fault != nil {
 			return fault
 		}
 	}
-	if int64(len(a.Body)) > g.bodyLimit(c) && !c.robots {
+	if int64(len(r.Body)) > g.bodyLimit(c) && !c.robots {
 		return g.tooLarge()
 	}
 	return nil
 }
 
-func (g *Gate) decodeLayer(c *call, a *answer, coding string) *model.Fault {
+func (g *Gate) decodeLayer(c *call, r *result, coding string) *model.Fault {
 	limit, out := g.bodyLimit(c), g.decoded.get()
-	err := g.decoders.decode(&out.Buffer, a.Body, coding, limit+1) // the extra byte reveals overflow
-	a.raw.release()
-	a.raw, a.Body = out, out.Bytes()
+	err := g.decoders.decode(&out.Buffer, r.Body, coding, limit+1) // the extra byte reveals overflow
+	r.raw.release()
+	r.raw, r.Body = out, out.Bytes()
 	over, cut := int64(out.Len()) > limit, errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
 	switch {
 	case over && !c.robots:
 		return g.tooLarge()
-	case over || cut && a.clipped:
-		a.clipped = true
+	case over || cut && r.truncated:
+		r.truncated = true
 		return nil
 	case err == nil:
 		return nil
 	case errors.Is(err, errUnknownCoding):
 		return model.Faultf(model.Unreadable, "the body has the unknown Content-Encoding %.40q (known: %s): try `Accept-Encoding: identity` in `headers`", coding, acceptEncoding)
-	case cut && !a.framed:
+	case cut && !r.framed:
 		return faultOf(err, model.Network, "the connection ended in the middle of the %s body: run again later", coding)
 	default:
 		return faultOf(err, model.Unreadable, "the %s body is damaged or cut short (%v): try `Accept-Encoding: identity` in `headers`", coding, err)

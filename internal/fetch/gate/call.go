@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"sujip/internal/config"
 	"sujip/internal/model"
 )
 
@@ -17,33 +18,39 @@ import (
 type call struct {
 	method     string
 	url        target
-	home       target // the origin that may see the credentials
 	header     http.Header
 	body       []byte
 	validators model.Validators
 	jar        http.CookieJar // nil for no cookies
+	parser     Seat           // may be nil
+
+	start       target // the start URL, which decides where secrets may go
+	credentials *config.Credentials
+	viaHTTPS    bool // an earlier URL in its redirects was https
 
 	robots     bool          // it fetches robots.txt
-	prompt     bool          // it continues a page whose delay has been waited out
+	skipDelay  bool          // it continues a page whose delay has been waited out
 	crawlDelay time.Duration // of url's origin
 
-	own  http.Header // what a browser would send; nil for a request of sujip's own
-	part bool        // a browser's request that is no navigation: every reply is an answer
-	once bool        // no retries
-	hold bool        // the turn outlasts a reply that is a page
-	held *turn
-	seat Seat // may be nil
+	browserHeader http.Header // nil for a request of sujip's own
+	subresource   bool        // a browser's request that is no navigation: a reply of any status is read
+	once          bool        // no retries
+	keepSlot      bool        // the slot of a reply that is a page is not released, but left in kept
+	kept          *slot
 }
 
-func newCall(r Request) (*call, error) {
+func (s *Session) newCall(r Request) (*call, error) {
 	u, err := parseTarget(r.URL)
 	if err != nil {
 		return nil, err
 	}
-	c := &call{method: cmp.Or(r.Method, http.MethodGet), url: u, home: u, header: r.Header, body: r.Body, validators: r.Validators, seat: r.Seat}
+	c := &call{
+		method: cmp.Or(r.Method, http.MethodGet), url: u, header: r.Header, body: r.Body, validators: r.Validators, parser: r.Seat,
+		start: u, credentials: &s.visit.Credentials,
+	}
 	if r.Origin != "" && r.Origin != r.URL {
-		// An origin that cannot be read matches none, so the credentials go nowhere.
-		c.home, _ = parseTarget(r.Origin)
+		// A start URL that cannot be read matches no other, so the secrets go nowhere.
+		c.start, _ = parseTarget(r.Origin)
 	}
 	return c, nil
 }
@@ -59,11 +66,11 @@ func (c *call) request(ctx context.Context, userAgent string) *http.Request {
 	req.Header["Accept"] = []string{"*/*"}
 	req.Header["Accept-Encoding"] = []string{acceptEncoding}
 	// The source's headers say how to open a page, but a script knows best how to call its own API.
-	if c.part {
+	if c.subresource {
 		c.addHeaders(req)
-		c.addOwnHeaders(req)
+		c.addBrowserHeaders(req)
 	} else {
-		c.addOwnHeaders(req)
+		c.addBrowserHeaders(req)
 		c.addHeaders(req)
 	}
 	req.Header["User-Agent"] = []string{userAgent}
@@ -76,19 +83,17 @@ func (c *call) request(ctx context.Context, userAgent string) *http.Request {
 	if c.jar != nil {
 		addCookies(req, cookiePairs(c.jar.Cookies(req.URL)))
 	}
-	if own := c.own.Get("Cookie"); own != "" {
+	if own := c.browserHeader.Get("Cookie"); own != "" {
 		addCookies(req, strings.Split(own, "; "))
 	}
 	return req
 }
 
-// addHeaders adds the caller's headers, and the credentials if req goes to their origin.
+// addHeaders adds the caller's headers, less the secrets that may not go where req does.
 func (c *call) addHeaders(req *http.Request) {
-	atHome := c.url.origin == c.home.origin
 	for name, values := range c.header {
 		switch name = http.CanonicalHeaderKey(name); {
-		case len(values) == 0:
-		case !atHome && (name == "Authorization" || name == "Cookie" || name == "Proxy-Authorization" || name == "Host"):
+		case len(values) == 0 || c.withholds(name):
 		case name == "Host":
 			req.Host = values[0]
 		default:
@@ -96,8 +101,8 @@ func (c *call) addHeaders(req *http.Request) {
 		}
 	}
 	user := c.url.user
-	if user == nil && atHome {
-		user = c.home.user
+	if user == nil && c.atStart() {
+		user = c.start.user
 	}
 	if user != nil && req.Header.Get("Authorization") == "" {
 		password, _ := user.Password()
@@ -105,8 +110,8 @@ func (c *call) addHeaders(req *http.Request) {
 	}
 }
 
-func (c *call) addOwnHeaders(req *http.Request) {
-	for name, values := range c.own {
+func (c *call) addBrowserHeaders(req *http.Request) {
+	for name, values := range c.browserHeader {
 		if name != "Cookie" && name != "Accept-Encoding" {
 			req.Header[name] = values
 		}

@@ -15,6 +15,15 @@ type Reply struct {
 	Status int
 	Header http.Header
 	Body   []byte
+
+	memory reservation
+}
+
+// Release stops counting the body against `network.memory`. On a nil Reply it does nothing.
+func (r *Reply) Release() {
+	if r != nil {
+		r.memory.shrink(0)
+	}
 }
 
 // IsDownload reports whether a browser would save the reply and not show it.
@@ -22,58 +31,59 @@ func (r *Reply) IsDownload() bool {
 	return strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Disposition")), "attachment")
 }
 
-// answer is the outcome of one attempt.
-type answer struct {
+// result is the outcome of one attempt.
+type result struct {
 	Reply
 	fault *model.Fault
 	final bool // no retry, whatever the fault
 
-	raw     *buffer // the pooled buffer that Body lies in until it is unpacked, or nil
-	framed  bool    // the protocol vouches that the body is whole
-	clipped bool    // the rest of a long robots.txt was left unread
+	raw       *buffer // the pooled buffer that Body lies in until it is decoded, or nil
+	framed    bool    // the protocol vouches that the body is whole
+	truncated bool    // the rest of a long robots.txt was left unread
 }
 
-// exchange sends one request and reads its body as it comes. Decoding waits until the turn is over.
-func (s *Session) exchange(ctx context.Context, c *call) *answer {
+// exchange sends one request and reads its body as it comes. Decoding waits until the slot is released.
+func (s *Session) exchange(ctx context.Context, c *call) *result {
 	g := s.gate
-	w := newWatch(ctx, &g.network)
+	w := newTimeouts(ctx, &g.network)
 	defer w.stop()
 	resp, err := g.transport.RoundTrip(c.request(w.ctx, g.userAgent))
 	if err != nil {
-		return &answer{fault: g.transportFault(w.ctx, err)}
+		return &result{fault: g.transportFault(w.ctx, err)}
 	}
 	defer resp.Body.Close()
 	w.body = resp.Body
 	if c.jar != nil && len(resp.Header["Set-Cookie"]) > 0 {
 		c.jar.SetCookies(c.url.URL, resp.Cookies())
 	}
-	a := &answer{Reply: Reply{Status: resp.StatusCode, Header: resp.Header}}
+	r := &result{Reply: Reply{Status: resp.StatusCode, Header: resp.Header}}
 	switch {
-	case c.own != nil && !c.part && a.Status/100 == 2 && a.IsDownload():
-	case c.part && a.Status >= http.StatusOK, a.Status/100 == 2 && (a.Status != http.StatusPartialContent || c.header.Get("Range") != ""):
-		if err := g.readBody(c, a, resp, w); err != nil {
-			a.fault = g.transportFault(w.ctx, err)
+	case c.browserHeader != nil && !c.subresource && r.Status/100 == 2 && r.IsDownload():
+	case c.subresource && r.Status >= http.StatusOK, r.Status/100 == 2 && (r.Status != http.StatusPartialContent || c.header.Get("Range") != ""):
+		if err := g.readBody(c, r, resp, w); err != nil {
+			r.fault = g.transportFault(w.ctx, err)
 		}
-		return a
-	case a.Redirects(), a.Status == http.StatusNotModified && c.validators != model.Validators{}:
+		return r
+	case r.Redirects(), r.Status == http.StatusNotModified && c.validators != model.Validators{}:
 	default:
-		a.fault = statusFault(&a.Reply)
+		r.fault = statusFault(&r.Reply)
+		c.explainWithheld(r.fault)
 	}
-	if a.Status != http.StatusSwitchingProtocols { // whose body no timeout can interrupt
+	if r.Status != http.StatusSwitchingProtocols { // whose body no timeout can interrupt
 		w.discard()
 	}
-	return a
+	return r
 }
 
 // logFetch writes the one line of a request. Only a page's failure shows at the usual level:
-// most sites have no robots.txt, and most rendered pages have a part that fails.
-func (s *Session) logFetch(ctx context.Context, c *call, a *answer, latency time.Duration) {
+// most sites have no robots.txt, and most rendered pages have a subresource that fails.
+func (s *Session) logFetch(ctx context.Context, c *call, r *result, latency time.Duration) {
 	level, kind := slog.LevelDebug, ""
-	if a.fault != nil {
-		kind = string(a.fault.Reason)
+	if r.fault != nil {
+		kind = string(r.fault.Reason)
 		if ctx.Err() != nil {
 			kind = string(model.Interrupted)
-		} else if !c.part && (!c.robots || a.Status/100 != 4) {
+		} else if !c.subresource && (!c.robots || r.Status/100 != 4) {
 			level = slog.LevelInfo
 		}
 	}
@@ -83,9 +93,9 @@ func (s *Session) logFetch(ctx context.Context, c *call, a *answer, latency time
 	s.gate.log.LogAttrs(ctx, level, "fetch",
 		slog.String("source", s.visit.Source),
 		slog.String("url", c.url.String()),
-		slog.Bool("success", a.fault == nil),
-		slog.Int("status", a.Status),
+		slog.Bool("success", r.fault == nil),
+		slog.Int("status", r.Status),
 		slog.Int64("latency_ms", latency.Milliseconds()),
-		slog.Int("body_length", len(a.Body)),
+		slog.Int("body_length", len(r.Body)),
 		slog.String("error_kind", kind))
 }

@@ -2,7 +2,8 @@
 // retries requests, and bounds what a site can send.
 //
 // A fetch passes through, from the outside in: redirect.go (each hop is a new URL), robots.go,
-// retry.go, turn.go (every attempt waits its turn), exchange.go, and dial.go (the address rule).
+// retry.go, slot.go (every attempt waits for its host), exchange.go, and dial.go (the address rule).
+// credentials.go decides where secrets go, and budget.go bounds the memory of the bodies.
 // A browser's requests come in through relay.go.
 package gate
 
@@ -13,6 +14,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"sync/atomic"
 	"time"
 
 	"sujip/internal/config"
@@ -40,23 +42,25 @@ type Memory interface {
 	Pause(ctx context.Context, host string, until time.Time) error
 }
 
-// memoryTimeout keeps a database that hangs from stopping the crawl.
-const memoryTimeout = 2 * time.Second
+// storeTimeout keeps a database that hangs from stopping the crawl.
+const storeTimeout = 2 * time.Second
 
 // Gate holds what all runs share. It is safe for concurrent use.
 type Gate struct {
-	agent     string
-	userAgent string
-	network   config.Network
-	memory    Memory
-	shared    SharedPace
-	log       *slog.Logger
+	agent      string
+	userAgent  string
+	network    config.Network
+	store      Memory
+	shared     SharedPace
+	sharedDown atomic.Bool // the last call to shared failed
+	log        *slog.Logger
 
 	dialer    *dialer
 	transport *http.Transport
 	hosts     *hosts
 	robots    robotsCache
-	slots     chan struct{} // one for each request in flight
+	inFlight  chan struct{} // one for each request
+	budget    *budget
 	// Many bodies arrive at once and few are decoded at once, so the big buffers of the few are kept apart.
 	wire, decoded buffers
 	decoders      decoders
@@ -67,7 +71,7 @@ func New(o Options) (*Gate, error) {
 	g := &Gate{
 		agent:   cmp.Or(o.Agent, "sujip"),
 		network: withDefaults(o.Network),
-		memory:  o.Memory,
+		store:   o.Memory,
 		shared:  o.Shared,
 		log:     cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
 	}
@@ -77,7 +81,8 @@ func New(o Options) (*Gate, error) {
 	}
 	g.dialer = newDialer(o, g.network.ConnectTimeout)
 	g.hosts = newHosts(&g.network)
-	g.slots = make(chan struct{}, g.network.Concurrency)
+	g.inFlight = make(chan struct{}, g.network.Concurrency)
+	g.budget = newBudget(int64(g.network.Memory))
 	var err error
 	if g.transport, err = newTransport(g.dialer, &g.network); err != nil {
 		return nil, err
@@ -94,6 +99,7 @@ func withDefaults(n config.Network) config.Network {
 	n.ReadTimeout = cmp.Or(n.ReadTimeout, d.ReadTimeout)
 	n.PageTimeout = cmp.Or(n.PageTimeout, d.PageTimeout)
 	n.MaxBody = cmp.Or(n.MaxBody, d.MaxBody)
+	n.Memory = cmp.Or(n.Memory, d.Memory)
 	return n
 }
 

@@ -19,7 +19,7 @@ const (
 	sweepEvery = time.Minute
 )
 
-// hosts holds the budget of each host name that is in use or still has a wait to serve.
+// hosts holds the pace of each host name that is in use or whose delay or pause is still running.
 type hosts struct {
 	mu      sync.Mutex // taken before a host's own
 	network *config.Network
@@ -29,9 +29,9 @@ type hosts struct {
 }
 
 type domain struct {
-	name  string
-	slots chan struct{}
-	hosts int // under hosts.mu
+	name     string
+	inFlight chan struct{}
+	hosts    int // under hosts.mu
 }
 
 func newHosts(n *config.Network) *hosts {
@@ -65,15 +65,21 @@ func (hs *hosts) done(h *host) {
 	h.users--
 }
 
-func (hs *hosts) domain(name string) *domain {
-	if _, err := netip.ParseAddr(name); err != nil {
-		if registrable, err := publicsuffix.EffectiveTLDPlusOne(name); err == nil {
-			name = registrable
+// registrableDomain returns example.co.kr for www.example.co.kr. An IP address or a bare name is its own.
+func registrableDomain(host string) string {
+	if _, err := netip.ParseAddr(host); err != nil {
+		if registrable, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
+			return registrable
 		}
 	}
+	return host
+}
+
+func (hs *hosts) domain(host string) *domain {
+	name := registrableDomain(host)
 	d := hs.domains[name]
 	if d == nil {
-		d = &domain{name: name, slots: make(chan struct{}, perDomain)}
+		d = &domain{name: name, inFlight: make(chan struct{}, perDomain)}
 		hs.domains[name] = d
 	}
 	d.hosts++
@@ -87,7 +93,7 @@ func (hs *hosts) sweep() {
 	}
 	hs.swept = now
 	for name, h := range hs.byName {
-		if h.users > 0 || !h.rested(now, hs.network.MaxWait) {
+		if h.users > 0 || !h.idle(now, hs.network.MaxWait) {
 			continue
 		}
 		delete(hs.byName, name)

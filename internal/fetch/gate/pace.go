@@ -11,7 +11,7 @@ import (
 	"sujip/internal/config"
 )
 
-// host is the budget of one host name.
+// host is the queue and the pace of one host name.
 type host struct {
 	name   string
 	pace   atomic.Pointer[config.Host]
@@ -19,29 +19,29 @@ type host struct {
 	users  int // under hosts.mu
 
 	mu       sync.Mutex
-	queue    []*ticket // only the first may start
+	queue    []*waiter // only the first may start
 	busy     int
 	lastEnd  time.Time // of any request: Crawl-delay runs from here
 	nextPage time.Time // the last page's end, plus its delay
 	paused   time.Time // by Retry-After or a cooldown
-	recallAt time.Time // when Memory is next asked about a pause
+	reloadAt time.Time // when the store is next asked about a pause
 }
 
-// ticket is a place in a host's queue.
-type ticket struct {
-	prompt     bool // it need not wait out the last page's delay
+// waiter is a request in a host's queue.
+type waiter struct {
+	skipDelay  bool // it need not wait out the last page's delay
 	urgent     bool
 	crawlDelay time.Duration
-	patience   time.Duration // the longest pause that it sits out
+	maxPause   time.Duration // the longest pause that it waits out
 	wake       chan struct{}
 }
 
 // rank orders the queue; equals are served as they came.
-func (t *ticket) rank() int {
+func (w *waiter) rank() int {
 	switch {
-	case t.prompt:
+	case w.skipDelay:
 		return 0
-	case t.urgent:
+	case w.urgent:
 		return 1
 	default:
 		return 2
@@ -49,46 +49,46 @@ func (t *ticket) rank() int {
 }
 
 // limit returns how many requests may be in flight. Crawl-delay asks for one at a time.
-func (h *host) limit(t *ticket) int {
-	if t.crawlDelay > 0 {
+func (h *host) limit(w *waiter) int {
+	if w.crawlDelay > 0 {
 		return 1
 	}
 	return h.pace.Load().PerHost
 }
 
-// enter waits until t may start. Unless it fails, leave must follow.
-func (h *host) enter(ctx context.Context, t *ticket) error {
+// acquire waits until w may start. Unless it fails, release must follow.
+func (h *host) acquire(ctx context.Context, w *waiter) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	place := len(h.queue)
-	for place > 0 && h.queue[place-1].rank() > t.rank() {
+	for place > 0 && h.queue[place-1].rank() > w.rank() {
 		place--
 	}
-	h.queue = slices.Insert(h.queue, place, t)
+	h.queue = slices.Insert(h.queue, place, w)
 	defer func() {
-		i := slices.Index(h.queue, t)
+		i := slices.Index(h.queue, w)
 		h.queue = slices.Delete(h.queue, i, i+1)
 		h.wakeFirst()
 	}()
 	for ctx.Err() == nil {
-		if time.Until(h.paused) > t.patience {
+		if time.Until(h.paused) > w.maxPause {
 			return pausedFault(h.name, h.paused)
 		}
 		var due <-chan time.Time
-		if h.queue[0] == t && h.busy < h.limit(t) {
-			wait := time.Until(h.start(t))
+		if h.queue[0] == w && h.busy < h.limit(w) {
+			wait := time.Until(h.start(w))
 			if wait <= 0 {
 				h.busy++
 				return nil
 			}
 			due = time.After(wait)
 		}
-		if t.wake == nil {
-			t.wake = make(chan struct{}, 1)
+		if w.wake == nil {
+			w.wake = make(chan struct{}, 1)
 		}
 		h.mu.Unlock()
 		select {
-		case <-t.wake:
+		case <-w.wake:
 		case <-due:
 		case <-ctx.Done():
 		}
@@ -97,17 +97,17 @@ func (h *host) enter(ctx context.Context, t *ticket) error {
 	return ctx.Err()
 }
 
-// start returns the earliest time for t.
-func (h *host) start(t *ticket) time.Time {
-	start := later(h.paused, h.lastEnd.Add(t.crawlDelay))
-	if !t.prompt {
+// start returns the earliest time for w.
+func (h *host) start(w *waiter) time.Time {
+	start := later(h.paused, h.lastEnd.Add(w.crawlDelay))
+	if !w.skipDelay {
 		start = later(start, h.nextPage)
 	}
 	return start
 }
 
-// leave ends a turn. If it was used, the next page waits for delay.
-func (h *host) leave(used bool, delay time.Duration) {
+// release frees a slot. If it was used, the next page waits for delay.
+func (h *host) release(used bool, delay time.Duration) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.busy--
@@ -133,11 +133,11 @@ func (h *host) delay() time.Duration {
 	return d.Min + rand.N(max(d.Max-d.Min, 0)+1)
 }
 
-// rested reports whether forgetting the host would let no request start sooner.
-func (h *host) rested(now time.Time, longestCrawlDelay time.Duration) bool {
+// idle reports whether forgetting the host would let no request start sooner.
+func (h *host) idle(now time.Time, longestCrawlDelay time.Duration) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.busy == 0 && now.After(h.start(&ticket{crawlDelay: longestCrawlDelay}))
+	return h.busy == 0 && now.After(h.start(&waiter{crawlDelay: longestCrawlDelay}))
 }
 
 func later(a, b time.Time) time.Time {

@@ -167,18 +167,21 @@ func TestLapsedStateIsDropped(t *testing.T) {
 	})
 }
 
-// oneLane is a SharedPace for one host.
-type oneLane struct {
-	free chan time.Time // holds the time of the next page while no turn is out
+// sharedHost is a SharedPace for one host.
+type sharedHost struct {
+	free chan time.Time // holds the time of the next page while no slot is taken
 	err  error
 }
 
-func (l oneLane) Take(_ context.Context, turn SharedTurn) (func(time.Duration), error) {
+func (l sharedHost) Take(_ context.Context, slot SharedTurn) (func(time.Duration), error) {
 	if l.err != nil {
 		return nil, l.err
 	}
+	if slot.Host == "*.a.example" && slot.Limit == perDomain {
+		return func(time.Duration) {}, nil
+	}
 	next := <-l.free
-	if !turn.Prompt {
+	if !slot.Prompt {
 		time.Sleep(time.Until(next))
 	}
 	return func(delay time.Duration) { l.free <- later(next, time.Now().Add(delay)) }, nil
@@ -186,9 +189,9 @@ func (l oneLane) Take(_ context.Context, turn SharedTurn) (func(time.Duration), 
 
 func TestSharedPaceAndPause(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {
-		lane := oneLane{free: make(chan time.Time, 1)}
-		lane.free <- time.Time{}
-		w.options.Shared, w.options.Memory = lane, &memory{}
+		shared := sharedHost{free: make(chan time.Time, 1)}
+		shared.free <- time.Time{}
+		w.options.Shared, w.options.Memory = shared, &memory{}
 		w.delay(2 * time.Second)
 		w.on("/p/", ok(""))
 		w.on("/busy", reply(429, "", "Retry-After", "3600"))
@@ -203,14 +206,14 @@ func TestSharedPaceAndPause(t *testing.T) {
 		refused(t, one, "http://a.example/busy", model.RateLimited, "Retry-After")
 		refused(t, other, "http://a.example/p/", model.RateLimited, "left alone until")
 		w.wantTimes("/p/", 0, 2)
-		same(t, "free turns", len(lane.free), 1)
+		same(t, "free slots", len(shared.free), 1)
 	})
 }
 
 func TestLocalPaceHoldsWhenSharingFails(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {
 		down := errors.New("down")
-		w.options.Shared, w.options.Memory = oneLane{err: down}, &memory{err: down}
+		w.options.Shared, w.options.Memory = sharedHost{err: down}, &memory{err: down}
 		w.delay(2 * time.Second)
 		w.on("/p/", ok(""))
 		getAll(t, w.session(), numbered("http://a.example/p/%d", 3)...)

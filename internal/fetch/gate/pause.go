@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// longestPause keeps one wrong header from shutting a host out for years.
+	// longestPause keeps one wrong header or clock from shutting a host out for years.
 	longestPause = 7 * 24 * time.Hour
-	// recallEvery is how soon a pause that another process saved is noticed.
-	recallEvery = time.Second
-	// recallAfterError spares each request the wait for a database that is down.
-	recallAfterError = 30 * time.Second
+	// reloadEvery is how soon a pause that another process saved is noticed.
+	reloadEvery = 200 * time.Millisecond
+	// reloadAfterError spares each request the wait for a database that is down.
+	reloadAfterError = 30 * time.Second
 )
 
 // retryAfter returns the wait that a reply asks for. Nonsense is no wait.
@@ -45,55 +45,59 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 
 // pause stops all requests to a host, in this process and in later ones.
 func (g *Gate) pause(ctx context.Context, h *host, wait time.Duration) {
-	until := time.Now().Add(wait)
+	until := time.Now().Add(min(wait, longestPause))
 	if h.pauseUntil(until) {
 		// What the site asked for holds even if the run is being stopped.
-		g.useMemory(context.WithoutCancel(ctx), "save a pause", func(ctx context.Context) error {
-			return g.memory.Pause(ctx, h.name, until)
+		g.useStore(context.WithoutCancel(ctx), "save a pause", func(ctx context.Context) error {
+			return g.store.Pause(ctx, h.name, until)
 		})
 	}
 }
 
-// recallPause learns of a pause that another process saved.
-func (g *Gate) recallPause(ctx context.Context, h *host) {
-	if g.memory == nil {
+// loadPause learns of a pause that another process saved.
+func (g *Gate) loadPause(ctx context.Context, h *host) {
+	if g.store == nil {
 		return
 	}
 	h.mu.Lock()
-	due := !time.Now().Before(h.recallAt)
+	due := !time.Now().Before(h.reloadAt)
 	h.mu.Unlock()
 	if !due {
 		return
 	}
-	next := recallAfterError
-	g.useMemory(ctx, "read a pause", func(ctx context.Context) error {
-		until, err := g.memory.PausedUntil(ctx, h.name)
+	next := reloadAfterError
+	g.useStore(ctx, "read a pause", func(ctx context.Context) error {
+		until, err := g.store.PausedUntil(ctx, h.name)
 		if err != nil {
 			return err
 		}
-		h.pauseUntil(until)
-		if next = recallEvery; g.shared != nil {
+		if wait := time.Until(until); wait > 0 {
+			h.pauseUntil(time.Now().Add(min(wait, longestPause)))
+		}
+		if next = reloadEvery; g.shared != nil {
 			next = 0
 		}
 		return nil
 	})
 	if ctx.Err() == nil {
 		h.mu.Lock()
-		h.recallAt = time.Now().Add(next)
+		h.reloadAt = time.Now().Add(next)
 		h.mu.Unlock()
 	}
 }
 
-// useMemory runs one call to Memory, if there is one, and only logs its failure.
-func (g *Gate) useMemory(ctx context.Context, doing string, use func(context.Context) error) {
-	if g.memory == nil {
-		return
+// useStore runs one call to the store, if there is one, and reports whether it worked. A failure is only logged.
+func (g *Gate) useStore(ctx context.Context, doing string, use func(context.Context) error) bool {
+	if g.store == nil {
+		return false
 	}
-	bounded, cancel := context.WithTimeout(ctx, memoryTimeout)
+	bounded, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	if err := use(bounded); err != nil && ctx.Err() == nil {
+	err := use(bounded)
+	if err != nil && ctx.Err() == nil {
 		g.log.Debug("going on without the database", "doing", doing, "error", err)
 	}
+	return err == nil
 }
 
 // pauseUntil reports whether it made the pause longer.

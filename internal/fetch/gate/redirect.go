@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -33,7 +34,7 @@ func (s *Session) follow(ctx context.Context, c *call) (*Reply, error) {
 		}
 		// On a host that the chain has not been to, the page is a new one. Otherwise links through
 		// many shorteners could hit one site with no delay at all.
-		c.prompt = slices.Contains(hosts, c.url.host)
+		c.skipDelay = slices.Contains(hosts, c.url.host)
 	}
 }
 
@@ -42,10 +43,13 @@ func TooManyRedirects() *model.Fault {
 	return model.Faultf(model.TooManyRedirects, "more than %d redirects: use the URL that the page ends at, or check whether it needs a login", MaxRedirects)
 }
 
-// hop fetches one URL, if robots.txt allows it.
+// hop fetches one URL, if it may be asked.
 func (s *Session) hop(ctx context.Context, c *call) (*Reply, error) {
+	if err := cmp.Or(c.checkBody(), s.checkRefusals(c.url.host)); err != nil {
+		return nil, err
+	}
 	if !c.robots {
-		if err := s.admit(ctx, c); err != nil {
+		if err := s.checkRobots(ctx, c); err != nil {
 			return nil, err
 		}
 	}
@@ -68,6 +72,7 @@ func (c *call) redirect(reply *Reply) error {
 	if err != nil {
 		return err
 	}
+	c.viaHTTPS = c.viaHTTPS || c.url.Scheme == "https"
 	if c.url, err = newTarget(c.url.ResolveReference(location)); err != nil {
 		return err
 	}

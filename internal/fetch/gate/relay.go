@@ -9,124 +9,127 @@ import (
 // Relayed is a request that a browser wants sent. The browser keeps the cookies and follows the
 // redirects, each of which comes back as a request of its own.
 type Relayed struct {
-	Request             // its Header is the source's
-	Own     http.Header // the browser's, with canonical names
+	Request                   // its Header is the source's
+	BrowserHeader http.Header // with canonical names
 }
 
 // Navigation is a request for the document of a tab or of a frame.
 type Navigation struct {
 	Relayed
-	Prompt bool // it continues a page whose delay has been waited out
-	Once   bool // no retries
+	SkipDelay bool // it continues a page whose delay has been waited out
+	Once      bool // no retries
 }
 
-// Turn is a host's turn, held while a browser works on a page.
-type Turn struct{ turn *turn }
+// Slot is a host's slot, held while a browser works on a page.
+type Slot struct{ slot *slot }
 
-// End starts the host's delay. It must be called once; on a nil Turn it does nothing.
-func (t *Turn) End() {
-	if t != nil {
-		t.turn.end(true)
+// Release starts the host's delay. It must be called once; on a nil Slot it does nothing.
+func (s *Slot) Release() {
+	if s != nil {
+		s.slot.release(true)
 	}
 }
 
-func (r Relayed) call() (*call, error) {
-	c, err := newCall(r.Request)
+func (s *Session) relayedCall(r Relayed) (*call, error) {
+	c, err := s.newCall(r.Request)
 	if err != nil {
 		return nil, err
 	}
-	if c.own = r.Own; c.own == nil {
-		c.own = http.Header{}
+	if c.browserHeader = r.BrowserHeader; c.browserHeader == nil {
+		c.browserHeader = http.Header{}
 	}
 	return c, nil
 }
 
-// Navigate fetches one URL as Fetch does, but returns a redirect as it is, and a download without
-// its body. Unless it is a redirect, the host's turn is still held, since the page has yet to load.
-func (s *Session) Navigate(ctx context.Context, n Navigation) (*Reply, *Turn, error) {
-	c, err := n.call()
+// Navigate fetches one URL as Load does, but returns a redirect as it is, and a download without
+// its body. Unless it is a redirect, the host's slot is still held, since the page has yet to load.
+// The caller releases both the reply and the slot.
+func (s *Session) Navigate(ctx context.Context, n Navigation) (*Reply, *Slot, error) {
+	c, err := s.relayedCall(n.Relayed)
 	if err != nil {
 		return nil, nil, err
 	}
-	c.prompt, c.once, c.hold = n.Prompt, n.Once, true
+	c.skipDelay, c.once, c.keepSlot = n.SkipDelay, n.Once, true
 	reply, err := s.hop(ctx, c)
-	var held *Turn
-	if c.held != nil {
-		held = &Turn{c.held}
-	}
-	if err == nil && reply.Redirects() {
-		if err = c.redirect(reply); err != nil { // a browser would also follow it to other schemes
-			err = explain(err, "after a redirect, ")
-		}
-	}
-	if err != nil {
-		held.End()
+	switch {
+	case err != nil:
 		return nil, nil, err
+	case !reply.Redirects():
+		return reply, &Slot{c.kept}, nil
 	}
-	return reply, held, nil
+	if err := c.redirect(reply); err != nil { // a browser would also follow it to other schemes
+		return nil, nil, explain(err, "after a redirect, ")
+	}
+	return reply, nil, nil
 }
 
-// Hold waits for the turn of a page's host, for something done on the page that may make requests.
-func (s *Session) Hold(ctx context.Context, pageURL string) (*Turn, error) {
-	c, err := newCall(Request{URL: pageURL})
+// AcquireSlot waits for a slot at a page's host, for something done on the page that may make requests.
+func (s *Session) AcquireSlot(ctx context.Context, pageURL string) (*Slot, error) {
+	c, err := s.newCall(Request{URL: pageURL})
 	if err != nil {
 		return nil, err
 	}
-	if err := s.admit(ctx, c); err != nil {
+	if err := s.checkRobots(ctx, c); err != nil {
 		return nil, err
 	}
 	h := s.gate.hosts.use(c.url.host)
 	defer s.gate.hosts.done(h)
-	t, err := s.takeTurn(ctx, h, c)
+	sl, err := s.acquireSlot(ctx, h, c)
 	if err != nil {
 		return nil, err
 	}
-	t.freeSlots() // they are for the page's parts
-	return &Turn{t}, nil
+	sl.endInFlight() // the room is for the page's subresources
+	return &Slot{sl}, nil
 }
 
-// Part fetches a script, a style sheet or a script's request, once and within its page's turn.
-// A reply of any status is returned, and one that is an error comes with its fault.
-func (s *Session) Part(ctx context.Context, r Relayed) (*Reply, error) {
-	c, err := r.call()
+// Subresource fetches a script, a style sheet or a script's request, once and within its page's slot.
+// A reply of any status is returned, and one that is an error comes with its fault. The caller releases it.
+func (s *Session) Subresource(ctx context.Context, r Relayed) (*Reply, error) {
+	c, err := s.relayedCall(r)
 	if err != nil {
 		return nil, err
 	}
-	c.part = true
+	c.subresource = true
 	g := s.gate
+	if err := c.checkBody(); err != nil {
+		// The page goes on without it, so this is the only trace of a login that cannot work.
+		g.log.Warn("a request of the page was refused", "source", s.visit.Source, "error", err)
+		return nil, err
+	}
 	h := g.hosts.use(c.url.host)
 	defer g.hosts.done(h)
-	if err := g.sitOutPause(ctx, h); err != nil {
+	if err := g.waitOutPause(ctx, h); err != nil {
 		return nil, err
 	}
-	t := &turn{gate: g, host: h}
-	if !t.takeSlot(ctx, h.domain.slots) || !t.takeSlot(ctx, g.slots) {
-		t.freeSlots()
-		return nil, ctx.Err()
+	sl := &slot{gate: g, host: h}
+	if err := sl.beginInFlight(ctx); err != nil {
+		sl.endInFlight()
+		return nil, err
 	}
 	began := time.Now()
-	a := s.exchange(ctx, c)
-	t.freeSlots()
-	s.gate.unpack(c, a)
-	whole := a.fault == nil
-	if whole && a.Status >= http.StatusBadRequest {
-		a.fault = statusFault(&a.Reply)
-		s.heed(ctx, h, a, false)
+	res := s.exchange(ctx, c)
+	sl.endInFlight()
+	g.decodeBody(ctx, c, res)
+	whole := res.fault == nil
+	if whole && res.Status >= http.StatusBadRequest {
+		res.fault = statusFault(&res.Reply)
+		c.explainWithheld(res.fault)
+		s.pauseIfAsked(ctx, h, res, false)
 	}
-	s.record(ctx, c, a, time.Since(began))
+	s.record(ctx, c, res, time.Since(began))
 	switch {
-	case a.fault == nil:
-		return &a.Reply, nil
+	case res.fault == nil:
+		return &res.Reply, nil
 	case whole:
-		return &a.Reply, a.fault
+		return &res.Reply, res.fault
 	default:
-		return nil, a.fault
+		return nil, res.fault
 	}
 }
 
-// sitOutPause waits for a short pause to end. A page has no time for a long one.
-func (g *Gate) sitOutPause(ctx context.Context, h *host) error {
-	g.recallPause(ctx, h)
+// waitOutPause waits for a short pause to end. A page has no time for a long one.
+func (g *Gate) waitOutPause(ctx context.Context, h *host) error {
+	g.loadPause(ctx, h)
 	until := h.pausedUntil()
 	wait := time.Until(until)
 	if wait > min(g.network.ReadTimeout, g.network.MaxWait) {

@@ -18,24 +18,24 @@ func TestARenderedPageHoldsItsTurnUntilItEnds(t *testing.T) {
 		w.on("/old", moved("/page"))
 		w.on("/", ok(""))
 		s := w.session()
-		reply, turn, err := s.Navigate(t.Context(), Navigation{Relayed: relayed("http://a.example/old")})
-		if err != nil || turn != nil || !reply.Redirects() {
-			t.Fatalf("a redirect gave %+v, turn %v and error %v", reply, turn, err)
+		reply, slot, err := s.Navigate(t.Context(), Navigation{Relayed: relayed("http://a.example/old")})
+		if err != nil || slot != nil || !reply.Redirects() {
+			t.Fatalf("a redirect gave %+v, turn %v and error %v", reply, slot, err)
 		}
-		if _, turn, err = s.Navigate(t.Context(), Navigation{Relayed: relayed("http://a.example/page"), Prompt: true}); err != nil {
+		if _, slot, err = s.Navigate(t.Context(), Navigation{Relayed: relayed("http://a.example/page"), SkipDelay: true}); err != nil {
 			t.Fatal(err)
 		}
 		// Long enough for a sweep, which must not forget a host whose turn is held.
 		time.Sleep(10 * time.Minute)
 		get(t, s, "http://b.example/")
-		if _, err := s.Part(t.Context(), relayed("http://a.example/part")); err != nil {
+		if _, err := s.Subresource(t.Context(), relayed("http://a.example/part")); err != nil {
 			t.Fatal(err)
 		}
-		time.AfterFunc(time.Second, turn.End)
-		if turn, err = s.Hold(t.Context(), "http://a.example/page"); err != nil {
+		time.AfterFunc(time.Second, slot.Release)
+		if slot, err = s.AcquireSlot(t.Context(), "http://a.example/page"); err != nil {
 			t.Fatal(err)
 		}
-		turn.End()
+		slot.Release()
 		get(t, s, "http://a.example/next")
 		w.wantTimes("/page", 0)
 		w.wantTimes("/part", 600)
@@ -49,9 +49,9 @@ func TestAPartIsSentOnceAndHeedsRetryAfter(t *testing.T) {
 		w.on("/big", ok(strings.Repeat("x", 2000)))
 		w.options.Network.MaxBody = 1000
 		s := w.session()
-		part := func(path, body string, reason model.Reason) {
+		subresource := func(path, body string, reason model.Reason) {
 			t.Helper()
-			reply, err := s.Part(t.Context(), relayed("http://a.example"+path))
+			reply, err := s.Subresource(t.Context(), relayed("http://a.example"+path))
 			gotBody, gotReason := "none", model.Reason("")
 			if reply != nil {
 				gotBody = string(reply.Body)
@@ -62,11 +62,11 @@ func TestAPartIsSentOnceAndHeedsRetryAfter(t *testing.T) {
 			same(t, "body", gotBody, body)
 			same(t, "reason", gotReason, reason)
 		}
-		part("/big", "none", model.TooLarge)
-		part("/api", "later", model.RateLimited)
-		part("/api", "data", "")
-		part("/api", "", model.HTTPError)
-		part("/api", "none", model.RateLimited)
+		subresource("/big", "none", model.TooLarge)
+		subresource("/api", "later", model.RateLimited)
+		subresource("/api", "data", "")
+		subresource("/api", "", model.HTTPError)
+		subresource("/api", "none", model.RateLimited)
 		w.wantTimes("/api", 0, 3, 3)
 		w.wantTimes("/robots.txt")
 	})

@@ -22,19 +22,19 @@ func (s *Session) retry(ctx context.Context, c *call) (*Reply, error) {
 	backoff := g.network.Backoff
 	for try := 0; ; try++ {
 		last := s.visit.Urgent || c.once || try >= g.network.Retries
-		a, err := s.attempt(ctx, h, c, last && !c.once)
+		r, err := s.attempt(ctx, h, c, last)
 		switch {
 		case err != nil:
 			return nil, err
-		case a.fault == nil:
-			return &a.Reply, nil
+		case r.fault == nil:
+			return &r.Reply, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case last || !a.passing():
+		case last || !r.retryable():
 			if try > 0 {
-				a.fault.Message += fmt.Sprintf(" (tried %d times)", try+1)
+				r.fault.Message += fmt.Sprintf(" (tried %d times)", try+1)
 			}
-			return nil, a.fault
+			return nil, r.fault
 		}
 		select {
 		case <-time.After(max(backoff+rand.N(backoff/4+1), h.pace.Load().Delay.Min)):
@@ -44,83 +44,83 @@ func (s *Session) retry(ctx context.Context, c *call) (*Reply, error) {
 		if backoff < longestBackoff {
 			backoff *= 2
 		}
-		c.prompt = false
+		c.skipDelay = false
 	}
 }
 
-// attempt sends c once, in its turn. An error means that no turn was given.
-func (s *Session) attempt(ctx context.Context, h *host, c *call, last bool) (*answer, error) {
-	t, err := s.takeTurn(ctx, h, c)
+// attempt waits for a slot and sends c once. An error means that it got no slot.
+func (s *Session) attempt(ctx context.Context, h *host, c *call, last bool) (*result, error) {
+	sl, err := s.acquireSlot(ctx, h, c)
 	if err != nil {
 		return nil, err
 	}
 	began := time.Now()
-	a := s.exchange(ctx, c)
+	r := s.exchange(ctx, c)
 	latency := time.Since(began)
-	// The pause comes before the turn ends, or the next in the queue would slip through.
-	s.heed(ctx, h, a, last)
-	if c.hold && a.fault == nil && !a.Redirects() {
-		t.freeSlots()
-		c.held = t
+	// A pause or a refusal is noted before the slot is released, or the next in the queue would slip through.
+	s.pauseIfAsked(ctx, h, r, last && !c.once)
+	if ctx.Err() == nil && (r.fault == nil || last || !r.retryable()) {
+		s.countRefusal(c, r)
+	}
+	if c.keepSlot && r.fault == nil && !r.Redirects() {
+		sl.endInFlight()
+		c.kept = sl
 	} else {
-		t.end(a.sent())
+		sl.release(r.sent())
 	}
-	seated := c.seat != nil && a.fault == nil && len(a.Body) > 0
-	if seated {
-		c.seat.Take(ctx)
+	if s.gate.decodeBody(ctx, c, r); r.fault != nil && c.kept != nil {
+		c.kept.release(true) // or a retry would wait for its own slot
+		c.kept = nil
 	}
-	if s.gate.unpack(c, a); seated && a.fault != nil {
-		c.seat.Leave()
-	}
-	s.record(ctx, c, a, latency)
-	return a, nil
+	s.record(ctx, c, r, latency)
+	return r, nil
 }
 
 // record counts and logs an attempt.
-func (s *Session) record(ctx context.Context, c *call, a *answer, latency time.Duration) {
-	if a.sent() {
+func (s *Session) record(ctx context.Context, c *call, r *result, latency time.Duration) {
+	if r.sent() {
 		s.requests.Add(1)
 	}
-	s.logFetch(ctx, c, a, latency)
+	s.logFetch(ctx, c, r, latency)
 }
 
 // sent reports whether the attempt may have reached the host.
-func (a *answer) sent() bool {
-	return a.fault == nil || a.fault.Reason != model.AddressDenied && !errors.Is(a.fault, ErrUnknownHost)
+func (r *result) sent() bool {
+	return r.fault == nil || r.fault.Reason != model.AddressDenied && !errors.Is(r.fault, ErrUnknownHost)
 }
 
-// heed pauses the host if its answer calls for it.
-func (s *Session) heed(ctx context.Context, h *host, a *answer, last bool) {
-	if !passingStatus(a.Status) {
+// pauseIfAsked pauses the host if its answer calls for it.
+func (s *Session) pauseIfAsked(ctx context.Context, h *host, r *result, last bool) {
+	if !retryableStatus(r.Status) {
 		return
 	}
 	n := &s.gate.network
-	wait := retryAfter(a.Header, time.Now())
+	wait := retryAfter(r.Header, time.Now())
 	switch {
 	case wait > n.MaxWait:
-		a.final = true
-		a.fault.Reason = model.RateLimited
-		a.fault.Message = fmt.Sprintf("the site answered %s and asks for a wait of %s (Retry-After), which is longer than `network.max_wait` (%s): it is left alone until then",
-			statusText(a.Status), wait.Round(time.Second), n.MaxWait)
-	case last && !s.visit.Urgent && n.Cooldown > wait && (a.Status == http.StatusTooManyRequests || a.Status == http.StatusServiceUnavailable):
+		r.final = true
+		r.fault.Reason = model.RateLimited
+		r.fault.Message = fmt.Sprintf("the site answered %s and asks for a wait of %s (Retry-After), which is longer than `network.max_wait` (%s): it is left alone until then",
+			statusText(r.Status), wait.Round(time.Second), n.MaxWait)
+	case last && !s.visit.Urgent && n.Cooldown > wait && (r.Status == http.StatusTooManyRequests || r.Status == http.StatusServiceUnavailable):
 		// An urgent request had no retries, and one refusal is too little to shut out every source.
 		wait = n.Cooldown
-		a.fault.Message += fmt.Sprintf("; it is left alone for %s (`network.cooldown`)", wait)
+		r.fault.Message += fmt.Sprintf("; it is left alone for %s (`network.cooldown`)", wait)
 	}
 	if wait > 0 {
 		s.gate.pause(ctx, h, wait)
 	}
 }
 
-// passing reports whether a failed attempt is worth another.
-func (a *answer) passing() bool {
-	if a.final || errors.Is(a.fault, ErrUnknownHost) {
+// retryable reports whether a failed attempt is worth another.
+func (r *result) retryable() bool {
+	if r.final || errors.Is(r.fault, ErrUnknownHost) {
 		return false
 	}
-	return a.fault.Reason == model.Network || a.fault.Reason == model.Timeout || passingStatus(a.fault.HTTPStatus)
+	return r.fault.Reason == model.Network || r.fault.Reason == model.Timeout || retryableStatus(r.fault.HTTPStatus)
 }
 
-func passingStatus(status int) bool {
+func retryableStatus(status int) bool {
 	switch status {
 	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:

@@ -20,8 +20,8 @@ type outage struct {
 	until time.Time
 }
 
-// admit asks robots.txt about c, and notes its Crawl-delay there.
-func (s *Session) admit(ctx context.Context, c *call) error {
+// checkRobots asks robots.txt about c, and notes its Crawl-delay there.
+func (s *Session) checkRobots(ctx context.Context, c *call) error {
 	rules, err := s.rules(ctx, c.url)
 	if err != nil {
 		return err
@@ -66,13 +66,13 @@ func (s *Session) rules(ctx context.Context, u target) (robots.Rules, error) {
 	return rules, err
 }
 
-// robotsFile returns the file as remembered, or else as fetched now.
+// robotsFile returns the file as stored, or else as fetched now.
 func (s *Session) robotsFile(ctx context.Context, origin string) (model.Robots, error) {
 	g := s.gate
 	var file model.Robots
 	var found bool
-	g.useMemory(ctx, "read robots.txt", func(ctx context.Context) (err error) {
-		file, found, err = g.memory.Robots(ctx, origin)
+	g.useStore(ctx, "read robots.txt", func(ctx context.Context) (err error) {
+		file, found, err = g.store.Robots(ctx, origin)
 		return err
 	})
 	if found && isFresh(file.Fetched) {
@@ -83,19 +83,20 @@ func (s *Session) robotsFile(ctx context.Context, origin string) (model.Robots, 
 		return model.Robots{}, err
 	}
 	file = model.Robots{Body: robots.Clip(body), Fetched: time.Now()}
-	g.useMemory(ctx, "save robots.txt", func(ctx context.Context) error { return g.memory.SaveRobots(ctx, origin, file) })
+	g.useStore(ctx, "save robots.txt", func(ctx context.Context) error { return g.store.SaveRobots(ctx, origin, file) })
 	return file, nil
 }
 
 // fetchRobots reads an answer as RFC 9309, 2.3.1 says. No body means no rules.
 func (s *Session) fetchRobots(ctx context.Context, origin string) ([]byte, error) {
-	c, err := newCall(Request{URL: origin + "/robots.txt"})
+	c, err := s.newCall(Request{URL: origin + "/robots.txt"})
 	if err != nil {
 		return nil, err
 	}
 	c.robots = true
 	reply, err := s.follow(ctx, c)
 	if err == nil {
+		reply.Release() // the file is parsed at once, and only its rules are kept
 		return reply.Body, nil
 	}
 	fault, ok := errors.AsType[*model.Fault](err)

@@ -21,12 +21,12 @@ func isFresh(fetched time.Time) bool {
 // robotsCache holds each origin's rules, and lets one caller load them while the others wait.
 type robotsCache struct {
 	mu      sync.Mutex
-	entries map[string]*robotsEntry
+	entries map[string]*cachedRobots
 	swept   time.Time
 }
 
-// robotsEntry is written by its loader until done is closed.
-type robotsEntry struct {
+// cachedRobots is written by its loader until done is closed.
+type cachedRobots struct {
 	done    chan struct{}
 	rules   robots.Rules
 	fetched time.Time // under robotsCache.mu; zero while loading
@@ -34,7 +34,7 @@ type robotsEntry struct {
 	binding bool // err also stands for those who waited
 }
 
-func (e *robotsEntry) expired() bool { return !e.fetched.IsZero() && !isFresh(e.fetched) }
+func (e *cachedRobots) expired() bool { return !e.fetched.IsZero() && !isFresh(e.fetched) }
 
 // get returns the origin's rules. A failure is shared with those who waited for it, but not kept.
 func (c *robotsCache) get(ctx context.Context, origin string, urgent bool, load func() (robots.Rules, time.Time, error)) (robots.Rules, error) {
@@ -64,20 +64,20 @@ func (c *robotsCache) get(ctx context.Context, origin string, urgent bool, load 
 }
 
 // entry returns the origin's entry, and whether it is new and the caller must load it.
-func (c *robotsCache) entry(origin string) (*robotsEntry, bool) {
+func (c *robotsCache) entry(origin string) (*cachedRobots, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if entry := c.entries[origin]; entry != nil && !entry.expired() {
 		return entry, false
 	}
 	if c.entries == nil {
-		c.entries = map[string]*robotsEntry{}
+		c.entries = map[string]*cachedRobots{}
 	}
 	if time.Since(c.swept) > sweepEvery {
 		c.swept = time.Now()
-		maps.DeleteFunc(c.entries, func(_ string, e *robotsEntry) bool { return e.expired() })
+		maps.DeleteFunc(c.entries, func(_ string, e *cachedRobots) bool { return e.expired() })
 	}
-	entry := &robotsEntry{done: make(chan struct{})}
+	entry := &cachedRobots{done: make(chan struct{})}
 	c.entries[origin] = entry
 	return entry, true
 }

@@ -47,9 +47,9 @@ func TestRobotsHoldsForEverySpellingAndHop(t *testing.T) {
 }
 
 func TestRobotsThatIsNotThereAllowsAll(t *testing.T) {
-	for _, answer := range []http.HandlerFunc{reply(401, noPrivate), reply(403, noPrivate), reply(404, noPrivate), moved("/robots.txt")} {
+	for _, result := range []http.HandlerFunc{reply(401, noPrivate), reply(403, noPrivate), reply(404, noPrivate), moved("/robots.txt")} {
 		onWeb(t, func(t *testing.T, w *web) {
-			w.on("/robots.txt", answer)
+			w.on("/robots.txt", result)
 			w.on("/private", ok(""))
 			get(t, w.session(), "http://a.example/private")
 		})
@@ -58,7 +58,7 @@ func TestRobotsThatIsNotThereAllowsAll(t *testing.T) {
 
 func TestRobotsOutageAllowsNothingForThisRun(t *testing.T) {
 	for _, c := range []struct {
-		answer http.HandlerFunc
+		result http.HandlerFunc
 		reason model.Reason
 		words  string
 	}{
@@ -70,7 +70,7 @@ func TestRobotsOutageAllowsNothingForThisRun(t *testing.T) {
 	} {
 		onWeb(t, func(t *testing.T, w *web) {
 			w.options.Memory, w.options.Network.Retries, w.options.Network.Cooldown = &memory{}, 0, 0
-			w.on("/robots.txt", c.answer, ok(""))
+			w.on("/robots.txt", c.result, ok(""))
 			w.on("/p", ok(""))
 			g := w.gate()
 			run := g.Session(Visit{})
@@ -87,10 +87,10 @@ func TestRobotsOutageAllowsNothingForThisRun(t *testing.T) {
 
 func TestLongRobotsIsReadToItsLimit(t *testing.T) {
 	file := strings.Repeat("# padding\n", 50_000) + noPrivate + strings.Repeat("# padding\n", 500_000) + "Disallow: /late\n"
-	for _, answer := range []http.HandlerFunc{ok(file), ok(pack("gzip", file), "Content-Encoding", "gzip")} {
+	for _, result := range []http.HandlerFunc{ok(file), ok(pack("gzip", file), "Content-Encoding", "gzip")} {
 		onWeb(t, func(t *testing.T, w *web) {
 			w.options.Network.MaxBody = 100
-			w.on("/robots.txt", answer)
+			w.on("/robots.txt", result)
 			w.on("/late", ok(""))
 			s := w.session()
 			refused(t, s, "http://a.example/private", model.RobotsDenied, "")

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"sujip/internal/config"
 	"sujip/internal/model"
 )
 
@@ -14,6 +15,7 @@ import (
 type Visit struct {
 	Source       string // for the log
 	IgnoreRobots bool
+	Credentials  config.Credentials // what is secret in the requests, and where it may go
 	// Urgent is for someone who is waiting: no retries, and no delay between this session's requests.
 	Urgent bool
 }
@@ -25,14 +27,15 @@ type Session struct {
 	jar      *jar
 	requests atomic.Int64
 
-	mu      sync.Mutex
-	outages map[string]outage // by origin
-	visited map[string]bool   // by host name; only an urgent session keeps it
+	mu       sync.Mutex
+	outages  map[string]outage   // by origin
+	refusals map[string]refusals // by host name
+	visited  map[string]bool     // by host name; only an urgent session keeps it
 }
 
 // Session starts a session. It needs no closing.
 func (g *Gate) Session(v Visit) *Session {
-	return &Session{gate: g, visit: v, jar: newJar(), outages: map[string]outage{}, visited: map[string]bool{}}
+	return &Session{gate: g, visit: v, jar: newJar(), outages: map[string]outage{}, refusals: map[string]refusals{}, visited: map[string]bool{}}
 }
 
 // Requests returns how many requests were sent, with retries, redirects and robots.txt.
@@ -43,24 +46,41 @@ type Request struct {
 	Method, URL string
 	Header      http.Header
 	Body        []byte
-	// Origin is the start URL: Authorization and Cookie go only to its origin. Empty means URL.
+	// Origin is the start URL, which decides where secrets may go. Empty means URL.
 	Origin     string
 	Validators model.Validators
 	Seat       Seat // may be nil
 }
 
-// Seat lets a caller say when a page is decoded, so that pages which wait for it stay compressed.
-// It is taken once the body has come and the host's turn is over, and the caller leaves it, unless
-// the body turns out to be damaged.
+// Seat is a caller's limit on the pages that it parses at once, so that those which wait stay compressed.
+// The gate takes it before it decodes a body, when the host's slot is already free. The caller leaves it,
+// unless the body turns out to be damaged.
 type Seat interface {
 	Take(ctx context.Context)
 	Leave()
 }
 
-// Fetch returns a 2xx page, or a 304 to a conditional request. Any other outcome is a *model.Fault,
+// Response is a page whose body counts against `network.memory`, so that reading waits when its readers fall behind.
+type Response struct {
+	Page   *model.Page
+	Status int
+	Header http.Header
+
+	memory reservation
+}
+
+// Release stops counting the body, which stays valid. It must come before the caller waits for another
+// request, which may need that memory. It may be called again, and on a nil Response.
+func (r *Response) Release() {
+	if r != nil {
+		r.memory.shrink(0)
+	}
+}
+
+// Load returns a 2xx page, or a 304 to a conditional request. Any other outcome is a *model.Fault,
 // except that it returns ctx's error when ctx ends.
-func (s *Session) Fetch(ctx context.Context, r Request) (*model.Page, error) {
-	c, err := newCall(r)
+func (s *Session) Load(ctx context.Context, r Request) (*Response, error) {
+	c, err := s.newCall(r)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +99,26 @@ func (s *Session) Fetch(ctx context.Context, r Request) (*model.Page, error) {
 		// A 304 need not repeat the validators that it confirms.
 		page.NotModified, page.Validators = true, r.Validators
 	}
-	return page, nil
+	return &Response{Page: page, Status: reply.Status, Header: reply.Header, memory: reply.memory}, nil
+}
+
+// Fetch is Load for a caller that reads one page at a time: the page is released at once.
+func (s *Session) Fetch(ctx context.Context, r Request) (*model.Page, error) {
+	response, err := s.Load(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	response.Release()
+	return response.Page, nil
+}
+
+// Count waits until `network.memory` has room for a page that a browser has rendered, and makes it a Response.
+func (g *Gate) Count(ctx context.Context, page *model.Page) (*Response, error) {
+	memory, err := g.budget.decoded.reserve(ctx, int64(len(page.Body)))
+	if err != nil {
+		return nil, err
+	}
+	return &Response{Page: page, Status: http.StatusOK, memory: memory}, nil
 }
 
 // Permission is the pre-flight answer for a URL.
@@ -96,7 +135,7 @@ func (s *Session) Check(ctx context.Context, rawURL string) Permission {
 	if err != nil {
 		return refuse(err)
 	}
-	// A remembered robots.txt involves no dialling, and so would skip the address rule.
+	// A stored robots.txt involves no dialling, and so would skip the address rule.
 	if _, err := s.gate.dialer.addresses(ctx, u.Hostname()); err != nil {
 		return refuse(err)
 	}

@@ -70,9 +70,9 @@ func TestCredentialsStayWithTheirOrigin(t *testing.T) {
 		fetch(t, s, Request{URL: "http://b.example/detail", Origin: "http://a.example/start", Header: header})
 		page := get(t, s, "http://me:hush@a.example/start")
 		for _, h := range w.seen("") {
-			atHome := h.Host == "a.example" && h.URL.Path != "/robots.txt"
-			same(t, "Authorization at "+h.Host+h.URL.Path, h.Header.Get("Authorization") != "", atHome)
-			same(t, "a secret abroad", !atHome && strings.Contains(fmt.Sprint(h.Header), "hush"), false)
+			atStart := h.Host == "a.example" && h.URL.Path != "/robots.txt"
+			same(t, "Authorization at "+h.Host+h.URL.Path, h.Header.Get("Authorization") != "", atStart)
+			same(t, "a secret abroad", !atStart && strings.Contains(fmt.Sprint(h.Header), "hush"), false)
 			same(t, "Referer", h.Referer(), "")
 		}
 		same(t, "other headers", w.seen("/detail")[0].Header.Get("Accept-Language"), "ko")

@@ -21,7 +21,7 @@ const maxURL = 64 << 10
 type target struct {
 	*url.URL               // without user and password, so that they reach no log and no stored link
 	user     *url.Userinfo // as given
-	host     string        // the name that has the budget
+	host     string        // the name that is paced
 	origin   string
 }
 

@@ -28,8 +28,12 @@ func newTransport(d *dialer, n *config.Network) (*http.Transport, error) {
 		IdleConnTimeout:        30 * time.Second,
 		MaxResponseHeaderBytes: 256 << 10,
 		ForceAttemptHTTP2:      true,
-		// Without pings, every retry would go down the same dead connection.
-		HTTP2: &http.HTTP2Config{SendPingTimeout: n.ReadTimeout, PingTimeout: n.ConnectTimeout},
+		HTTP2: &http.HTTP2Config{
+			// Without pings, every retry would go down the same dead connection.
+			SendPingTimeout: n.ReadTimeout, PingTimeout: n.ConnectTimeout,
+			// By default, net/http would take in 4 MB of each body that waits for memory.
+			MaxReceiveBufferPerStream: smallBody,
+		},
 	}, nil
 }
 
@@ -39,7 +43,7 @@ var errHungUp = errors.New("the server closed the connection without an answer")
 // net/http sends the request again at once, outside the pace and the count of retries. It asks
 // for the proxy before each try, and that is the only hook that can stop it.
 func refuseReplay(req *http.Request) (*url.URL, error) {
-	if w, ok := req.Context().Value(watchKey{}).(*watch); ok && w.sent.Load() {
+	if w, ok := req.Context().Value(timeoutsKey{}).(*timeouts); ok && w.sent.Load() {
 		return nil, errHungUp
 	}
 	return nil, nil

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-func TestASuccessorServesTheWaitThatIsOwedAndThenItsOwnPace(t *testing.T) {
+func TestAReloadedGateWaitsOutTheOldDelayAndThenKeepsItsOwn(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {
 		w.on("/p/", ok(""))
 		w.delay(10 * time.Second)
@@ -13,7 +13,7 @@ func TestASuccessorServesTheWaitThatIsOwedAndThenItsOwnPace(t *testing.T) {
 		get(t, old.Session(Visit{}), "http://a.example/p/0")
 		w.delay(3 * time.Second)
 		next := w.gate()
-		next.Succeed(old)
+		next.ShareLimits(old)
 		get(t, next.Session(Visit{IgnoreRobots: true}), "http://a.example/p/1")
 		get(t, old.Session(Visit{}), "http://a.example/p/2")
 		w.wantTimes("/p/", 0, 10, 13)
