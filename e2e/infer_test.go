@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -45,6 +46,28 @@ func TestAddThenRunGivesATable(t *testing.T) {
 	contains(t, fileOf(p, "sujip.yaml"), "# mine\n")
 	contains(t, p.sujip(0, "add", site.URL+"/news").out, "sujip run news-2")
 	contains(t, p.sujip(2, "add", site.URL+"/news", "--name", "NEWS").err, "already a source")
+}
+
+func TestAddReadsABoardThatScriptsOpenAndPage(t *testing.T) {
+	t.Parallel()
+	p, site := newProject(t), testkit.NewSite(t)
+	site.Handle("/list.do", func(w http.ResponseWriter, r *http.Request) {
+		page, _ := strconv.Atoi(cmp.Or(r.PostFormValue("pageIndex"), "1"))
+		const row = `<tr><td><a href="javascript:fn_view('70#')">장학생 선발 공고 #차</a><td>2025.09.03`
+		fmt.Fprint(w, `<meta charset="utf-8"><p class="total">총 <b>12</b>건</p>`, stories(`<table class="bbs">`, row, 5*page-4, min(5*page, 12)), `</table>`,
+			stories(`<div class="paging">`, `<a href="javascript:fn_page(#)">#</a>`, 1, 3), `</div>
+			<form name="frm" method="post"><input type="hidden" name="pageIndex" value="1"><input type="hidden" name="no"></form>
+			<script>
+			function fn_page(n) { document.frm.pageIndex.value = n; document.frm.submit() }
+			function fn_view(n) { document.frm.no.value = n; document.frm.action = "/view.do"; document.frm.submit() }
+			</script>`)
+	}).Handle("/view.do", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `<meta charset="utf-8"><h1>장학생 선발 공고 %s차</h1>`, strings.TrimPrefix(r.FormValue("no"), "70"))
+	})
+	p.config("")
+	contains(t, p.sujip(0, "add", site.URL+"/list.do", "--name", "board").out, "key: [id]", "total: p.total")
+	same(t, "new rows", p.run(model.OK).New, 12)
+	contains(t, p.sql("SELECT url FROM board WHERE id = '7012'"), site.URL+"/view.do?no=7012")
 }
 
 func TestAddWithAFileCreatesTheConfigAndMakesNoRequest(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/html/atom"
 
-	"sujip/internal/extract"
+	"sujip/internal/loosejson"
 )
 
 // array is an array of objects in a page's data.
@@ -76,7 +76,7 @@ func (doc *document) arrays() []array {
 		} else if kind == "application/json" || kind == "application/ld+json" {
 			jsonIn += `[type="` + kind + `"]`
 		}
-		for data := range extract.Literals(n.FirstChild.Data) {
+		for data := range loosejson.Literals(n.FirstChild.Data) {
 			found = append(found, arraysIn(data, jsonIn)...)
 		}
 	}

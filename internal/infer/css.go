@@ -69,7 +69,7 @@ func nameRisk(name string) int {
 		return riskVarying
 	case p.utility.MatchString(name):
 		return riskLooks
-	case rolesOf(name)&^(menu|aside|struck) != 0:
+	case rolesOf(name)&^(menu|aside|chargeRole) != 0:
 		return riskMeaningful
 	default:
 		return riskNamed

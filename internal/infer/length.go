@@ -48,9 +48,9 @@ type statement struct {
 
 // setLength sets pages.total and pages.max from what the page says of its list, or notes that the rest of it is out of reach.
 func (doc *document) setLength(d *Draft, listed []listItem, count int, pagers []*node) {
-	said := doc.statement(listed, pagers)
+	said := doc.statement(listed, count, pagers)
 	if !d.paged() {
-		if said.at != nil && said.total > count {
+		if said.total > count {
 			d.note("the page speaks of %d items and shows %d, but no plain link leads to the rest: see `pages` in docs/sources.md", said.total, count)
 		} else if len(pagers) > 0 {
 			d.note("the list seems to have more pages, but no plain link leads to them: see `pages` in docs/sources.md")
@@ -58,7 +58,7 @@ func (doc *document) setLength(d *Draft, listed []listItem, count int, pagers []
 		return
 	}
 	pages := max(said.pages, said.highest)
-	if said.at != nil && said.total > count {
+	if said.total > count {
 		needed := (said.total + count - 1) / count
 		// A total ends the list when it is reached, so pinned rows that it does not count would cost the last page.
 		sure := said.perPage == count || said.perPage == 0 && needed >= pages && (said.pages == 0 || needed == pages) && !hasPinned(listed)
@@ -91,7 +91,7 @@ func hasPinned(listed []listItem) bool {
 		len(splitBy(listed, func(e listItem) *node { return e.item.up })) == 2 || len(splitBy(listed, func(e listItem) string { return e.item.label })) > 1
 }
 
-func (doc *document) statement(listed []listItem, pagers []*node) statement {
+func (doc *document) statement(listed []listItem, count int, pagers []*node) statement {
 	const widest, near = 90, 1500
 	var said statement
 	var totals []statement
@@ -109,7 +109,7 @@ func (doc *document) statement(listed []listItem, pagers []*node) statement {
 			said.highest = max(said.highest, pageOf(n))
 		}
 		far := listed != nil && (n.offset < listed[0].item.offset-near || n.offset > listed[len(listed)-1].item.offset+near)
-		if n.width == 0 || n.width > widest || far || n.link != nil || n.region&(aside|hidden) != 0 || n.region&menu != 0 && !inPager(n) || !hasDigit(n.text()) {
+		if n.width == 0 || n.width > widest || far || n.link != nil || n.region&(aside|hidden) != 0 || !hasDigit(n.text()) {
 			continue
 		}
 		said.pages = max(said.pages, number(lengths().pages.FindStringSubmatch(n.text())))
@@ -119,6 +119,8 @@ func (doc *document) statement(listed []listItem, pagers []*node) statement {
 			totals = append(totals, statement{total: number(groups), at: n})
 		}
 	}
+	// A small figure is the basket's.
+	totals = slices.DeleteFunc(totals, func(s statement) bool { return s.total < count })
 	if spans := slices.DeleteFunc(slices.Clone(totals), func(s statement) bool { return s.perPage == 0 }); len(spans) > 0 {
 		totals = spans
 	}

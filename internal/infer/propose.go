@@ -15,6 +15,7 @@ import (
 	"sujip/internal/config"
 	"sujip/internal/extract"
 	"sujip/internal/html/dom"
+	"sujip/internal/loosejson"
 	"sujip/internal/model"
 	"sujip/internal/value"
 )
@@ -152,9 +153,8 @@ func builtInFormat(body []byte) config.Format {
 
 func wholeJSON(body []byte) (gjson.Result, bool) {
 	if body = bytes.TrimSpace(body); len(body) > 0 && (body[0] == '{' || body[0] == '[') {
-		for data := range extract.Literals(string(body)) {
-			return data, true
-		}
+		data, err := loosejson.First(string(body))
+		return data, err == nil
 	}
 	return gjson.Result{}, false
 }

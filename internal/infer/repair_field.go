@@ -151,6 +151,9 @@ func convert(form config.Form, as model.Type, text string, c value.Context) mode
 		as = model.Text
 	}
 	if v := value.Read(as, cut(form, text), c); v.IsSet() {
+		if as == model.URL {
+			v.Text = value.DropParams(v.Text, form.DropParams)
+		}
 		return v
 	}
 	return model.Value{}

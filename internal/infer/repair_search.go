@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/net/html"
+
+	"sujip/internal/html/dom"
 	"sujip/internal/model"
 	"sujip/internal/value"
 )
@@ -67,8 +70,7 @@ func (fs *fieldSearch) drifted(want, got string, r css, at location) bool {
 
 // superseded reports whether a location has a price that the page strikes out in favour of another. It may well be the stored one.
 func (fs *fieldSearch) superseded(i int, at location, got string) bool {
-	if at.node == nil || fs.as != model.Price && fs.as != model.Number || rolesOf(fs.field.Name+" "+fs.form.Select)&struck != 0 ||
-		slices.Contains(words(fs.field.Name), "list") || at.width > 2*shortText ||
+	if at.node == nil || fs.as != model.Price && fs.as != model.Number || fs.wantsFormerPrice() || at.width > 2*shortText ||
 		!slices.ContainsFunc(at.all(), func(n *node) bool { return n.region&^fs.items[i].region&struck != 0 && looksLikePrice(n) }) {
 		return false
 	}
@@ -80,6 +82,13 @@ func (fs *fieldSearch) superseded(i int, at location, got string) bool {
 		}
 	}
 	return fs.prices[i] != "" && fs.prices[i] != got
+}
+
+// wantsFormerPrice reports whether the field is named as one that holds the price before a sale, or selected that.
+func (fs *fieldSearch) wantsFormerPrice() bool {
+	names := strings.ReplaceAll(fs.field.Name, "_", "-") + " " + strings.NewReplacer(".", " ", "#", " ").Replace(fs.form.Select)
+	return dom.Superseded(&html.Node{Type: html.ElementNode, Attr: []html.Attribute{{Key: "class", Val: names}}}) ||
+		slices.ContainsFunc(strings.Fields(fs.form.Select), func(part string) bool { return part == "del" || part == "s" })
 }
 
 func (fs *fieldSearch) currentPrice(within *node) string {

@@ -15,7 +15,7 @@ import (
 )
 
 // role is what an element's tag and names say that it is for.
-type role uint16
+type role uint32
 
 const (
 	// The roles of a region, which pass to all that it holds.
@@ -31,6 +31,7 @@ const (
 	summaryRole
 	bylineRole
 	codeRole
+	chargeRole // an amount beside the price
 	itemRole
 	nextRole
 	pagerRole
@@ -40,11 +41,9 @@ const (
 var roleWords = sync.OnceValue(func() map[string]role {
 	words := map[string]role{}
 	for r, list := range map[role]string{
-		menu: "nav navbar navigation menu menus submenu megamenu dropdown gnb lnb snb footer foot breadcrumb breadcrumbs sitemap " +
-			"topbar masthead tagcloud social share facet facets filter filters cookie modal",
-		aside: "sidebar sidebars aside side popular related recommended recommend recommendations trending ranking " +
-			"bestsellers carousel slider swiper slick ticker banner ads advert sponsored comments blogroll",
-		struck:      "old was original origin regular strike strikethrough through compare before rrp msrp consumer",
+		// These are no part of what package dom calls a sidebar, but they are never a page's main list.
+		aside:       "side foot sitemap ranking bestsellers carousel slider swiper slick ticker banner comments",
+		chargeRole:  "shipping delivery point points mileage reward unit monthly installment installments coupon",
 		widgetRole:  "widget",
 		content:     "main",
 		titleRole:   "title tit subject subj headline heading name ttl",
@@ -111,9 +110,27 @@ func rolesOf(name string) role {
 	if len(parts) > 1 && slices.Contains([]string{"has", "no", "with", "without", "tag", "category"}, parts[0]) && parts[1] != "name" {
 		return roleWords()[parts[len(parts)-1]] & itemRole
 	}
-	var roles role
+	roles := regionRoles(dom.NameRegion(name))
 	for _, word := range parts {
 		roles |= roleWords()[word]
+	}
+	// filter-results is the list, and not its filter.
+	if len(parts) > 0 && parts[len(parts)-1] == "results" {
+		roles &^= menu | aside
+	}
+	return roles
+}
+
+func regionRoles(region dom.Region) role {
+	var roles role
+	if region&(dom.Navigation|dom.Footer) != 0 {
+		roles |= menu
+	}
+	if region&dom.Sidebar != 0 {
+		roles |= aside
+	}
+	if region&dom.Main != 0 {
+		roles |= content
 	}
 	return roles
 }
@@ -166,36 +183,31 @@ func (n *node) ownRegion() role {
 	if n.central && n.linkWidth < n.width*9/10 || n.width > n.doc.width*6/10 && n.DataAtom != atom.Ul && n.DataAtom != atom.Ol && (n.linkWidth < n.width*9/10 || n.DataAtom == atom.Body) {
 		region &= content
 	}
-	if n.width < shortText && n.roles&struck != 0 || strings.Contains(n.attr("style"), "line-through") {
-		region |= struck
+	if region&aside != 0 && n.isProduct() {
+		region &^= aside
 	}
-	switch n.DataAtom {
-	case atom.Nav, atom.Footer, atom.Header, atom.Dialog:
+	// A tag or an ARIA role is the author's word, whatever the element's size.
+	region |= regionRoles(dom.RegionOf(&html.Node{DataAtom: n.DataAtom, Attr: []html.Attribute{{Key: "role", Val: n.attr("role")}}}))
+	if n.DataAtom == atom.Header {
 		region |= menu
-	case atom.Aside:
-		region |= aside
-	case atom.Main:
-		region |= content
-	case atom.Del, atom.S, atom.Strike:
+	}
+	if n.width > 0 && n.width < shortText && dom.Superseded(n.Node) {
 		region |= struck
 	}
-	for _, a := range n.Attr {
-		switch {
-		case a.Key == "hidden", a.Key == "style" && strings.Contains(strings.ReplaceAll(a.Val, " ", ""), "display:none"):
-			region |= hidden
-		case a.Key != "role":
-		case a.Val == "navigation", a.Val == "menu", a.Val == "menubar", a.Val == "contentinfo", a.Val == "banner":
-			region |= menu
-		case a.Val == "complementary":
-			region |= aside
-		case a.Val == "main":
-			region |= content
-		}
+	if dom.Hidden(n.Node) {
+		region |= hidden
 	}
 	if n.underAsideHeading() {
 		region |= aside
 	}
 	return region
+}
+
+// isProduct reports whether n is one of a shop's tiles, which may be marked "promo" or "popular" and still be in the list.
+func (n *node) isProduct() bool {
+	label := rolesOf(n.label)
+	return label&itemRole != 0 && label&aside == 0 && (n.twin > 0 || n.nth < len(n.up.children) && n.up.children[n.nth].label == n.label) &&
+		slices.ContainsFunc(n.leading(), looksLikePrice)
 }
 
 // underAsideHeading reports whether n holds several links, right after a caption such as "Popular posts".
