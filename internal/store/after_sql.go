@@ -161,10 +161,15 @@ func (s statement) writtenTables() (tables []tableName) {
 	if !writes {
 		return nil
 	}
-	qualified := false
+	qualified, digits := false, ""
 	for _, token := range s.tokens {
-		upper := strings.ToUpper(token)
-		switch {
+		// Each digit at the start of a name is a token.
+		if token = digits + token; strings.Trim(token, "0123456789") == "" {
+			digits = token
+			continue
+		}
+		digits = ""
+		switch upper := strings.ToUpper(token); {
 		case slices.Contains(ends, upper):
 			return tables
 		case token == ".":

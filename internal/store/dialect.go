@@ -66,6 +66,8 @@ type dialect struct {
 	untyped                bool // a column holds any value, whatever its declared type
 	// reservedColumns are the names, in lower case, that the database keeps for itself.
 	reservedColumns []string
+	// rowidNames are reserved only for ALTER TABLE: a new table may have such columns.
+	rowidNames []string
 	// waitBriefly shortens the transaction's waits for locks to alterWait.
 	waitBriefly string
 	// lockSchema, where set, keeps two processes from changing tables at once, and selects 1 if it got the lock.
@@ -77,6 +79,8 @@ type dialect struct {
 	// round, where set, returns a canonical decimal as it would read after being stored.
 	round  func(text string) string
 	scales *scales
+	// wholeDigits, where set, is the most digits that a decimal can have before its point.
+	wholeDigits int
 }
 
 func dialectOf(database string) (*dialect, error) {

@@ -43,6 +43,7 @@ func mysql() *dialect {
 		lockSchema:      "SELECT COALESCE(GET_LOCK(" + mysqlLock + ", " + seconds(lockWait) + "), 0)",
 		unlockSchema:    "SET @released = RELEASE_LOCK(" + mysqlLock + "), lock_wait_timeout = " + seconds(lockWait),
 		bindTime:        zonelessTime,
+		wholeDigits:     35,
 		scales: &scales{
 			steps: []int{2, 4, 8, 18, 30},
 			sql: `SELECT column_name, numeric_scale FROM information_schema.columns

@@ -100,9 +100,11 @@ func (t *Tx) extendTable(ctx context.Context, plan *model.Plan, state tableState
 	return nil
 }
 
+const appendKey = "none (`mode: append`)"
+
 func keyText(plan *model.Plan) string {
 	if plan.Mode == model.Append {
-		return "none (`mode: append`)"
+		return appendKey
 	}
 	return "[" + strings.Join(plan.Key, ", ") + "]"
 }
@@ -121,13 +123,18 @@ func (t *Tx) ensureKey(ctx context.Context, plan *model.Plan) error {
 	if !recorded {
 		return t.do(ctx, "INSERT INTO sujip_keys (table_name, source, key_fields) VALUES (?, ?, ?)", plan.Table, plan.Source, want)
 	}
-	var rows int
-	if err := t.row(ctx, "SELECT COUNT(*) FROM "+t.d.quote(plan.Table)+" WHERE _source = ?", plan.Source).Scan(&rows); err != nil {
+	var rows, confirmed int
+	ofSource := " FROM " + t.d.quote(plan.Table) + " WHERE _source = ?"
+	if err := t.row(ctx, "SELECT COUNT(*), COUNT(_first_run)"+ofSource, plan.Source).Scan(&rows, &confirmed); err != nil {
 		return err
 	}
-	if rows > 0 {
+	// Provisional rows are read again under the new key, as after `keys_collide`. Those of `append` never would be.
+	if confirmed > 0 || rows > 0 && have == appendKey {
 		return model.Faultf(model.Database, "the key was %s and is now %s, so the %d stored rows would come again as new: "+
 			"put the key back, give the source a new `table`, or delete its rows from `%s`", have, want, rows, plan.Table)
+	}
+	if err := t.do(ctx, "DELETE"+ofSource, plan.Source); err != nil {
+		return err
 	}
 	return t.do(ctx, "UPDATE sujip_keys SET key_fields = ? WHERE table_name = ? AND source = ?", want, plan.Table, plan.Source)
 }
@@ -153,6 +160,10 @@ func missingColumns(plan *model.Plan, state tableState) (missing []model.Column,
 // addFields records the columns before the DDL, as createTable does.
 func (t *Tx) addFields(ctx context.Context, table string, columns []model.Column, state tableState) error {
 	for _, column := range columns {
+		if slices.Contains(t.d.rowidNames, strings.ToLower(column.Name)) {
+			return model.Faultf(model.Database, "SQLite keeps the name `%s` for itself in a table that exists, as `%s` does: "+
+				"give the field another name, or the source a new `table`", column.Name, table)
+		}
 		if _, known := state.record(column.Name); known {
 			if err := t.noteRestored(ctx, table, column.Name); err != nil {
 				return err

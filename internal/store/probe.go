@@ -47,7 +47,7 @@ func OutageOf(err error) Outage {
 func (s *Store) Probe(ctx context.Context) error {
 	err := s.reopenFile(ctx)
 	if err == nil {
-		err = s.probe(ctx)
+		err = s.probe(ctx, probeWait)
 	}
 	if err == nil || OutageOf(err) != "" {
 		return err
@@ -58,9 +58,9 @@ func (s *Store) Probe(ctx context.Context) error {
 	return &model.Fault{Reason: model.Database, Message: err.Error(), Cause: outageError{err, Down}}
 }
 
-func (s *Store) probe(ctx context.Context) error {
+func (s *Store) probe(ctx context.Context, wait time.Duration) error {
 	commits := s.commits.Load()
-	limited, cancel := context.WithTimeout(ctx, probeWait)
+	limited, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	var err error
 	if s.wasFull.Load() {

@@ -56,7 +56,9 @@ func TestEachUsualErrorHasItsAdvice(t *testing.T) {
 		if at.Scheme == "postgres" {
 			got(admin.Exec("GRANT SELECT ON ALL TABLES IN SCHEMA public TO " + user))
 		}
-		openFixture(t, reader).has("SELECT title FROM shop", "a")
+		f := openFixture(t, reader)
+		f.has("SELECT title FROM shop", "a")
+		same(t, "outage", OutageOf(f.Probe(t.Context())), ReadOnly)
 	})
 }
 
@@ -64,11 +66,11 @@ func TestAServerThatIsDownOrSilent(t *testing.T) {
 	silent := got(net.Listen("tcp", "127.0.0.1:0"))
 	defer silent.Close()
 	closed := fmt.Sprint("127.0.0.1:", testkit.FreePort(t))
-	for _, form := range []string{"postgres://u:s3cr3t@%s/app?connect_timeout=1", "mysql://u:s3cr3t@%s/app?connect_timeout=1"} {
+	for _, form := range []string{"postgres://u:s3cr3t@%s/app?connect_timeout=1", "mysql://u:s3cr3t@%s/app?connect_timeout=1",
+		"sqlserver://u:s3cr3t@%s?database=app&connect_timeout=1"} {
 		refusedQuietly(t, fmt.Sprintf(form, closed), down)
 		refusedQuietly(t, fmt.Sprintf(form, silent.Addr()), down)
 	}
-	refusedQuietly(t, "sqlserver://u:s3cr3t@"+closed+"?database=app", down)
 }
 
 func TestWrongURLs(t *testing.T) {
@@ -76,6 +78,8 @@ func TestWrongURLs(t *testing.T) {
 		"postgres://u:s3cr3t/x@127.0.0.1/app":                    "percent-encode",
 		"postgres://u@127.0.0.1/app?password=s3cr3t&sslmode=yes": "sslmode",
 		"postgres://u:s3cr3t@127.0.0.1/app?max_connections=1":    "a number from 4",
+		"postgres://u:s3cr3t@127.0.0.1/app?gssencmode=require":   "cannot do what `gssencmode`",
+		"postgres://u:s3cr3t@127.0.0.1/app?keepalives_idle=soon": "must be a number",
 		"mysql://u:s3cr3t@127.0.0.1":                             "names no database",
 		"mysql://u:s3cr3t@127.0.0.1/app?sslmod=required":         "unknown option `sslmod`",
 		"mysql://u:s3cr3t@127.0.0.1/app?ssl-mode=yes":            "must be disabled",
@@ -97,15 +101,16 @@ func TestAStoreOutlivesARestart(t *testing.T) {
 			together(t, 4, func(int) error { return f.AddSource(t.Context(), "shop") })
 			server.Stop()
 			server.Start(t)
-			must(t, f.Pause(t.Context(), "a.example", noon))
+			must(t, f.Probe(t.Context()))
 			f.add(plan, 1, titles("after")...)
 			f.has("SELECT title FROM shop ORDER BY _id", "before after")
 
 			server.Stop()
 			_, err := f.SourceState(t.Context(), "shop")
 			refused(t, err, string(down))
-			err = f.Pause(t.Context(), "a.example", noon)
+			err = f.Probe(t.Context())
 			refused(t, err, string(down))
+			same(t, "outage", OutageOf(err), Down)
 			same(t, "unwell", f.Unwell(t.Context(), err), true)
 		})
 	}

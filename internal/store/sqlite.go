@@ -43,6 +43,7 @@ func sqlite() *dialect {
 
 		likeIgnoresCase: true,
 		idNeedsNoIndex:  true,
+		rowidNames:      []string{"rowid", "oid"},
 		untyped:         true,
 	}
 }

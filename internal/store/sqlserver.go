@@ -63,6 +63,7 @@ func sqlserver() *dialect {
 			}
 			return number.Round(sqlserverScale).String()
 		},
+		wholeDigits: 38 - sqlserverScale,
 		scales: &scales{
 			steps:     []int{2, 4, 8, sqlserverScale},
 			sql:       "SELECT name, scale FROM sys.columns WHERE object_id = OBJECT_ID(QUOTENAME(?)) AND TYPE_NAME(system_type_id) = 'decimal'",
