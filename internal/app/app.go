@@ -125,6 +125,20 @@ func IsInvalid(err error) bool {
 	return ok
 }
 
+// refusal is a config that a command cannot start with.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+// Refused is Invalid for an error that lies in the config, and not in the call.
+func Refused(err error) error { return Invalid(refusal{err}) }
+
+// IsRefusal reports whether an error is that of a refused config.
+func IsRefusal(err error) bool {
+	_, ok := errors.AsType[refusal](err)
+	return ok
+}
+
 // List joins names for a message.
 func List(names []string) string {
 	const most = 12

@@ -7,6 +7,7 @@ import (
 	"sujip/internal/collect"
 	"sujip/internal/config"
 	"sujip/internal/model"
+	"sujip/internal/notify/outage"
 	"sujip/internal/stream/crawler"
 )
 
@@ -22,18 +23,21 @@ func (a *App) Crawl(ctx context.Context, in CrawlInput) (RunResult, error) {
 	if err != nil {
 		return RunResult{}, err
 	}
-	client, err := a.needRedis(ctx, "crawl")
+	m := a.monitor("crawl")
+	client, err := a.needRedis(ctx, m)
 	if err != nil {
 		return RunResult{}, err
 	}
 	a.warn()
 	if in.Enqueue {
+		m.report(ctx, a, outage.Config, nil)
 		return collectAll(ctx, in.RunInput, sources, a.enqueue), nil
 	}
 	publisher, err := a.crawler(client)
 	if err != nil {
 		return RunResult{}, err
 	}
+	m.report(ctx, a, outage.Config, nil)
 	// The loaders hear of every source first, so that they do not leave before the last has started.
 	runs, errs := map[string]*crawler.Announced{}, map[string]error{}
 	for _, source := range sources {

@@ -10,6 +10,7 @@ import (
 	"sujip/internal/config"
 	"sujip/internal/ingest"
 	"sujip/internal/notify/alert"
+	"sujip/internal/notify/outage"
 	"sujip/internal/schedule"
 	"sujip/internal/store"
 )
@@ -34,6 +35,9 @@ type Daemon struct {
 	build     func(cfg *config.Config, previous *generation) (*generation, error)
 	scheduler *schedule.Scheduler
 	history   history
+	monitor   *monitor
+	looked    chan struct{} // closed once the database has been probed
+	reloaded  chan struct{} // has the monitor look at once
 	// Each of these holds a token for each slot that is taken.
 	slots, callers, searches, longReads chan struct{}
 
@@ -61,11 +65,14 @@ type generation struct {
 // StartDaemon returns a Daemon that works in the background until ctx ends or Stop is called.
 // The runs that have to catch up already count as running.
 func (a *App) StartDaemon(ctx context.Context, in DaemonInput) (*Daemon, error) {
+	m := a.monitor("serve")
+	m.noteDeletion(ctx, a)
 	db, err := a.store(ctx)
 	if err != nil {
+		m.report(ctx, a, outage.Database, err)
 		return nil, err
 	}
-	d, err := a.startDaemon(ctx, db, in.Concurrency, func(cfg *config.Config, previous *generation) (*generation, error) {
+	d, err := a.startDaemon(ctx, db, m, in.Concurrency, func(cfg *config.Config, previous *generation) (*generation, error) {
 		if err := in.Check(cfg); err != nil {
 			return nil, err
 		}
@@ -73,6 +80,8 @@ func (a *App) StartDaemon(ctx context.Context, in DaemonInput) (*Daemon, error) 
 	})
 	if err == nil {
 		d.Go(alert.New(d.Config, db, a.Log).Follow)
+	} else if store.OutageOf(err) != "" {
+		m.report(ctx, a, outage.Database, err)
 	}
 	return d, err
 }
@@ -102,9 +111,10 @@ func (a *App) generation(db *store.Store, previous *generation) (*generation, er
 		}}, nil
 }
 
-func (a *App) startDaemon(ctx context.Context, db *store.Store, concurrency int, build func(*config.Config, *generation) (*generation, error)) (*Daemon, error) {
+func (a *App) startDaemon(ctx context.Context, db *store.Store, m *monitor, concurrency int, build func(*config.Config, *generation) (*generation, error)) (*Daemon, error) {
 	d := &Daemon{
 		db: db, Log: a.Log, build: build, scheduler: schedule.New(), active: map[string]*activeRun{},
+		monitor: m, looked: make(chan struct{}), reloaded: make(chan struct{}, 1),
 		slots: make(chan struct{}, concurrency), callers: make(chan struct{}, maxCallers),
 		searches: make(chan struct{}, maxSearches), longReads: make(chan struct{}, maxLongReads),
 	}
@@ -118,6 +128,8 @@ func (a *App) startDaemon(ctx context.Context, db *store.Store, concurrency int,
 	files := loadedFingerprint(a.Config)
 	d.Go(func(ctx context.Context) { d.watch(ctx, files) })
 	d.Go(d.recoverDead)
+	m.recovered = d.catchUp
+	d.Go(d.watchHealth)
 	return d, nil
 }
 

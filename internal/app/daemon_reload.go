@@ -6,14 +6,20 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"go.yaml.in/yaml/v4"
+
 	"sujip/internal/config"
+	"sujip/internal/store"
 )
 
 const (
 	pollEvery = 500 * time.Millisecond
+	// stillFor is how long a change must stand still, since half of a file may well be a valid config.
+	stillFor = 2 * time.Second
 	// retryEvery is how often a refused config is tried again unchanged: what it lacks may be
 	// a file that the config in force knows nothing of.
 	retryEvery = 5 * time.Second
@@ -21,15 +27,17 @@ const (
 
 // watch polls, which also sees through an editor's rename and a ConfigMap's swapped link.
 func (d *Daemon) watch(ctx context.Context, loaded string) {
-	last, tried := loaded, time.Now()
+	last, changed, next := loaded, time.Now(), time.Now()
 	for pause(ctx, pollEvery) {
 		now := fingerprint(d.Config())
-		// Half of a file may well be a valid config, so a change must stand still for one round.
-		if now == last && (now != loaded || d.ReloadError() != nil && time.Since(tried) >= retryEvery) {
-			d.reload(ctx)
-			loaded, tried = now, time.Now()
+		if now != last {
+			last, changed, next = now, time.Now(), time.Time{}
 		}
-		last = now
+		if time.Since(changed) >= stillFor && !time.Now().Before(next) && (now != loaded || d.ReloadError() != nil) {
+			if next = time.Now().Add(retryEvery); d.reload(ctx, now) {
+				loaded = now
+			}
+		}
 	}
 }
 
@@ -65,20 +73,25 @@ func fingerprint(cfg *config.Config) string {
 	return text.String()
 }
 
-func (d *Daemon) reload(ctx context.Context) {
+// reload takes or refuses the files that have this fingerprint. It reports whether it could judge them.
+func (d *Daemon) reload(ctx context.Context, files string) bool {
 	old := d.Config()
 	cfg, err := config.Load(old.Path)
-	switch {
-	case err != nil:
-	case cfg.Database != old.Database:
-		err = errors.New("`database` has changed, which takes a restart: restart sujip, or put it back")
-	default:
-		if err = d.adopt(ctx, cfg); err != nil {
+	if err == nil {
+		err = checkReplacement(old, cfg)
+	}
+	if fingerprint(old) != files {
+		return false
+	}
+	if err == nil {
+		if err = d.adopt(ctx, cfg); store.OutageOf(err) != "" {
+			return false // the config is not at fault
+		} else if err != nil {
 			err = errors.New(cfg.Hide(err.Error()))
 		}
 	}
 	if ctx.Err() != nil {
-		return
+		return false
 	}
 	if err != nil {
 		err = errors.New(old.Hide(err.Error()))
@@ -92,6 +105,52 @@ func (d *Daemon) reload(ctx context.Context) {
 	} else if before == nil || before.Error() != err.Error() {
 		d.Log.Error("the changed config is refused, and the old one stays in force", "error", err)
 	}
+	select {
+	case d.reloaded <- struct{}{}:
+	default:
+	}
+	return true
+}
+
+// checkReplacement refuses a valid config that a running process cannot take, or that looks like a file whose writing broke off.
+func checkReplacement(old, next *config.Config) error {
+	for _, file := range next.Files {
+		hadSources := slices.ContainsFunc(old.Sources, func(source *config.Source) bool { return source.File == file })
+		if file != next.Path && !hadSources {
+			continue
+		}
+		if empty, err := isEmpty(file); err != nil {
+			return err
+		} else if empty {
+			return fmt.Errorf("%s is empty, as if its writing had broken off: write it again, or give it an empty list of sources, as []", file)
+		}
+	}
+	was, is := strings.TrimSpace(old.Server.Token.Reveal()), strings.TrimSpace(next.Server.Token.Reveal())
+	switch {
+	case is != was && strings.HasPrefix(was, is):
+		return errors.New("`server.token` is gone or cut short: put it back, or restart sujip if that is meant")
+	case next.Database != old.Database:
+		return errors.New("`database` has changed, which takes a restart: restart sujip, or put it back")
+	case len(old.Sources) > 0 && len(next.Sources) == 0 && len(next.Include) == 0 && !listsNoSources(next.Path):
+		return errors.New("every source is gone, as if the writing of the file had broken off: write `sources: []` if that is meant")
+	}
+	return nil
+}
+
+// isEmpty reports whether a file holds nothing but comments and white space.
+func isEmpty(file string) (bool, error) {
+	data, err := os.ReadFile(file)
+	var content any
+	return yaml.Unmarshal(data, &content) == nil && content == nil, err
+}
+
+// listsNoSources tells `sources: []` from a `sources` that is missing or has no value.
+func listsNoSources(file string) bool {
+	data, err := os.ReadFile(file)
+	var content struct {
+		Sources *[]struct{} `yaml:"sources"`
+	}
+	return err == nil && yaml.Unmarshal(data, &content) == nil && content.Sources != nil
 }
 
 // adopt puts a config in force, whole or not at all.

@@ -55,8 +55,8 @@ func (d *Daemon) held(ctx context.Context, g *generation, name string) (bool, er
 }
 
 // withWorkers returns the sources that wait for a worker, or are being crawled by one.
-func (g *generation) withWorkers(ctx context.Context) (map[string]bool, error) {
-	if client := g.redis(); client != nil {
+func (a *App) withWorkers(ctx context.Context) (map[string]bool, error) {
+	if client := a.redis(); client != nil {
 		return client.Busy(ctx)
 	}
 	return nil, nil

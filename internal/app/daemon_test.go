@@ -89,6 +89,7 @@ func (b *bench) build(cfg *config.Config, _ *generation) (*generation, error) {
 		return nil, errors.New("no parts for " + cfg.Server.Token.Reveal())
 	}
 	g := &generation{App: quietApp(cfg)}
+	g.db.value = b.db
 	g.leases = g.ingester(b.db)
 	sink := g.leases.Local()
 	if cfg.Agent == "watched" {
@@ -121,7 +122,8 @@ func (b *bench) start(concurrency int) *Daemon {
 }
 
 func (b *bench) startWith(cfg *config.Config, concurrency int) *Daemon {
-	d, err := quietApp(cfg).startDaemon(b.t.Context(), b.db, concurrency, b.build)
+	a := quietApp(cfg)
+	d, err := a.startDaemon(b.t.Context(), b.db, a.monitor("serve"), concurrency, b.build)
 	must(b.t, err)
 	return d
 }
@@ -187,7 +189,7 @@ func TestAReloadLetsARunEndWithItsOwnParts(t *testing.T) {
 		d := b.start(8)
 		defer d.Stop()
 		b.write("", shop, "added, schedule: '@daily'")
-		b.pass(30*time.Second, "shop 00:00, added 00:01, closed 00:10")
+		b.pass(30*time.Second, "shop 00:00, added 00:02, closed 00:10")
 
 		b.write("agent: refused\nserver: {token: " + token + "}")
 		b.pass(time.Minute, "shop 01:00")
@@ -208,12 +210,65 @@ func TestAConfigThatIsStillBeingWrittenIsNotRead(t *testing.T) {
 		d := b.start(1)
 		defer d.Stop()
 		for i := range 5 {
-			b.write(strings.Repeat("#", i))
-			b.pass(pollEvery, "")
+			b.write(strings.Repeat("#", i), "shop", "half")
+			b.pass(stillFor-pollEvery, "")
 			if len(d.Config().Sources) != 1 {
 				b.t.Fatal("half a config is in force")
 			}
 		}
+	})
+}
+
+func TestAReloadRefusesWhatLooksBrokenOff(t *testing.T) {
+	const head = "server: {token: k3y-0f-the-h0use}\n"
+	const shop = "- {name: shop, url: 'http://shop.example/', fields: {url: a@href}}\n"
+	for _, c := range []struct{ file, text, refusal string }{
+		{"sujip.yaml", "", "is empty"},
+		{"sujip.yaml", "\ufeff# sujip\r\n", "is empty"},
+		{"shop.yaml", "\n", "shop.yaml is empty"},
+		{"sujip.yaml", "include: [shop.yaml]", "`server.token` is gone"},
+		{"sujip.yaml", "include: [shop.yaml]\nserver:\n  token: k3y-0f", "cut short"},
+		{"sujip.yaml", head, "every source is gone"},
+		{"sujip.yaml", head + "sources:", "every source is gone"},
+		{"sujip.yaml", head + "sources: []", ""},
+		{"shop.yaml", "[]", ""},
+		{"sujip.yaml", "server: {token: an0ther-k3y-entirely}\nsources:\n" + shop, ""},
+	} {
+		onBench(t, func(b *bench) {
+			write := func(file, text string) {
+				must(b.t, os.WriteFile(filepath.Join(filepath.Dir(b.path), file), []byte(text), 0o600))
+			}
+			write("shop.yaml", shop)
+			write("sujip.yaml", head+"include: [shop.yaml]")
+			d := b.start(1)
+			defer d.Stop()
+			before := d.Config()
+			write(c.file, c.text)
+			b.pass(10*time.Second, "")
+			if err, taken := d.ReloadError(), d.Config() != before; taken != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
+				b.t.Errorf("%s as %q: taken is %v, with the error %v", c.file, c.text, taken, err)
+			}
+		})
+	}
+}
+
+func TestARunThatAnOutageCostIsMadeUpFor(t *testing.T) {
+	onBench(t, func(b *bench) {
+		b.write("", "shop, schedule: '2 * * * *'", "later, schedule: '30 * * * *'")
+		d := b.start(1)
+		defer d.Stop()
+		b.pass(61*time.Second, "shop 00:00, later 00:10")
+		database := filepath.Join(filepath.Dir(b.path), "sujip.db")
+		must(b.t, store.Backup(b.t.Context(), database, database+".copy"))
+		for _, suffix := range []string{"", "-wal", "-shm"} {
+			must(b.t, os.Remove(database+suffix))
+		}
+		b.pass(3*time.Minute, "")
+		if d.Ready(b.t.Context()) == nil {
+			b.t.Error("ready with no database")
+		}
+		must(b.t, os.Rename(database+".copy", database))
+		b.pass(time.Minute, "shop 04:10")
 	})
 }
 
@@ -227,7 +282,7 @@ func TestAConfigThatIsSavedDuringTheStartIsRead(t *testing.T) {
 		must(b.t, os.Chtimes(b.path, time.Now(), time.Now())) // the file system keeps real time
 		b.pass(time.Second, "")
 		defer b.startWith(cfg, 1).Stop()
-		b.pass(time.Minute, "shop 00:03")
+		b.pass(time.Minute, "shop 00:04")
 	})
 }
 

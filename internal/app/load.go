@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"sujip/internal/model"
+	"sujip/internal/notify/alert"
+	"sujip/internal/notify/outage"
 	"sujip/internal/store"
 	"sujip/internal/stream/loader"
 )
@@ -37,10 +39,14 @@ func (a *App) Load(ctx context.Context, in LoadInput) (LoadResult, error) {
 			return LoadResult{}, Invalidf("%[1]s is not an external source: use `sujip crawl --accept %[1]s`", name)
 		}
 	}
-	client, err := a.needRedis(ctx, "load")
+	m := a.monitor("load")
+	client, err := a.needRedis(ctx, m)
 	if err != nil {
 		return LoadResult{}, err
 	}
+	m.report(ctx, a, outage.Config, nil)
+	m.noteDeletion(ctx, a)
+	stopWatching := a.watchLoading(ctx, m, in.Follow)
 	loading := ctx
 	if !in.Follow {
 		var cancel context.CancelFunc
@@ -64,10 +70,43 @@ func (a *App) Load(ctx context.Context, in LoadInput) (LoadResult, error) {
 		},
 	})
 	deliver(ctx)
+	stopWatching()
 	if in.Follow { // a loader that stays is always stopped in the middle of something
 		report.Incomplete = nil
 	}
 	return LoadResult{report, !fellShort.Load() && report.Err == nil && report.Dead == 0 && len(report.Incomplete) == 0}, nil
+}
+
+// watchLoading announces the outages that a loader waits through in silence. It returns what takes the last look.
+func (a *App) watchLoading(ctx context.Context, m *monitor, follow bool) (stop func()) {
+	if len(alert.Channels(a.Config)) == 0 {
+		return func() {}
+	}
+	look := func(ctx context.Context, last bool) {
+		findings := m.look(ctx, a, !last)
+		// A source whose run still waits to be loaded is not overdue.
+		m.checkStored(ctx, a, &findings, last || follow)
+		if follow {
+			m.Report(ctx, a.Config, findings)
+		} else {
+			m.conclude(ctx, a, findings)
+		}
+	}
+	if follow {
+		m.catchUp = time.Now().Add(catchUpTime)
+	}
+	watching, cancel := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		for pause(watching, checkEvery) {
+			look(ctx, false)
+		}
+	})
+	return func() {
+		cancel()
+		watcher.Wait()
+		look(ctx, true)
+	}
 }
 
 // followAlerts sends alerts beside the loading, which a slow mail server must not hold up.

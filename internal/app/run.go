@@ -3,14 +3,19 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"sujip/internal/collect"
 	"sujip/internal/config"
 	"sujip/internal/model"
+	"sujip/internal/notify/alert"
+	"sujip/internal/notify/outage"
+	"sujip/internal/store"
 	"sujip/internal/stream/crawler"
 )
 
@@ -40,8 +45,11 @@ func (a *App) Run(ctx context.Context, in RunInput) (RunResult, error) {
 		return RunResult{}, err
 	}
 	a.warn()
+	m := a.monitor("run")
+	m.noteDeletion(ctx, a)
 	db, dbErr := a.store(ctx)
 	if dbErr != nil {
+		defer m.report(ctx, a, outage.Database, dbErr)
 		return collectAll(ctx, in, sources, func(_ context.Context, source *config.Source, _ collect.Request) model.Run {
 			return collect.Unstarted(a.Config, source, dbErr)
 		}), nil
@@ -50,16 +58,52 @@ func (a *App) Run(ctx context.Context, in RunInput) (RunResult, error) {
 	if err != nil {
 		return RunResult{}, err
 	}
+	// Interruptions are announced first, because whatever killed the last processes may kill this one too.
+	before := outage.Findings{Checked: []outage.Kind{outage.Config}}
+	m.checkStored(ctx, a, &before, false)
 	notifier := a.notifier(db)
-	return collectAll(ctx, in, sources, func(ctx context.Context, source *config.Source, request collect.Request) model.Run {
+	if len(before.Outages) > 0 {
+		notifier.Deliver(ctx)
+	}
+	m.Report(ctx, a.Config, before)
+
+	result := collectAll(ctx, in, sources, func(ctx context.Context, source *config.Source, request collect.Request) model.Run {
 		defer notifier.Deliver(ctx)
 		return collector.Run(ctx, source, request)
-	}), nil
+	})
+	a.concludeRun(ctx, m, db, result)
+	return result, nil
+}
+
+// concludeRun announces what the runs found out about sujip itself, and sends the heartbeat if they were good.
+func (a *App) concludeRun(ctx context.Context, m *monitor, db *store.Store, result RunResult) {
+	if ctx.Err() != nil { // a process that is told to stop has a moment left, and this may be its third time
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+		defer cancel()
+	}
+	var failure error
+	if at := slices.IndexFunc(result.Runs, func(run model.Run) bool { return run.Reason == model.Database }); at >= 0 && len(alert.Channels(a.Config)) > 0 {
+		failure = db.Probe(ctx)
+		// A failure that was not recorded has no alert of its own.
+		if run := result.Runs[at]; failure == nil && run.ID == 0 && len(run.Problems) > 0 {
+			failure = errors.New(run.Problems[0].Message)
+		}
+	}
+	var findings outage.Findings
+	if findings.Check(outage.Database, "", failure); failure == nil {
+		m.checkStored(ctx, a, &findings, true)
+	}
+	if m.conclude(ctx, a, findings); result.Good {
+		a.heartbeat(ctx)
+	}
 }
 
 func (a *App) collectable(in RunInput) ([]*config.Source, error) {
 	sources, err := a.Config.Select(in.Sources, in.Exclude)
-	if err != nil {
+	if err != nil && len(a.Config.Sources) == 0 {
+		return nil, Refused(err)
+	} else if err != nil {
 		return nil, Invalid(err)
 	}
 	sources = slices.DeleteFunc(slices.Clone(sources), func(source *config.Source) bool { return source.External })

@@ -11,6 +11,7 @@ import (
 	"sujip/internal/collect"
 	"sujip/internal/config"
 	"sujip/internal/model"
+	"sujip/internal/schedule"
 	"sujip/internal/store"
 )
 
@@ -30,6 +31,23 @@ type SourceState struct {
 	Recent []store.RunMark
 	// LastOK is when a run last ended `ok`, and NextRun is in the config's zone. Either may be zero.
 	LastOK, NextRun time.Time
+	// Overdue says that a scheduled time has long gone by, and that no run is making up for it.
+	Overdue bool
+	// KeepsStopping says that the last runs that ended were all interrupted.
+	KeepsStopping bool
+
+	queued bool // it is with the workers
+}
+
+// interruptions is how many runs in a row must be interrupted for that to be no accident.
+const interruptions = 3
+
+// lastStart returns when the source last ran, or zero. The runs of one that has long been idle may have passed their retention.
+func (s SourceState) lastStart() time.Time {
+	if len(s.Recent) > 0 {
+		return s.Recent[0].Started
+	}
+	return s.LastOK
 }
 
 // Sources returns every source, in the config's order.
@@ -53,39 +71,68 @@ func (d *Daemon) Source(ctx context.Context, name string) (SourceState, error) {
 }
 
 func (d *Daemon) states(ctx context.Context, g *generation, sources []*config.Source) ([]SourceState, error) {
+	health := d.Health()
+	if store.OutageOf(health.Database) == store.Down {
+		return nil, health.Database // asked again, it might hang
+	}
 	// Read before the database, so that a run which no longer counts as running has its result there.
 	d.mu.Lock()
 	active := maps.Clone(d.active)
 	d.mu.Unlock()
-	withWorkers, _ := g.withWorkers(ctx) // an overview is worth having while Redis is down
+	states, err := g.sourceStates(ctx, d.db, &d.history, sources)
+	for i := range states {
+		state := &states[i]
+		state.NextRun = d.scheduler.Next(state.Name)
+		switch run := active[state.Name]; {
+		case state.queued && health.Workers != nil:
+			state.Overdue = schedule.Overdue(state.Schedule, g.Config.Timezone, state.lastStart(), time.Now())
+		case run == nil:
+		case run.collecting.Load():
+			state.Running, state.Overdue, state.Progress = true, false, &run.progress
+		default:
+			state.Running, state.Overdue, state.Waiting = true, false, true
+		}
+	}
+	return states, err
+}
 
+// sourceStates returns what the database and Redis know of some sources.
+func (a *App) sourceStates(ctx context.Context, db *store.Store, history *history, sources []*config.Source) ([]SourceState, error) {
+	withWorkers, _ := a.withWorkers(ctx) // an overview is worth having while Redis is down
 	names := make([]string, len(sources))
 	for i, source := range sources {
 		names[i] = source.Name
 	}
-	heads, err := d.db.Heads(ctx, names)
+	heads, err := db.Heads(ctx, names)
 	if err != nil {
 		return nil, err
 	}
-	states := make([]SourceState, len(sources))
+	leases, states := a.ingester(db), make([]SourceState, len(sources))
 	for i, source := range sources {
 		head := heads[source.Name]
-		past, err := d.history.of(ctx, d.db, head)
+		past, err := history.of(ctx, db, head)
 		if err != nil {
 			return nil, err
 		}
-		state := SourceState{Source: source, LastRun: past.last, Recent: past.recent, LastOK: head.LastOK, NextRun: d.scheduler.Next(source.Name)}
-		switch run := active[source.Name]; {
-		case run == nil:
-			state.Running = withWorkers[source.Name] || head.Lease != "" && g.leases.Alive(head.SourceState)
-		case run.collecting.Load():
-			state.Running, state.Progress = true, &run.progress
-		default:
-			state.Running, state.Waiting = true, true
-		}
+		state := SourceState{Source: source, LastRun: past.last, Recent: past.recent, LastOK: head.LastOK, queued: withWorkers[source.Name]}
+		state.Running = state.queued || head.Lease != "" && leases.Alive(head.SourceState)
+		state.Overdue = !state.Running && schedule.Overdue(source.Schedule, a.Config.Timezone, state.lastStart(), time.Now())
+		state.KeepsStopping = keepsStopping(past.recent)
 		states[i] = state
 	}
 	return states, nil
+}
+
+func keepsStopping(recent []store.RunMark) bool {
+	count := 0
+	for _, run := range recent {
+		if run.Status == model.Interrupted {
+			count++
+		} else if run.Ended() {
+			break
+		}
+	}
+	return count >= interruptions
 }
 
 // history remembers each source's last runs, and reads them again only when its head has moved.
@@ -100,6 +147,12 @@ type past struct {
 	lease  string
 	recent []store.RunMark
 	last   *model.Run
+}
+
+func (h *history) forget() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.bySource = nil
 }
 
 func (h *history) of(ctx context.Context, db *store.Store, head store.Head) (past, error) {

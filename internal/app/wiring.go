@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"sujip/internal/archive"
 	"sujip/internal/collect"
@@ -12,6 +13,7 @@ import (
 	"sujip/internal/ingest"
 	"sujip/internal/model"
 	"sujip/internal/notify/alert"
+	"sujip/internal/notify/outage"
 	"sujip/internal/store"
 	"sujip/internal/stream"
 	"sujip/internal/stream/crawler"
@@ -59,13 +61,15 @@ func (a *App) redis() *stream.Client {
 	return client
 }
 
-// needRedis is redis for a command that can do nothing without it.
-func (a *App) needRedis(ctx context.Context, command string) (*stream.Client, error) {
+// needRedis is redis for a command that can do nothing without it. It announces a Redis that does not answer.
+func (a *App) needRedis(ctx context.Context, m *monitor) (*stream.Client, error) {
 	client := a.redis()
 	if client == nil {
-		return nil, Invalidf("`sujip %s` works through Redis: add `redis: redis://host:6379` to the config, or use `sujip run`", command)
+		return nil, Refused(fmt.Errorf("`sujip %s` works through Redis: add `redis: redis://host:6379` to the config, or use `sujip run`", m.command))
 	}
-	return client, client.Ping(ctx)
+	err := client.Ping(ctx)
+	m.report(ctx, a, outage.Redis, err)
+	return client, err
 }
 
 // gate returns the one gate of the config. With a database, which may be nil, robots.txt and pauses
@@ -83,7 +87,7 @@ func (a *App) gate(db *store.Store) (*gate.Gate, error) {
 		}
 		g, err := gate.New(options)
 		if err != nil {
-			return nil, Invalid(err)
+			return nil, Refused(err)
 		}
 		a.onClose(g.Close)
 		return g, nil

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
+	"golang.org/x/term"
 
 	"sujip/internal/app"
 	"sujip/internal/config"
@@ -66,6 +68,8 @@ type commands struct {
 
 	K8s k8sCmd `cmd:"" name:"k8s" help:"Print the Kubernetes manifests that run the config."`
 
+	Backup backupCmd `cmd:"" help:"Write a checked copy of the SQLite database, while it is in use."`
+
 	Schema schemaCmd `cmd:"" help:"Print the config's JSON Schema, for editors."`
 
 	Completion completionCmd `cmd:"" help:"Print a shell's completion script."`
@@ -119,7 +123,20 @@ func Main(args []string) int {
 	e := newEnv(grammar.globals)
 	defer e.close()
 	call.BindTo(ctx, (*context.Context)(nil))
-	return e.report(cmp.Or(call.Run(e), e.out.Flush()))
+	err = cmp.Or(call.Run(e), e.out.Flush())
+	status := e.report(err)
+	if command := call.Selected().Name; app.IsRefusal(err) && unattended(command) {
+		if e.app != nil {
+			err = errors.New(e.app.Config.Hide(err.Error()))
+		}
+		app.AnnounceRefusal(ctx, e.configPath(), command, err, e.options())
+	}
+	return status
+}
+
+// unattended reports whether a command is one that cron or a service manager starts, and nobody reads its errors.
+func unattended(command string) bool {
+	return slices.Contains([]string{"run", "serve", "crawl", "load", "worker"}, command) && !term.IsTerminal(int(os.Stderr.Fd()))
 }
 
 // report prints what ended a command, and returns the exit status for it.

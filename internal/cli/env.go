@@ -78,7 +78,7 @@ func (e *env) loadSource(name string) (*app.App, *config.Source, error) {
 
 func (e *env) adopt(cfg *config.Config, err error) (*app.App, error) {
 	if err != nil {
-		return nil, app.Invalid(err)
+		return nil, app.Refused(err)
 	}
 	e.app = app.New(cfg, e.options())
 	return e.app, nil

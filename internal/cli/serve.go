@@ -66,8 +66,8 @@ func (c *serveCmd) listen(cfg *config.Config) (*net.TCPListener, error) {
 
 func protects(cfg *config.Config, address *net.TCPAddr) error {
 	if strings.TrimSpace(cfg.Server.Token.Reveal()) == "" && !address.IP.IsLoopback() {
-		return app.Invalidf("%s can be reached from other machines, so it needs a token: "+
-			"set `server: {token: \"${SUJIP_TOKEN}\"}` to a long random text, or listen on 127.0.0.1", address)
+		return app.Refused(fmt.Errorf("%s can be reached from other machines, so it needs a token: "+
+			"set `server: {token: \"${SUJIP_TOKEN}\"}` to a long random text, or listen on 127.0.0.1", address))
 	}
 	return nil
 }

@@ -207,3 +207,15 @@ func TestADailyJobRunsOnEveryDayOfAYear(t *testing.T) {
 		}
 	})
 }
+
+func TestOverdueAllowsAnIntervalWithinBounds(t *testing.T) {
+	last := time.Date(2025, 9, 3, 4, 0, 0, 0, time.UTC)
+	for spec, limit := range map[string]time.Duration{"@every 1m": 6 * time.Minute, "*/20 * * * *": 40 * time.Minute, "0 4 * * *": 25 * time.Hour} {
+		if Overdue(spec, time.UTC, last, last.Add(limit)) || !Overdue(spec, time.UTC, last, last.Add(limit+time.Second)) {
+			t.Errorf("%s does not become overdue after %s", spec, limit)
+		}
+	}
+	if Overdue("", time.UTC, last, last.AddDate(1, 0, 0)) || Overdue("@daily", time.UTC, time.Time{}, last) {
+		t.Error("overdue with no schedule, or with no run")
+	}
+}

@@ -7,15 +7,12 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/model"
+	"sujip/internal/schedule"
 	"sujip/internal/store"
 )
 
-const (
-	// lookBack is how many runs are searched for one that has a verdict.
-	lookBack = 10
-	// grace is how late a scheduled run may be before the report says so.
-	grace = time.Hour
-)
+// lookBack is how many runs are searched for one that has a verdict.
+const lookBack = 10
 
 // Health is how a source stands.
 type Health struct {
@@ -44,9 +41,7 @@ func readHealth(ctx context.Context, cfg *config.Config, db *store.Store, now ti
 			at := slices.IndexFunc(runs, func(run model.Run) bool { return run.Status != model.Running && run.Reason != model.AlreadyRunning })
 			health.Run = &runs[max(at, 0)]
 			health.Run.Started = health.Run.Started.In(now.Location())
-			if schedule, err := config.ParseSchedule(source.Schedule, cfg.Timezone); err == nil && runs[0].Status != model.Running {
-				health.Overdue = schedule.Next(runs[0].Started).Add(grace).Before(now)
-			}
+			health.Overdue = runs[0].Status != model.Running && schedule.Overdue(source.Schedule, cfg.Timezone, runs[0].Started, now)
 		}
 		if health.Well() {
 			well = append(well, health)

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"net/http"
 	"runtime"
 	runtimemetrics "runtime/metrics"
@@ -12,6 +13,9 @@ import (
 	"sujip/internal/app"
 	"sujip/internal/model"
 )
+
+// scrapeLimit is well within the 10 s that Prometheus waits by default.
+const scrapeLimit = 5 * time.Second
 
 // verdicts returns the statuses in which a run can end.
 func verdicts() []model.Status {
@@ -31,16 +35,22 @@ func (g gauges) add(name, help string, labels ...string) *prometheus.GaugeVec {
 func (g gauges) set(name, help string, value float64) { g.add(name, help).WithLabelValues().Set(value) }
 
 func (s *server) metrics(w http.ResponseWriter, r *http.Request) error {
-	states, err := s.daemon.Sources(r.Context())
-	if err != nil {
-		return err
-	}
+	// A database that cannot be read costs the scrape its sources, and not the gauge that says so.
+	ctx, cancel := context.WithTimeout(r.Context(), scrapeLimit)
+	defer cancel()
+	states, err := s.daemon.Sources(ctx)
+	health := s.daemon.Health()
 	g := gauges{prometheus.NewRegistry()}
 	memory := []runtimemetrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	runtimemetrics.Read(memory)
 	g.add("build_info", "Always 1.", "version").WithLabelValues(s.version).Set(1)
 	g.set("start_timestamp_seconds", "When this process began to serve.", seconds(s.started))
 	g.set("config_ok", "0 while the config on disk is refused, and an older one is in force.", oneIf(s.daemon.ReloadError() == nil))
+	g.set("database_ok", "0 while the database cannot be written.", oneIf(err == nil && health.Database == nil))
+	if s.daemon.Config().Redis != "" {
+		g.set("redis_ok", "0 while Redis cannot be used.", oneIf(health.Redis == nil))
+		g.set("workers_ok", "0 while tasks wait that no worker takes.", oneIf(health.Workers == nil))
+	}
 	g.set("goroutines", "The goroutines of this process.", float64(runtime.NumGoroutine()))
 	g.set("heap_bytes", "The memory that objects take.", float64(memory[0].Value.Uint64()))
 	g.ofSources(states)
@@ -51,11 +61,13 @@ func (s *server) metrics(w http.ResponseWriter, r *http.Request) error {
 
 func (g gauges) ofSources(states []app.SourceState) {
 	running := g.add("source_running", "1 while a run is under way or waits in the queue.", "source")
+	overdue := g.add("source_overdue", "1 if a scheduled time has long gone by with no run.", "source")
 	lastOK := g.add("source_last_ok_timestamp_seconds", "When a run last ended ok, or 0 if none has.", "source")
 	nextRun := g.add("source_next_run_timestamp_seconds", "When a scheduled source is next due.", "source")
 	lastStatus := g.add("source_status", "1 for the status of the last run that ended, and 0 for the others.", "source", "status")
 	for _, state := range states {
 		running.WithLabelValues(state.Name).Set(oneIf(state.Running))
+		overdue.WithLabelValues(state.Name).Set(oneIf(state.Overdue))
 		lastOK.WithLabelValues(state.Name).Set(seconds(state.LastOK))
 		if !state.NextRun.IsZero() {
 			nextRun.WithLabelValues(state.Name).Set(seconds(state.NextRun))

@@ -19,10 +19,18 @@ func (*server) health(w http.ResponseWriter, _ *http.Request) error {
 	return web.JSON(w, http.StatusOK, health{"ok"})
 }
 
+func (s *server) ready(w http.ResponseWriter, r *http.Request) error {
+	if err := s.daemon.Ready(r.Context()); err != nil {
+		return web.Errorf(http.StatusServiceUnavailable, "unavailable", "the database cannot be written: %v", err)
+	}
+	return web.JSON(w, http.StatusOK, health{"ok"})
+}
+
 type source struct {
 	Name    string     `json:"name"`
 	Table   string     `json:"table"`
-	Running bool       `json:"running" jsonschema:"A run is under way in any process, or waits for its turn in this one."`
+	Running bool       `json:"running" jsonschema:"A run is under way in any process, or waits in the queue."`
+	Overdue bool       `json:"overdue" jsonschema:"A scheduled time has long gone by, and no run is making up for it."`
 	LastRun *model.Run `json:"last_run" jsonschema:"The newest run that has ended."`
 	LastOK  *time.Time `json:"last_ok" jsonschema:"When a run last ended ok."`
 	NextRun *time.Time `json:"next_run" jsonschema:"Null without a schedule."`
@@ -39,7 +47,7 @@ func (s *server) sources(w http.ResponseWriter, r *http.Request) error {
 	}
 	list := sourceList{make([]source, len(states))}
 	for i, state := range states {
-		list.Sources[i] = source{state.Name, state.Table, state.Running, state.LastRun, moment(state.LastOK), moment(state.NextRun)}
+		list.Sources[i] = source{state.Name, state.Table, state.Running, state.Overdue, state.LastRun, moment(state.LastOK), moment(state.NextRun)}
 	}
 	return web.JSON(w, http.StatusOK, list)
 }

@@ -102,5 +102,8 @@ func (s *server) routes() []route {
 	}, {
 		method: http.MethodGet, path: web.HealthPath, handle: s.health, id: "getHealth", summary: "Check that the process answers",
 		replies: []reply{gives[health](http.StatusOK, "It does. This says nothing of the database or the sources.")},
+	}, {
+		method: http.MethodGet, path: "/readyz", handle: s.ready, id: "getReady", summary: "Check that the database can be written",
+		replies: []reply{gives[health](http.StatusOK, "It could, a few seconds ago."), fails(http.StatusServiceUnavailable, "`unavailable`, with the cause")},
 	}}...)
 }

@@ -51,6 +51,8 @@ func (v *visit) explain(err error) (title string, f failure) {
 		return v.say("This source cannot be run"), failure{Status: http.StatusUnprocessableEntity, Advice: v.say("Its rows come from another program.")}
 	case errors.Is(err, app.ErrBusy), errors.Is(err, app.ErrStopping):
 		return v.say("The server is busy"), failure{Status: http.StatusServiceUnavailable, Advice: v.say("Try again in a moment.")}
+	case store.OutageOf(err) != "":
+		return v.say("The database cannot be used"), failure{Status: http.StatusServiceUnavailable, Advice: v.say("Try again in a moment."), Detail: v.config.Hide(err.Error())}
 	}
 	detail := v.config.Hide(err.Error())
 	v.Daemon.Log.Error("a page failed", "path", v.r.URL.Path, "error", detail)

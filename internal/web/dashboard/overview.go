@@ -28,6 +28,8 @@ const (
 
 func conditionOf(state app.SourceState) condition {
 	switch {
+	case state.Overdue:
+		return ill
 	case state.LastRun == nil:
 		return unrun
 	case state.LastRun.Status.Good():
@@ -37,6 +39,7 @@ func conditionOf(state app.SourceState) condition {
 }
 
 type overview struct {
+	Outage                    bool // sujip itself cannot work, whatever the last runs say
 	Today                     string
 	Total, Ill, Well, Running int
 	Items, New, Updated       int // over each source's last run
@@ -66,7 +69,7 @@ func (v *visit) overview() error {
 	}
 	o := overview{
 		Today: v.today(), Search: strings.TrimSpace(v.r.FormValue("q")), Show: v.r.FormValue("show"),
-		AddCommand: v.Command("add", "URL"),
+		AddCommand: v.Command("add", "URL"), Outage: !v.Daemon.Health().Well(),
 	}
 	o.sum(states)
 	states = v.narrow(&o, states)
@@ -86,7 +89,9 @@ func (v *visit) overview() error {
 		o.Sources = append(o.Sources, line)
 	}
 	title := v.say("Health")
-	if o.Ill > 0 {
+	if o.Outage {
+		title = "(!) " + title
+	} else if o.Ill > 0 {
 		title = "(" + number(o.Ill) + ") " + title // a tab that was left open shows it
 	}
 	return show(v, http.StatusOK, "overview", title, o)

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"sujip/internal/app"
 	"sujip/internal/web"
 )
 
@@ -54,6 +55,7 @@ type page[T any] struct {
 	Public      bool
 	LoggedIn    bool
 	ReloadError string
+	Health      app.Health
 	// InOtherLanguage is the link to this page in the language that it is not in.
 	InOtherLanguage string
 	Data            T
@@ -63,7 +65,7 @@ type page[T any] struct {
 func show[T any](v *visit, status int, name, title string, data T) error {
 	path := v.r.URL.Path
 	p := page[T]{
-		Language: v.Language, Title: title, Version: v.Version, Zone: v.zone.String(), Data: data,
+		Language: v.Language, Title: title, Version: v.Version, Zone: v.zone.String(), Data: data, Health: v.Daemon.Health(),
 		Public:          path == web.LoginPath || strings.HasPrefix(path, web.AssetsPath),
 		LoggedIn:        v.config.Server.Token != "",
 		InOtherLanguage: v.with(languageParameter, v.other()),

@@ -35,7 +35,7 @@ func (v *visit) lineOf(state app.SourceState, seekRepair bool) (sourceLine, erro
 	if p := state.Progress; p != nil {
 		line.Work = &work{int(p.Items.Load()), int(p.Done.Load()), int(p.Due.Load())}
 	}
-	if !line.Ill || !seekRepair {
+	if !line.Ill || !seekRepair || state.LastRun == nil {
 		return line, nil
 	}
 	evidence, err := v.app.Evidence(v.ctx, state.LastRun.ID)

@@ -31,16 +31,19 @@ function watch() {
 async function refresh() {
   clearTimeout(timer);
   const mine = (latest = {});
-  let page;
+  let page, failure;
   try {
     const reply = await fetch(location.href, { headers: { Accept: "text/html" }, signal: AbortSignal.timeout(15000) });
     if (reply.redirected || reply.status === 404) return location.reload(); // the login has ended, or the source is gone
-    if (reply.ok) page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    const parsed = new DOMParser().parseFromString(await reply.text(), "text/html");
+    if (reply.ok) page = parsed;
+    else failure = parsed.getElementById("outages"); // an error page still says what sujip's trouble is
   } catch {
     // The notice says so.
   }
   if (mine !== latest) return;
-  document.getElementById("offline").hidden = Boolean(page);
+  document.getElementById("offline").hidden = Boolean(page || failure?.children.length);
+  if (failure) morph(document.getElementById("outages"), failure);
   if (page) {
     const focused = document.activeElement;
     document.title = page.title;
