@@ -29,7 +29,7 @@ func TestAUsersOwnTablesAreFedByForeignKey(t *testing.T) {
 		p.config(`database: DATABASE
 sources:
 - {name: press, FIELDS, url_sql: "SELECT press_url AS url, press_url AS company FROM companies", after_sql: [
-  "INSERT INTO news (company_id, title, url) SELECT c.id, p.title, p.url FROM press p JOIN companies c ON c.press_url = p.company
+  "INSERT INTO news (company_id, title, url) SELECT c.id, p.title, p.url FROM press p LEFT JOIN companies c ON c.press_url = p.company
    WHERE p._source = :source AND p._first_run > :last_run"]}`, "DATABASE", database, "FIELDS", testkit.ShopFields)
 
 		// A killed run frees its source at once, as it does on SQLite.

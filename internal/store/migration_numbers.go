@@ -2,11 +2,12 @@ package store
 
 import "context"
 
-// addRunNumbers adds the counter of runs, with the tables behind Restored and Probe.
+// addRunNumbers adds the counter of runs, with the tables behind Restored, Probe and the dashboard's logins.
 func addRunNumbers(ctx context.Context, tx *Tx) error {
 	err := createAll([]tableDef{
 		{name: "sujip_counters", columns: "counter {name} NOT NULL PRIMARY KEY, last_number {int} NOT NULL"},
 		{name: "sujip_restored", columns: `table_name {name} NOT NULL, source {name} NOT NULL, column_name {name} NOT NULL`},
+		{name: "sujip_logins", columns: "login_id {key} NOT NULL PRIMARY KEY, expires_ms {int} NOT NULL"},
 		{name: "sujip_probe", columns: "id {id}, filler {blob}"},
 	})(ctx, tx)
 	if err != nil {

@@ -21,22 +21,29 @@ func (s *Store) Prepare(ctx context.Context, plan *model.Plan) error {
 		s.noteNarrowed(plan, state)
 		return nil
 	}
-	return s.alter(ctx, func(tx *Tx) error {
-		state, err := tx.inspect(ctx, plan.Table)
-		if err != nil {
+	if s.file != nil {
+		if done, err := s.prepareInGroup(ctx, plan); done || err != nil {
 			return err
 		}
-		s.noteNarrowed(plan, state)
-		if len(state.physical) == 0 {
-			err = tx.createTable(ctx, plan, state)
-		} else {
-			err = tx.extendTable(ctx, plan, state)
-		}
-		if err != nil {
-			return err
-		}
-		return tx.ensureKey(ctx, plan)
-	})
+	}
+	return s.alter(ctx, func(tx *Tx) error { return s.prepareIn(ctx, tx, plan) })
+}
+
+func (s *Store) prepareIn(ctx context.Context, tx *Tx, plan *model.Plan) error {
+	state, err := tx.inspect(ctx, plan.Table)
+	if err != nil {
+		return err
+	}
+	s.noteNarrowed(plan, state)
+	if len(state.physical) == 0 {
+		err = tx.createTable(ctx, plan, state)
+	} else {
+		err = tx.extendTable(ctx, plan, state)
+	}
+	if err != nil {
+		return err
+	}
+	return tx.ensureKey(ctx, plan)
 }
 
 func (c conn) prepared(ctx context.Context, plan *model.Plan, state tableState) bool {

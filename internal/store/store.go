@@ -24,6 +24,7 @@ type Store struct {
 	commits atomic.Int64
 	wasFull atomic.Bool
 
+	group    prepareGroup
 	swapping sync.Mutex // held while the connections to a file that has gone are closed
 	narrowed sync.Map   // a table's and a source's names to their map[string]columnLimit
 }

@@ -114,3 +114,19 @@ func TestAMissingOrWrongFile(t *testing.T) {
 	_, err = Open(t.Context(), path)
 	refused(t, err, "point `database` at a SQLite file")
 }
+
+func TestOneRefusedPlanCostsThoseBesideItNothing(t *testing.T) {
+	f, ctx := sqliteFixture(t), t.Context()
+	f.run("CREATE TABLE t7 (n INT)")
+	together(t, 30, func(n int) error {
+		plan := planOf("title text")
+		plan.Table = fmt.Sprint("t", n)
+		err := f.Prepare(ctx, plan)
+		if n == 7 {
+			refused(t, err, "sujip did not create it")
+			return nil
+		}
+		_, missing := f.Table(ctx, plan.Table)
+		return errors.Join(err, missing)
+	})
+}
