@@ -22,6 +22,7 @@ COPY --from=build /out/sujip /usr/local/bin/sujip
 COPY --from=build --chown=65532:65532 /out/data /data
 USER 65532:65532
 WORKDIR /data
+ENV HOME=/data
 EXPOSE 8080
 ENTRYPOINT ["/usr/bin/tini", "--", "/usr/local/bin/sujip"]
 CMD ["--help"]
@@ -31,6 +32,7 @@ COPY --from=build /out/sujip /usr/local/bin/sujip
 COPY --from=build --chown=65532:65532 /out/data /data
 USER 65532:65532
 WORKDIR /data
+ENV HOME=/data
 EXPOSE 8080
 ENTRYPOINT ["/usr/local/bin/sujip"]
 CMD ["--help"]

@@ -10,10 +10,9 @@ x-sujip: &sujip
   tmpfs: [/tmp]
   cap_drop: [ALL]
   # The folder, not the file: an editor that replaces a mounted file leaves the container with the old one.
-  volumes: ["./config:/etc/sujip:ro"]
+  volumes: ["./config:/etc/sujip:ro", "data:/data"]
   env_file: .env
   environment:
-    HOME: /tmp
     SUJIP_CONFIG: /etc/sujip/sujip.yaml
   depends_on:
     postgres: {condition: service_healthy}
@@ -76,5 +75,6 @@ services:
       postgres: {condition: service_healthy}
 
 volumes:
+  data: # what an archive has yet to send
   postgres:
   redis:

@@ -86,7 +86,7 @@ func (c *serveCmd) serve(ctx context.Context, e *env, a *app.App, listener *net.
 	}
 	defer d.Stop()
 
-	guard := web.Guard{Token: func() config.Secret { return d.Config().Server.Token }}
+	guard := web.NewGuard(func() config.Secret { return d.Config().Server.Token }, d)
 	pages := dashboard.New(dashboard.Options{Daemon: d, Guard: guard, Version: a.Version, Command: e.command, Samples: c.samples})
 	a.Log.Info("serving", "url", "http://"+address.String(), "sources", len(a.Config.Sources))
 	return web.Serve(ctx, listener, guard.Protect(api.New(d, a.Version, pages)), a.Log)

@@ -36,6 +36,8 @@ type Config struct {
 	Warnings []string `yaml:"-"`
 	// Variables is the names of the environment variables that the files use, sorted.
 	Variables []string `yaml:"-"`
+	// LiteralSecrets says where the files hold a secret itself, and not a variable for it, as "file:line: key".
+	LiteralSecrets []string `yaml:"-"`
 	// Loaded is when Load began to read the files.
 	Loaded time.Time `yaml:"-"`
 

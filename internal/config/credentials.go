@@ -47,38 +47,69 @@ func (c Credentials) AppearIn(text string) bool {
 // findCredentials looks through all that a source sends.
 func findCredentials(s *Source, n *node) Credentials {
 	c := Credentials{Hosts: slices.Concat(s.HeadersTo, namedHosts(s))}
-	note := func(found []string) bool {
+	for _, v := range requestValues(n) {
+		found := v.secrets()
 		for _, text := range found {
 			c.values = append(c.values, secretValues(text)...)
 		}
-		return len(found) > 0
-	}
-	for _, start := range n.get("url").entries() {
-		note(secretsIn("", start.at("url")))
-	}
-	note(secretsIn("", n.get("pages").get("first")))
-	n.get("command").walk(func(argument *node) { note(secretsIn("", argument)) })
-	for _, body := range []*node{n.get("form"), n.get("json")} {
-		body.walk(func(part *node) { c.Body = note(secretsIn(part.key, part)) || c.Body })
-	}
-	for _, browser := range []*node{n.get("browser"), n.get("detail").get("browser")} {
-		for _, step := range browser.get("steps").entries() {
-			c.typed = note(slices.Concat(secretsIn("", step.get("goto")), secretsIn(step.at("fill").text, step.get("text")))) || c.typed
+		c.Body = c.Body || v.place == inBody && len(found) > 0
+		c.typed = c.typed || v.place == inStep && len(found) > 0
+		if v.place == inHeader && (len(found) > 0 || namesSecret(v.name) || mayHoldKey(v.node)) {
+			c.headers = append(c.headers, strings.ToLower(v.name))
 		}
 	}
-	n.get("headers").walk(func(header *node) {
-		if header.kind == scalar && (note(secretsInHeader(header)) || namesSecret(header.key) || mayHoldKey(header)) {
-			c.headers = append(c.headers, strings.ToLower(header.key))
-		}
-	})
 	return c
+}
+
+// place is where in a request a value goes.
+type place int
+
+const (
+	inURL place = iota // or among a command's arguments
+	inHeader
+	inBody
+	inStep
+)
+
+// requestValue is one value that a source sends, and the name that it goes by, if any.
+type requestValue struct {
+	*node
+	place place
+	name  string
+}
+
+func requestValues(source *node) (values []requestValue) {
+	add := func(n *node, where place, name string) {
+		if n != nil && n.kind == scalar {
+			values = append(values, requestValue{n, where, name})
+		}
+	}
+	for _, start := range source.get("url").entries() {
+		add(start.at("url"), inURL, "")
+	}
+	add(source.get("pages").get("first"), inURL, "")
+	source.get("command").walk(func(n *node) { add(n, inURL, "") })
+	source.get("headers").walk(func(n *node) { add(n, inHeader, n.key) })
+	source.get("form").walk(func(n *node) { add(n, inBody, n.key) })
+	source.get("json").walk(func(n *node) { add(n, inBody, n.key) })
+	for _, browser := range []*node{source.get("browser"), source.get("detail").get("browser")} {
+		for _, step := range browser.get("steps").entries() {
+			add(step.get("goto"), inStep, "")
+			add(step.get("text"), inStep, step.at("fill").text)
+		}
+	}
+	return values
+}
+
+func (v requestValue) secrets() []string {
+	if v.place == inHeader {
+		return secretsInHeader(v.node)
+	}
+	return secretsIn(v.name, v.node)
 }
 
 // secretsIn returns the secrets in one value of a request, which goes by the given name there.
 func secretsIn(name string, n *node) []string {
-	if n == nil || n.kind != scalar {
-		return nil
-	}
 	found := secretsInURL(n.text)
 	whole := isCredential(name, n.text)
 	if whole {
@@ -151,12 +182,15 @@ func secretsInURL(text string) (found []string) {
 // secretsInLogin takes user:password. Some APIs take their key as the user, with no password.
 func secretsInLogin(login string) []string {
 	user, password, _ := strings.Cut(login, ":")
-	found := []string{base64.StdEncoding.EncodeToString([]byte(user + ":" + password))}
-	if password != "" {
+	var found []string
+	if password != "" && !strings.Contains(password, pagePlaceholder) {
 		found = append(found, password)
 	}
 	if looksRandom(user) && len(password) < shortestSecret {
 		found = append(found, user)
+	}
+	if len(found) > 0 {
+		found = append(found, base64.StdEncoding.EncodeToString([]byte(user+":"+password)))
 	}
 	return found
 }

@@ -107,3 +107,39 @@ func TestTheHostsThatASourceNames(t *testing.T) {
 	c, _ = sourceWith(t, "headers: {Authorization: x}, headers_to: b.example")
 	equal(t, "a warning", strings.Contains(strings.Join(c.Warnings, ""), "changes nothing"), true)
 }
+
+func TestWhatIsHiddenInMessages(t *testing.T) {
+	c := mustParse(t, `{alerts: {heartbeat: "https://hc.example/ping/5be0c41a-93d1-f07c"}, server: {token: opensesame},
+		sources: [{name: s, url: ["https://a.example/?token=bitcoin", "https://me:p%2Fw93d1f0@a.example/"], fields: {t: h1}}]}`)
+	for text, want := range map[string]string{
+		"GET /ping/5be0c41a-93d1-f07c":           "GET /ping/*",
+		"opensesame":                             "*",
+		"bitcoin rises, at /?token=bitcoin":      "bitcoin rises, at /?token=*",
+		"p%2fw93d1f0, or Basic bWU6cC93OTNkMWYw": "*, or Basic *",
+	} {
+		equal(t, text, c.Hide(text), strings.ReplaceAll(want, "*", hidden))
+	}
+}
+
+func TestLiteralSecretsAreFound(t *testing.T) {
+	t.Setenv("V", "5be0c41a93d1f07c")
+	source := func(keys string) string {
+		return "sources: [{name: s, url: 'https://a.example/?token=bitcoin', fields: {password: td}, " + keys + "}]"
+	}
+	for text, want := range map[string]int{
+		"database: postgres://app:app@db/app":                                                              1,
+		"database: postgres://${V}:pw@db/app":                                                              1,
+		"database: postgres://app:${V:-pw}@db/app":                                                         1,
+		"database: sqlserver://db?password=hunter":                                                         1,
+		"{server: {token: word}, redis: 'redis://:pw@redis'}":                                              2,
+		"alerts: {webhook: 'https://chat.example/hook'}":                                                   1,
+		"defaults: {headers: {Authorization: Bearer abc}}":                                                 1,
+		source("form: {pw: x}, headers: {Cookie: sid=93d1f07c}"):                                           2,
+		"database: postgres://app:${V}@db/app?sslmode=verify-full":                                         0,
+		"{database: 'postgres://app@db/app', server: {token: '${NONE:-}'}}":                                0,
+		"alerts: {heartbeat: 'https://hc.example/${V}'}":                                                   0,
+		source("form: {pw: '${V}'}, headers: {Authorization: 'Bearer ${V}', Cookie: 'lang=ko; sid=${V}'}"): 0,
+	} {
+		equal(t, text, len(mustParse(t, text).LiteralSecrets), want)
+	}
+}

@@ -94,10 +94,11 @@ func parse(path string, data []byte, read func(path string) ([]byte, error)) (*C
 	}
 	c := &Config{Path: absolute, Dir: filepath.Dir(absolute), Files: []string{absolute}, credentials: map[string]Credentials{}}
 	l := &loader{config: c, read: read, secrets: secrets{}, variables: map[string]bool{}, forms: map[*Form]formOrigin{}}
-	if root := l.parse(path, data); root != nil {
+	root := l.parse(path, data)
+	if root != nil {
 		l.load(root)
 	}
-	c.masks = l.masks()
+	c.masks = l.masks(root)
 	if len(l.problems) > 0 {
 		for i := range l.problems {
 			l.problems[i].Message = c.Hide(l.problems[i].Message)
@@ -138,6 +139,8 @@ func (l *loader) load(root *node) {
 	root.drop("defaults", "sources")
 	l.decodeStruct(root, reflect.ValueOf(l.config).Elem())
 	l.checkSettings(root)
+	l.noteLiteralSettings(root)
+	l.noteLiteralSecrets(defaults)
 	defaults = l.checkDefaults(defaults)
 	if l.config.DefaultFormat = HTML; defaults.get("format") != nil {
 		l.config.DefaultFormat = Format(defaults.get("format").text)
@@ -157,6 +160,7 @@ func (l *loader) load(root *node) {
 		l.checkSource(source, n)
 		l.config.credentials[source.Name] = findCredentials(source, n)
 		l.checkHeadersToApplies(source, n)
+		l.noteLiteralSecrets(n)
 		l.config.Sources, nodes = append(l.config.Sources, source), append(nodes, n)
 	}
 	l.checkTogether(nodes)

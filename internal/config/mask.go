@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,8 +20,15 @@ type masks struct {
 	stored []secretValue     // the longest first, so that no end of one is left showing
 }
 
-func (l *loader) masks() masks {
-	m := masks{shown: l.secrets.replacer()}
+func (l *loader) masks(root *node) masks {
+	shown := maps.Clone(l.secrets)
+	shown.ofWebhook(root.get("alerts").get("heartbeat"))
+	for _, source := range l.config.Sources {
+		for _, start := range source.URLs {
+			shown.narrowWords(start.URL)
+		}
+	}
+	m := masks{shown: shown.replacer()}
 	for _, credentials := range l.config.credentials {
 		for _, v := range credentials.values {
 			if utf8.RuneCountInString(v.text) >= shortestMasked && !isWord(v.text) {
@@ -33,12 +41,23 @@ func (l *loader) masks() masks {
 	return m
 }
 
+// narrowWords hides a plain word such as the one in ?token=bitcoin only where it follows its name.
+func (s secrets) narrowWords(startURL string) {
+	_, query, _ := strings.Cut(startURL, "?")
+	for pair := range strings.SplitSeq(query, "&") {
+		if name, value, _ := strings.Cut(pair, "="); s[value] != "" && arePlainWords(value) && !isCredential(name, value) {
+			s[pair] = name + "=" + s[value]
+			delete(s, value)
+		}
+	}
+}
+
 // Hide returns text without the config's secrets. Every log line, error and run record passes through it.
 func (c *Config) Hide(text string) string {
 	if c.masks.shown != nil {
 		text = c.masks.shown.Replace(text)
 	}
-	return text
+	return c.Mask(text)
 }
 
 // Mask returns a collected value without the secrets that a site may have echoed. It leaves more alone

@@ -18,6 +18,9 @@ const (
 )
 
 // secrets maps each text that must not be shown to what is shown in its place.
+//
+// What this file finds is frozen, because stored hashes are made from it: see Identity. A new kind of
+// secret goes into mask.go or credentials.go.
 type secrets map[string]string
 
 // add hides a text in every spelling in which it can reach a message.
@@ -58,18 +61,7 @@ func (s secrets) replacer() *strings.Replacer {
 func (s secrets) ofSettings(root *node) {
 	s.ofCredential(root.get("server").get("token"))
 	s.ofCredential(root.get("postings").get("model").get("key"))
-	if webhook := root.get("alerts").get("webhook"); webhook != nil {
-		s.ofCredential(webhook)
-		s.ofURL(webhook.text)
-		// Slack and Discord put the secret in the path, which an error may quote without the host.
-		if parsed, err := url.Parse(webhook.text); err == nil {
-			for part := range strings.SplitSeq(parsed.Path, "/") {
-				if looksRandom(part) {
-					s.add(part, hidden)
-				}
-			}
-		}
-	}
+	s.ofWebhook(root.get("alerts").get("webhook"))
 	for _, n := range []*node{
 		root.get("database"), root.get("redis"), root.get("mail").get("url"), root.get("postings").get("model").get("url"),
 		root.get("archive").get("url"), root.get("archive").get("endpoint"),
@@ -80,6 +72,22 @@ func (s secrets) ofSettings(root *node) {
 				if _, known := s[v.value]; known {
 					s.add(v.value, v.label())
 				}
+			}
+		}
+	}
+}
+
+func (s secrets) ofWebhook(webhook *node) {
+	if webhook == nil {
+		return
+	}
+	s.ofCredential(webhook)
+	s.ofURL(webhook.text)
+	// Slack and Discord put the secret in the path, which an error may quote without the host.
+	if parsed, err := url.Parse(webhook.text); err == nil {
+		for part := range strings.SplitSeq(parsed.Path, "/") {
+			if looksRandom(part) {
+				s.add(part, hidden)
 			}
 		}
 	}

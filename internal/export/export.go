@@ -58,15 +58,17 @@ func header(columns []model.Column) (model.Item, []model.Column) {
 	return row, asText
 }
 
-// looksLikeFormula reports whether a spreadsheet would run text. Some trim a cell first, and
-// those for East Asia take the full-width signs too.
+// formulaSigns start a formula. Spreadsheets for East Asia take the full-width ones too.
+const formulaSigns = "=+-@＝＋－＠"
+
+// looksLikeFormula reports whether a spreadsheet would run text. Some trim a cell first.
 func looksLikeFormula(text string) bool {
 	for i, r := range text {
 		if i == 0 && (r == '\t' || r == '\r') {
 			return true
 		}
 		if !unicode.IsSpace(r) && !unicode.IsControl(r) {
-			return strings.ContainsRune("=+-@＝＋－＠", r)
+			return strings.ContainsRune(formulaSigns, r)
 		}
 	}
 	return false

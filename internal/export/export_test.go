@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -69,6 +70,11 @@ func TestFormulaGuard(t *testing.T) {
 		{model.Text, "＝1", "'＝1"},
 		{model.Text, "a=1", "a=1"},
 		{model.Text, "", `""`},
+		{model.Text, "a;=1+1;b", "a;'=1+1;b"},
+		{model.Text, "a;\" @x", `"a;"" '@x"`},
+		{model.Text, "a\t+1\n-2", "\"a\t'+1\n'-2\""},
+		{model.Text, "a,=1", `"a,=1"`},
+		{model.Text, "To do:\n- 우유 사기\n- cmd|x!A0", "\"To do:\n- 우유 사기\n'- cmd|x!A0\""},
 		{model.HTML, "=1", "'=1"},
 		{model.Price, "-19.9", "-19.9"},
 		{model.Int, "-1+A1", "'-1+A1"},
@@ -77,6 +83,34 @@ func TestFormulaGuard(t *testing.T) {
 		got := string(written(t, "csv", []model.Column{{Name: "v", Type: c.t}}, model.Item{"v": model.Of(c.text)}))
 		if want := "\ufeffv\r\n" + c.want + "\r\n"; got != want {
 			t.Errorf("%s %q: got %q, want %q", c.t, c.text, got, want)
+		}
+	}
+}
+
+func TestNoSeparatorFindsAFormula(t *testing.T) {
+	random, signs := rand.New(rand.NewPCG(3, 4)), []rune(",;\t\r\n\"' =@+a")
+	columns := []model.Column{{Name: "a", Type: model.Text}, {Name: "b", Type: model.Text}}
+	cell := func() model.Value {
+		text := make([]rune, random.IntN(7))
+		for i := range text {
+			text[i] = signs[random.IntN(len(signs))]
+		}
+		return model.Of(string(text))
+	}
+	for range 1000 {
+		row := model.Item{"a": cell(), "b": cell()}
+		for _, format := range []string{"csv", "tsv"} {
+			file := written(t, format, columns, row)
+			for _, separator := range ",;\t" {
+				reader := csv.NewReader(bytes.NewReader(file))
+				reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = separator, true, -1
+				rows, err := reader.ReadAll()
+				for _, text := range slices.Concat(rows...) {
+					if strings.IndexAny(strings.TrimLeft(text, " "), "=@+") == 0 || err != nil {
+						t.Fatalf("%q read with %q has the cell %q (%v)", file, separator, text, err)
+					}
+				}
+			}
 		}
 	}
 }

@@ -24,6 +24,8 @@ const (
 	applyLimit = 128 << 10
 )
 
+var privateKey = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----`)
+
 // bundle is the config's files as they are written, with their variables unexpanded.
 type bundle struct {
 	Files       []bundled
@@ -67,8 +69,9 @@ func (r *Release) pack(cfg *config.Config) error {
 		} else {
 			content.Binary[key] = base64.StdEncoding.EncodeToString(data)
 		}
-		if cfg.Hide(string(data)) != string(data) {
-			r.notef("%s seems to hold a secret, which the ConfigMap shows to its readers: write ${NAME} in its place", relative)
+		// The config's values have been checked, but a comment or another file may hold a secret too.
+		if cfg.Mask(string(data)) != string(data) || privateKey.Match(data) {
+			return fmt.Errorf("%s holds a private key or the value of a secret variable, and a ConfigMap is no place for it: take it out", relative)
 		}
 		b.Files = append(b.Files, bundled{key, relative})
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+	"time"
 
 	"sujip/internal/config"
 	"sujip/internal/model"
@@ -89,6 +90,10 @@ func check(cfg *config.Config, o Options) error {
 		return errors.New("a SQLite file would be lost with its pod: set `database` to a postgres://, mysql:// or sqlserver:// URL")
 	case cfg.Archive != nil && !strings.Contains(cfg.Archive.URL, "://"):
 		return errors.New("an archive in a folder would be lost with its pod: set `archive.url` to s3://bucket/prefix")
+	case len(cfg.LiteralSecrets) > 0:
+		return fmt.Errorf("a ConfigMap is no place for a secret: write ${NAME} for each of these, and put its value into the Secret:\n%s", strings.Join(cfg.LiteralSecrets, "\n"))
+	case cfg.Timezone == time.Local || slices.ContainsFunc(cfg.Sources, func(s *config.Source) bool { return s.Timezone == time.Local }):
+		return errors.New("`timezone: Local` is this machine's zone, which neither Kubernetes nor a pod knows: name it, such as Asia/Seoul")
 	case o.Workers > 0 && cfg.Redis == "":
 		return errors.New("workers take their tasks from Redis: add `redis` to the config, or leave out --workers")
 	}

@@ -1,75 +1,126 @@
 package web
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base64"
+	"context"
+	"crypto/rand"
+	"errors"
+	"maps"
+	"net"
 	"net/http"
-	"strconv"
-	"strings"
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/model"
 )
 
 const (
-	cookieName = "sujip_login"
-	loginLife  = 30 * 24 * time.Hour
+	loginLife = 30 * 24 * time.Hour
+	// storeTimeout keeps a database that hangs from locking people out of the page that says so.
+	storeTimeout = 2 * time.Second
 )
 
-// LogIn sets the login cookie if the offered text is the token, and reports whether it was.
-func (g Guard) LogIn(w http.ResponseWriter, r *http.Request, offered string) bool {
-	token := g.Token()
-	if token == "" || !isToken(token, offered) {
-		return false
-	}
-	setCookie(w, r, ticket(token, time.Now().Add(loginLife).Unix()), int(loginLife.Seconds()))
-	return true
+// Why LogIn refuses.
+var (
+	ErrWrongToken   = errors.New("the token is wrong")
+	ErrTooManyTries = errors.New("too many wrong tokens")
+)
+
+// LoginStore keeps logins across restarts. While it fails, they last as long as the process.
+type LoginStore interface {
+	// LoginExpiry returns the zero time for a login that it does not have.
+	LoginExpiry(ctx context.Context, id string) (time.Time, error)
+	AddLogin(ctx context.Context, id string, expires time.Time) error
+	RemoveLogin(ctx context.Context, id string) error
 }
 
-// LogOut has the browser drop the login cookie.
-func (Guard) LogOut(w http.ResponseWriter, r *http.Request) { setCookie(w, r, "", -1) }
+// login is what this process knows of one session.
+type login struct {
+	expires   time.Time
+	loggedOut bool
+}
+
+// LogIn starts a session and sets its cookie, if the offered text is the token.
+func (g *Guard) LogIn(w http.ResponseWriter, r *http.Request, offered string) error {
+	token := g.token()
+	if err := g.tries.judge(r, isToken(token, offered), false); err != nil {
+		setRetryAfter(w, err)
+		return err
+	}
+	secret, now := rand.Text(), time.Now()
+	id, expires := loginID(r, token, secret), now.Add(loginLife)
+	g.mu.Lock()
+	maps.DeleteFunc(g.logins, func(_ string, l login) bool { return now.After(l.expires) })
+	g.logins[id] = login{expires: expires}
+	g.mu.Unlock()
+	ctx, cancel := context.WithTimeout(r.Context(), storeTimeout)
+	defer cancel()
+	_ = g.store.AddLogin(ctx, id, expires) // without it, a restart asks for the token again
+	setCookie(w, r, secret, int(loginLife.Seconds()))
+	return nil
+}
+
+// LogOut ends the request's session, so that a copy of its cookie is worthless too.
+// An error means that the store still has the session, which a restart would bring back.
+func (g *Guard) LogOut(w http.ResponseWriter, r *http.Request) (err error) {
+	setCookie(w, r, "", -1)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), storeTimeout)
+	defer cancel()
+	if id, ok := g.session(r, g.token()); ok {
+		g.mu.Lock()
+		g.logins[id] = login{expires: g.logins[id].expires, loggedOut: true}
+		g.mu.Unlock()
+		err = g.store.RemoveLogin(ctx, id)
+	}
+	return err
+}
+
+// session returns the id of the request's session, if it has one that has not ended.
+func (g *Guard) session(r *http.Request, token config.Secret) (id string, ok bool) {
+	cookie, err := r.Cookie(cookieName(r))
+	if err != nil {
+		return "", false
+	}
+	id = loginID(r, token, cookie.Value)
+	g.mu.Lock()
+	l, known := g.logins[id]
+	g.mu.Unlock()
+	if !known {
+		ctx, cancel := context.WithTimeout(r.Context(), storeTimeout)
+		defer cancel()
+		if l.expires, err = g.store.LoginExpiry(ctx, id); err != nil || l.expires.IsZero() {
+			return "", false
+		}
+		g.mu.Lock()
+		if _, known := g.logins[id]; !known { // or a logout that came meanwhile would be undone
+			g.logins[id] = l
+		}
+		g.mu.Unlock()
+	}
+	return id, !l.loggedOut && time.Now().Before(l.expires)
+}
+
+// loginID is a hash, so that whoever reads the database gets no cookie. A new token gives other ids, and so ends every session.
+func loginID(r *http.Request, token config.Secret, secret string) string {
+	return model.Key(cookieName(r), token.Reveal(), secret)
+}
+
+// cookieName holds the ports, since a browser keeps one set of cookies for all the servers on a host name.
+// Behind a proxy or a container's port mapping, only one of the two may tell them apart.
+func cookieName(r *http.Request) string {
+	_, asked, _ := net.SplitHostPort(r.Host)
+	var own string
+	if local, ok := r.Context().Value(http.LocalAddrContextKey).(net.Addr); ok {
+		_, own, _ = net.SplitHostPort(local.String())
+	}
+	return "sujip_login_" + model.Key(asked, own)[:8]
+}
 
 // setCookie is Lax, so that a link in an alert opens its page. Cross-site POSTs have a check of their own.
 func setCookie(w http.ResponseWriter, r *http.Request, value string, maxAge int) {
 	http.SetCookie(w, &http.Cookie{
-		Name: cookieName, Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: IsHTTPS(r),
+		Name: cookieName(r), Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: IsHTTPS(r),
 	})
 }
 
 // IsHTTPS reports whether the caller reached a proxy in front of sujip over TLS.
 func IsHTTPS(r *http.Request) bool { return r.Header.Get("X-Forwarded-Proto") == "https" }
-
-// ticket is a login's end, signed with the token. It outlives a restart, ends when the token changes, and does not hold the token.
-func ticket(token config.Secret, expires int64) string {
-	text := strconv.FormatInt(expires, 10)
-	mac := hmac.New(sha256.New, []byte(token.Reveal()))
-	mac.Write([]byte("sujip login until " + text))
-	return text + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
-}
-
-// isToken compares digests, so that the time taken tells nothing of the token, not even its length.
-// White space round either is no part of it: a secret that was read from a file often ends in a line break.
-func isToken(token config.Secret, offered string) bool {
-	offered = strings.TrimSpace(offered)
-	want, got := sha256.Sum256([]byte(strings.TrimSpace(token.Reveal()))), sha256.Sum256([]byte(offered))
-	return hmac.Equal(want[:], got[:]) && offered != ""
-}
-
-// admits reports whether the request has the token or a login.
-func admits(token config.Secret, r *http.Request) bool {
-	if scheme, offered, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return isToken(token, offered)
-	}
-	if _, password, ok := r.BasicAuth(); ok && strings.HasPrefix(r.URL.Path, FeedsPath) && isToken(token, password) {
-		return true
-	}
-	for _, cookie := range r.CookiesNamed(cookieName) {
-		text, _, _ := strings.Cut(cookie.Value, ".")
-		expires, err := strconv.ParseInt(text, 10, 64)
-		if err == nil && time.Now().Unix() < expires && hmac.Equal([]byte(cookie.Value), []byte(ticket(token, expires))) {
-			return true
-		}
-	}
-	return false
-}

@@ -16,7 +16,7 @@ import (
 // Options is what the dashboard is made of.
 type Options struct {
 	Daemon  *app.Daemon
-	Guard   web.Guard
+	Guard   *web.Guard
 	Version string
 	// Command returns the command line with which the owner runs sujip on this config.
 	Command func(args ...string) string

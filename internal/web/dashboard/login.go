@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 	"unicode"
@@ -9,8 +10,9 @@ import (
 )
 
 type loginPage struct {
-	Next  string
-	Wrong bool
+	Next    string
+	Wrong   bool
+	TooMany bool // wrong tokens
 }
 
 // localPath returns a path of this server, or else the fallback. Browsers read a backslash as a slash
@@ -35,13 +37,22 @@ func (v *visit) logIn() error {
 		return err
 	}
 	next := localPath(v.r.FormValue("next"), "/")
-	if v.config.Server.Token == "" || v.Guard.LogIn(v.w, v.r, v.r.PostFormValue("token")) {
+	if v.config.Server.Token == "" {
 		return v.redirect(next)
 	}
-	return show(v, http.StatusUnauthorized, "login", v.say("Log in"), loginPage{Next: next, Wrong: true})
+	switch err := v.Guard.LogIn(v.w, v.r, v.r.PostFormValue("token")); {
+	case err == nil:
+		return v.redirect(next)
+	case errors.Is(err, web.ErrTooManyTries):
+		return show(v, http.StatusTooManyRequests, "login", v.say("Log in"), loginPage{Next: next, TooMany: true})
+	default:
+		return show(v, http.StatusUnauthorized, "login", v.say("Log in"), loginPage{Next: next, Wrong: true})
+	}
 }
 
 func (v *visit) logOut() error {
-	v.Guard.LogOut(v.w, v.r)
+	if err := v.Guard.LogOut(v.w, v.r); err != nil {
+		return err
+	}
 	return v.redirect(web.LoginPath)
 }
