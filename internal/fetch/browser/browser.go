@@ -31,10 +31,11 @@ type Browser struct {
 	maxPages int
 	idleLife time.Duration
 
-	life     context.Context // ends with Close, and every process with it
-	end      context.CancelFunc
-	running  sync.WaitGroup // a process counts until its folder is gone
-	starting chan struct{}  // held by the one caller that may start a process
+	life      context.Context // ends with Close, and every process with it
+	end       context.CancelFunc
+	running   sync.WaitGroup // a process counts until its folder is gone
+	starting  chan struct{}  // held by the one caller that may start a process
+	noSandbox bool           // under starting
 
 	mu      sync.Mutex
 	current *process // the one that takes new pages

@@ -55,7 +55,7 @@ func (c *calls) beginAction() {
 func (c *calls) begin(kind network.ResourceType, r gate.Relayed, page *url.URL) (done func(error)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	same := maphash.String(c.seed, cacheBusters().ReplaceAllString(r.URL+"&"+string(r.Body), ""))
+	same := maphash.String(c.seed, cacheBusters().ReplaceAllString(r.URL+"&"+string(r.Body[:min(len(r.Body), 64<<10)]), ""))
 	c.repeats[same]++
 	awaited := kind == network.ResourceTypeDocument || kind != network.ResourceTypePing && c.repeats[same] <= pollAfter
 	if awaited {

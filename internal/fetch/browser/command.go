@@ -13,15 +13,19 @@ import (
 // nowhere is the proxy of Chromium's own traffic, such as its updates. The name does not resolve.
 const nowhere = "http://nowhere.invalid"
 
-// commandOptions says how Chromium is run. chromedp adds --no-sandbox for root, and for nobody else.
-func commandOptions(program, folder, userAgent string) []chromedp.ExecAllocatorOption {
+func isRoot() bool { return os.Geteuid() == 0 }
+
+// commandOptions says how Chromium is run.
+func commandOptions(program, folder, userAgent string, sandbox bool) []chromedp.ExecAllocatorOption {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(program), chromedp.Headless, chromedp.UserAgent(userAgent),
 		chromedp.UserDataDir(filepath.Join(folder, profileName)),
+		chromedp.Flag("no-sandbox", !sandbox), // left out, chromedp would set it for root
 		chromedp.NoInheritEnv, chromedp.Env(environment(folder)...),
 		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
 			cmd.Dir = folder
 			tieToParent(cmd)
+			dropPrivileges(cmd)
 		}),
 	}
 	for _, flag := range []string{
@@ -68,6 +72,9 @@ func environment(folder string) []string {
 		name, _, _ := strings.Cut(entry, "=")
 		return !slices.Contains(needed, strings.ToUpper(name))
 	})
+	if isRoot() {
+		env = append(env, "HOME="+folder, "USER=nobody") // the last of a name counts
+	}
 	// TMPDIR is relative, because Chromium puts a socket there, whose path may not pass 108 bytes.
 	return append(env, "TMPDIR=.", "TEMP="+folder, "TMP="+folder, "XDG_CONFIG_HOME="+folder, "XDG_CACHE_HOME="+folder, "XDG_DATA_HOME="+folder)
 }

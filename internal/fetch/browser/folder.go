@@ -22,7 +22,7 @@ type folder struct {
 
 func newFolder() (*folder, error) {
 	sweepFolders()
-	path, err := os.MkdirTemp("", folderPattern)
+	path, err := os.MkdirTemp(tempDir(), folderPattern)
 	if err != nil {
 		return nil, err
 	}
@@ -32,6 +32,9 @@ func newFolder() (*folder, error) {
 	f := &folder{path: path, lock: flock.New(filepath.Join(path, lockName))}
 	if err = f.lock.Lock(); err == nil {
 		err = f.writePreferences()
+	}
+	if err == nil {
+		err = handOver(path)
 	}
 	if err != nil {
 		_ = f.remove() // the first error is the one to tell
@@ -65,13 +68,17 @@ func (f *folder) remove() error {
 
 // sweepFolders removes the folders of processes that were killed.
 func sweepFolders() {
-	paths, _ := filepath.Glob(filepath.Join(os.TempDir(), folderPattern))
+	paths, _ := filepath.Glob(filepath.Join(tempDir(), folderPattern))
 	for _, path := range paths {
 		// A folder with no profile yet may be about to be locked.
 		if _, err := os.Stat(filepath.Join(path, profileName)); err != nil {
 			continue
 		}
 		if info, err := os.Lstat(path); err != nil || !info.IsDir() {
+			continue
+		}
+		// The browser's user may have put anything in the lock's place, such as a pipe that would never open.
+		if info, err := os.Lstat(filepath.Join(path, lockName)); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
 		f := &folder{path: path, lock: flock.New(filepath.Join(path, lockName), flock.SetFlag(os.O_RDONLY))}

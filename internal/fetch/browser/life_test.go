@@ -51,6 +51,9 @@ func (r *rig) process() *process {
 func TestTheLifeOfTheProcess(t *testing.T) {
 	testkit.Program(t, "chromium")
 	temp := t.TempDir()
+	if err := errors.Join(os.Chmod(temp, 0o711), os.Chmod(filepath.Dir(temp), 0o711)); err != nil { // for the user that root runs it as
+		t.Fatal(err)
+	}
 	t.Setenv("TMPDIR", temp)
 	left := func() int {
 		entries, _ := os.ReadDir(temp)

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"os"
@@ -33,7 +34,7 @@ type process struct {
 	ctx        context.Context // chromedp's; it ends when Chromium dies
 	stop       context.CancelFunc
 	cdp        *chromedp.Browser
-	proxy      *proxy
+	gate       *gate.Gate
 	background sync.WaitGroup
 
 	users, pages int // under Browser.mu
@@ -44,8 +45,23 @@ type process struct {
 	spare    []*window // the oldest first
 }
 
-// start launches Chromium. When the process's context ends, all that it made is cleared away.
+// errNoSandbox is the Cause of the Fault of a Chromium that could not build its sandbox.
+var errNoSandbox = errors.New("no usable sandbox")
+
+// start launches Chromium. Root is mostly met in containers, which forbid the sandbox. There the
+// browser does without it, as it then has a user of its own to hold it in.
 func (b *Browser) start(ctx context.Context) (*process, error) {
+	p, err := b.startWith(ctx, !b.noSandbox)
+	if isRoot() && !b.noSandbox && errors.Is(err, errNoSandbox) {
+		b.noSandbox = true
+		b.log.Warn("the browser's sandbox needs unprivileged user namespaces, so it runs without one, as the user nobody")
+		return b.startWith(ctx, false)
+	}
+	return p, err
+}
+
+// startWith launches Chromium once. When the process's context ends, all that it made is cleared away.
+func (b *Browser) startWith(ctx context.Context, sandbox bool) (*process, error) {
 	if b.life.Err() != nil {
 		return nil, model.Faultf(model.Browser, "sujip is stopping")
 	}
@@ -57,22 +73,21 @@ func (b *Browser) start(ctx context.Context) (*process, error) {
 	if err != nil {
 		return nil, model.Faultf(model.Browser, "the browser has no temporary folder (%v): set TMPDIR to one that can be written", err)
 	}
-	p := &process{profiles: map[*gate.Session]*profile{}}
+	p := &process{gate: b.gate, profiles: map[*gate.Session]*profile{}}
 	life, stop := context.WithCancel(b.life)
-	allocator, waitForExit := chromedp.NewExecAllocator(life, commandOptions(program, folder.path, b.gate.UserAgent())...)
+	allocator, waitForExit := chromedp.NewExecAllocator(life, commandOptions(program, folder.path, b.gate.UserAgent(), sandbox)...)
 	p.ctx, _ = chromedp.NewContext(allocator, chromedp.WithBrowserOption(chromedp.WithBrowserLogf(func(format string, args ...any) {
 		b.log.Debug("browser protocol", "error", fmt.Sprintf(format, args...))
 	})))
 	p.stop = stop
 
 	abandon := context.AfterFunc(ctx, stop)
-	err = p.launch(b.gate)
+	err = p.launch()
 	abandon()
 	b.running.Go(func() {
 		<-p.ctx.Done()
 		stop()
 		waitForExit()
-		p.proxy.close()
 		p.background.Wait()
 		if err := folder.remove(); err != nil {
 			b.log.Warn("the browser's folder is left behind", "error", err)
@@ -90,10 +105,7 @@ func (b *Browser) start(ctx context.Context) (*process, error) {
 	return p, nil
 }
 
-func (p *process) launch(g *gate.Gate) (err error) {
-	if p.proxy, err = newProxy(p.ctx, g); err != nil {
-		return err
-	}
+func (p *process) launch() error {
 	if _, err := chromedp.CallBrowser(p.ctx, target.SetDiscoverTargets, target.SetDiscoverTargetsParams{Discover: true}); err != nil {
 		return err
 	}
@@ -102,17 +114,23 @@ func (p *process) launch(g *gate.Gate) (err error) {
 	p.background.Go(func() { p.filterUnanswered(unanswered) })
 	p.background.Go(func() { p.closePopups(targets) })
 	p.background.Go(p.watchMemory)
-	_, err = cdp.Call(p.ctx, p.cdp, fetch.Enable, fetch.EnableParams{})
+	_, err := cdp.Call(p.ctx, p.cdp, fetch.Enable, fetch.EnableParams{})
 	return err
 }
 
 func startFault(program string, err error) *model.Fault {
 	said := strings.Join(strings.Fields(err.Error()), " ")
 	advice := "check that it is Chromium or Chrome and runs here, or name another in SUJIP_BROWSER"
-	if strings.Contains(strings.ToLower(said), "sandbox") {
-		advice = "its sandbox needs unprivileged user namespaces, or the chromium-sandbox package"
+	var cause error
+	switch lower := strings.ToLower(said); {
+	case strings.Contains(lower, "sandbox") || strings.Contains(lower, "namespace") || strings.Contains(lower, "zygote"):
+		advice, cause = "its sandbox needs unprivileged user namespaces, or the chromium-sandbox package", errNoSandbox
+	case isRoot() && (errors.Is(err, os.ErrPermission) || strings.Contains(lower, "permission denied")):
+		advice = "root runs it as the user nobody, so install it where every user can run it, or run sujip as another user"
 	}
-	return model.Faultf(model.Browser, "%s did not start (%.500s): %s", program, said, advice)
+	fault := model.Faultf(model.Browser, "%s did not start (%.500s): %s", program, said, advice)
+	fault.Cause = cause
+	return fault
 }
 
 // filterUnanswered sees the requests that no tab has answered: those of pop-ups, downloads and workers.

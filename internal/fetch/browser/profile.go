@@ -16,10 +16,12 @@ import (
 // profile is one run's private part of the browser: its cookies, storage and scripts.
 // It lasts for as long as it has a window. The cookies outlast it, in the session.
 type profile struct {
-	id      cdp.BrowserContextID
-	session *gate.Session
-	windows int // under process.mu
-	scripts scriptCache
+	id         cdp.BrowserContextID
+	session    *gate.Session
+	windows    int // under process.mu
+	scripts    scriptCache
+	proxy      *proxy
+	allowances allowances
 
 	mu     sync.Mutex
 	synced map[gate.CookieID]gate.Cookie // what both sides held after the last exchange
@@ -30,20 +32,33 @@ func (p *process) acquireProfile(ctx context.Context, session *gate.Session) (*p
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.profiles[session] == nil {
-		made, err := cdp.Call(ctx, p.cdp, target.CreateBrowserContext, target.CreateBrowserContextParams{ProxyServer: p.proxy.url, ProxyBypassList: noBypass})
+		pr, err := p.newProfile(ctx, session)
 		if err != nil {
 			return nil, err
 		}
-		_, err = cdp.Call(ctx, p.cdp, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
-			Behavior: cdpbrowser.SetDownloadBehaviorBehaviorDeny, BrowserContextID: made.BrowserContextID,
-		})
-		if err != nil {
-			return nil, err
-		}
-		p.profiles[session] = &profile{id: made.BrowserContextID, session: session}
+		p.profiles[session] = pr
 	}
 	p.profiles[session].windows++
 	return p.profiles[session], nil
+}
+
+func (p *process) newProfile(ctx context.Context, session *gate.Session) (pr *profile, err error) {
+	pr = &profile{session: session}
+	if pr.proxy, err = newProxy(p.ctx, p.gate, &pr.allowances); err != nil {
+		return nil, err
+	}
+	made, err := cdp.Call(ctx, p.cdp, target.CreateBrowserContext, target.CreateBrowserContextParams{ProxyServer: pr.proxy.url, ProxyBypassList: noBypass})
+	if err == nil {
+		pr.id = made.BrowserContextID
+		err = send(ctx, p.cdp, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
+			Behavior: cdpbrowser.SetDownloadBehaviorBehaviorDeny, BrowserContextID: pr.id,
+		})
+	}
+	if err != nil {
+		pr.proxy.close()
+		return nil, err
+	}
+	return pr, nil
 }
 
 func (p *process) releaseProfile(pr *profile) {
@@ -55,6 +70,7 @@ func (p *process) releaseProfile(pr *profile) {
 	}
 	p.mu.Unlock()
 	if last {
+		pr.proxy.close()
 		// If this fails, the profile goes with the process.
 		_, _ = cdp.Call(p.ctx, p.cdp, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: pr.id})
 	}

@@ -15,32 +15,45 @@ import (
 // noBypass takes away Chromium's rule that loopback and link-local addresses go direct.
 const noBypass = "<-loopback>"
 
-// proxy carries the connections that Chromium opens itself, to where the address rule allows.
+// proxy carries the connections that Chromium opens itself for one profile, to where the address rule allows.
 type proxy struct {
-	url       string
-	gate      *gate.Gate
-	server    *http.Server
-	transport *http.Transport
-	forward   http.Handler
+	url        string
+	gate       *gate.Gate
+	allowances *allowances
+	forward    http.Handler
+	close      context.CancelFunc
 }
 
-// newProxy listens on loopback. Its tunnels end with ctx.
-func newProxy(ctx context.Context, g *gate.Gate) (*proxy, error) {
+// newProxy listens on loopback, until ctx ends or the proxy is closed.
+func newProxy(ctx context.Context, g *gate.Gate, a *allowances) (*proxy, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
 	silent := slog.NewLogLogger(slog.DiscardHandler, slog.LevelDebug)
-	p := &proxy{url: "http://" + listener.Addr().String(), gate: g}
-	p.transport = &http.Transport{
-		DialContext:        func(ctx context.Context, _, hostPort string) (net.Conn, error) { return g.Dial(ctx, hostPort) },
+	p := &proxy{url: "http://" + listener.Addr().String(), gate: g, allowances: a}
+	ctx, p.close = context.WithCancel(ctx)
+	transport := &http.Transport{
+		DialContext:        func(ctx context.Context, _, hostPort string) (net.Conn, error) { return p.dial(ctx, hostPort) },
 		DisableCompression: true,
 		IdleConnTimeout:    30 * time.Second,
 	}
-	p.forward = &httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}, Transport: p.transport, ErrorLog: silent}
-	p.server = &http.Server{Handler: p, ErrorLog: silent, BaseContext: func(net.Listener) context.Context { return ctx }}
-	go func() { _ = p.server.Serve(listener) }() // it ends with close
+	p.forward = &httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}, Transport: transport, ErrorLog: silent}
+	server := &http.Server{Handler: p, ErrorLog: silent, BaseContext: func(net.Listener) context.Context { return ctx }}
+	go func() { _ = server.Serve(listener) }() // it ends with Close
+	context.AfterFunc(ctx, func() {
+		_ = server.Close()
+		transport.CloseIdleConnections()
+	})
 	return p, nil
+}
+
+func (p *proxy) dial(ctx context.Context, hostPort string) (net.Conn, error) {
+	conn, err := p.gate.Dial(ctx, hostPort)
+	if err != nil {
+		return nil, err
+	}
+	return limitedConn{conn, p.allowances}, nil
 }
 
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -55,7 +68,7 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *proxy) tunnel(w http.ResponseWriter, r *http.Request) {
-	site, err := p.gate.Dial(r.Context(), r.Host)
+	site, err := p.dial(r.Context(), r.Host)
 	if err != nil {
 		w.WriteHeader(http.StatusBadGateway)
 		return
@@ -74,11 +87,4 @@ func (p *proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 		_ = site.Close()
 	}()
 	_, _ = io.Copy(browser, site)
-}
-
-func (p *proxy) close() {
-	if p != nil {
-		_ = p.server.Close()
-		p.transport.CloseIdleConnections()
-	}
 }

@@ -51,6 +51,7 @@ func (t *Tab) HasNext(ctx context.Context, button string) (found bool, err error
 // It reports false if the button is gone, or changes nothing.
 func (t *Tab) Next(ctx context.Context, button string, list List) (changed bool, err error) {
 	t.list = list
+	t.traffic.beginPage()
 	err = t.work(ctx, func() error {
 		change, _, err := t.click(button, true)
 		if changed = change != Nothing; err != nil || changed {
@@ -68,6 +69,7 @@ func (t *Tab) open(base *url.URL, text string) error {
 		return err
 	}
 	address.User = nil // the gate sends the start URL's credentials, and a page with them cannot call fetch
+	t.traffic.beginPage()
 	t.traffic.beginAction(true)
 	t.clock.reset()
 	t.frame = ""

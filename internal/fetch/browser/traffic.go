@@ -29,15 +29,17 @@ const blankImage = "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\x00\x00\x00!\
 
 // traffic answers a tab's requests through the gate.
 type traffic struct {
-	ctx      context.Context
-	fail     context.CancelCauseFunc
-	window   *window
-	clock    *clock
-	request  *Request
-	session  *gate.Session
-	calls    *calls
-	inFlight chan struct{}
-	handlers sync.WaitGroup
+	ctx       context.Context
+	fail      context.CancelCauseFunc
+	window    *window
+	clock     *clock
+	request   *Request
+	session   *gate.Session
+	calls     *calls
+	inFlight  chan struct{}
+	handlers  sync.WaitGroup
+	maxSent   int64
+	allowance allowance
 
 	mu       sync.Mutex
 	closed   bool
@@ -56,11 +58,17 @@ type traffic struct {
 }
 
 func newTraffic(t *Tab, session *gate.Session, address *url.URL) *traffic {
-	return &traffic{
+	tr := &traffic{
 		ctx: t.ctx, fail: t.fail, window: t.window, clock: t.clock, request: &t.request, session: session,
 		calls: newCalls(), inFlight: make(chan struct{}, maxInFlight), address: address, frames: map[cdp.FrameID]error{},
+		maxSent: int64(t.limits.MaxBody),
 	}
+	tr.window.profile.allowances.add(&tr.allowance)
+	return tr
 }
+
+// beginPage gives a new page its whole allowance.
+func (tr *traffic) beginPage() { tr.allowance.left.Store(tr.maxSent) }
 
 // take starts to answer a request, and reports false for one that is to be refused.
 func (tr *traffic) take(ev *fetch.EventRequestPaused) bool {
@@ -87,6 +95,18 @@ func (tr *traffic) take(ev *fetch.EventRequestPaused) bool {
 	}
 	if tr.requests++; tr.requests > maxRequests {
 		tr.fail(model.Faultf(model.TooLarge, "the page made more than %d requests at once: read the JSON behind it", maxRequests))
+		return false
+	}
+	if !tr.allowance.spend(sentSize(r)) {
+		fault := model.Faultf(model.TooLarge, "the page would send more than %d bytes: if that is expected, raise `network.max_body`", tr.maxSent)
+		switch {
+		case ev.ResourceType != network.ResourceTypeDocument:
+			tr.calls.begin(ev.ResourceType, r, tr.address)(fault) // it matters only if the list needed it
+		case ev.FrameID == tr.window.top:
+			tr.fail(fault)
+		default:
+			tr.frames[ev.FrameID] = fault
+		}
 		return false
 	}
 	switch ev.ResourceType {
@@ -170,5 +190,6 @@ func (tr *traffic) close() {
 	tr.mu.Lock()
 	tr.closed = true
 	tr.mu.Unlock()
+	tr.window.profile.allowances.remove(&tr.allowance)
 	tr.handlers.Wait()
 }
