@@ -8,12 +8,13 @@ import (
 	"sujip/internal/config"
 	"sujip/internal/html/content"
 	"sujip/internal/model"
+	"sujip/internal/value"
 )
 
 // auto returns a built-in input. All but the position describe the page, and so are worked out once.
 func (at *scope) auto(f *form) []input {
 	if f.Auto == config.AutoPosition && at.position > 0 {
-		return []input{{text: strconv.Itoa(at.position), number: true}}
+		return []input{{text: strconv.Itoa(at.position), notation: value.JSON}}
 	}
 	s := at.opened
 	if s.doc == nil {

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"sujip/internal/model"
+	"sujip/internal/value"
 )
 
 // clean trims text, and drops invalid UTF-8 and the control characters other than tabs and line breaks.
@@ -38,5 +39,5 @@ func textValue(text string) model.Value {
 	if text == "" {
 		return model.Value{}
 	}
-	return model.Of(text)
+	return model.Of(value.Compose(text))
 }

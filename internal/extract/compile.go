@@ -61,6 +61,13 @@ func (c *compiler) layout(format config.Format, jsonIn string, fields config.Fie
 		}
 		l.fields = append(l.fields, f)
 	}
+	for _, f := range l.fields {
+		for _, form := range f.forms {
+			form.keepText = form.Type.Numeric() && slices.ContainsFunc(fields, func(other config.Field) bool {
+				return slices.ContainsFunc(other.Forms, func(w config.Form) bool { return w.From == f.name && w.Type == model.Currency })
+			})
+		}
+	}
 	l.fields = inOrder(l.fields, func(f *field) (string, []string) { return f.name, f.needs })
 	return l
 }

@@ -64,7 +64,24 @@ func (r *Reader) Detail(page *model.Page, item model.Item) (*Detail, error) {
 		}
 		return nil, err
 	}
-	at := s.whole()
+	var merged model.Item
+	err = s.readSettled(func() error {
+		merged = r.merged(s.whole(), item)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if s.doc != nil && (!s.matched || s.doc.IsChallenge()) {
+		if wall := s.doc.Wall(); wall != "" {
+			return &Detail{Item: maps.Clone(item), Wall: wall}, nil
+		}
+	}
+	return &Detail{Item: merged, Matched: s.matched, Page: s.parsed()}, nil
+}
+
+// merged returns an item's values once its detail is read.
+func (r *Reader) merged(at scope, item model.Item) model.Item {
 	merged := make(model.Item, len(r.source.Outputs))
 	for name, v := range item {
 		if v.State != model.Unread {
@@ -81,15 +98,7 @@ func (r *Reader) Detail(page *model.Page, item model.Item) (*Detail, error) {
 			merged[m.name] = either(m.detail.read(&at, merged), v)
 		}
 	}
-	if err := s.err(); err != nil {
-		return nil, err
-	}
-	if s.doc != nil && (!s.matched || s.doc.IsChallenge()) {
-		if wall := s.doc.Wall(); wall != "" {
-			return &Detail{Item: maps.Clone(item), Wall: wall}, nil
-		}
-	}
-	return &Detail{Item: merged, Matched: s.matched, Page: s.parsed()}, nil
+	return merged
 }
 
 // outdated reports whether the detail bears on a list's field. What the item is known by stays as it is.

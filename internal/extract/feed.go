@@ -34,13 +34,38 @@ func (s *openPage) feed() ([]model.Item, error) {
 		return nil, err
 	}
 	items := make([]model.Item, len(entries))
+	s.titles = make([]string, len(entries))
 	for i := range entries {
-		items[i] = entries[i].item(s.context)
+		items[i], s.titles[i] = entries[i].item(), entries[i].title
+		for _, v := range items[i] {
+			s.spend(len(v.Text))
+		}
+		if err := s.err(); err != nil {
+			return nil, err
+		}
 	}
-	return items, nil
+	return items, s.readSettled(func() error {
+		for i := range entries {
+			items[i]["published"] = s.firstDate("published", entries[i].dates...)
+		}
+		return nil
+	})
 }
 
-func (e *feedItem) item(context value.Context) model.Item {
+// firstDate reads the first of the texts that is a date, as the named field of a feed or a sitemap.
+func (s *openPage) firstDate(name string, texts ...string) (date model.Value) {
+	c := s.context
+	c.Column = s.column(name)
+	for _, text := range texts {
+		// A time that only lacks its zone is reported, and the date of some later edit does not stand in for it.
+		if date = either(date, value.Read(model.DateTime, text, c)); date.IsSet() || value.Needs(date) != "" {
+			break
+		}
+	}
+	return date
+}
+
+func (e *feedItem) item() model.Item {
 	item := model.Item{
 		"title":  textValue(e.title),
 		"url":    e.link.read(),
@@ -48,14 +73,6 @@ func (e *feedItem) item(context value.Context) model.Item {
 		"author": textValue(authorName(e.author)),
 		"tags":   tagList(e.tags),
 	}
-	var published model.Value
-	for _, date := range e.dates {
-		if published = either(published, value.Read(model.DateTime, date, context)); published.IsSet() {
-			break
-		}
-	}
-	item["published"] = published
-
 	summary, body := e.summary.show(), e.content.show()
 	pictures := append(e.pictures, body.picture, summary.picture)
 	if len(summary.text.Text) > len(body.text.Text) || body.html == "" {
@@ -111,7 +128,7 @@ func tagList(tags []string) model.Value {
 	for _, tag := range tags {
 		if tag = value.Collapse(unescape(tag)); tag != "" && !seen[tag] {
 			seen[tag] = true
-			array = model.Of(tag).AppendJSON(append(array, ','), model.Text)
+			array = textValue(tag).AppendJSON(append(array, ','), model.Text)
 		}
 	}
 	return closeArray(array)

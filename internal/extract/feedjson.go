@@ -24,7 +24,7 @@ func (s *openPage) jsonFeed() (entries []feedItem, err error) {
 		return nil, tooManyItems()
 	}
 	for _, item := range found {
-		text := func(key string) string { return jsonInput(item.Get(key)).text }
+		text := func(key string) string { return (&form{}).jsonInput(item.Get(key), false).text }
 		e := feedItem{
 			title:    plainTitle(text("title")),
 			guid:     text("id"),
@@ -49,10 +49,9 @@ func (s *openPage) jsonFeed() (entries []feedItem, err error) {
 		for _, tag := range item.Get("tags").Array() {
 			e.tags = append(e.tags, jsonInput(tag).text)
 		}
-		s.spend(len(e.author))
 		entries = append(entries, e)
 	}
-	return entries, s.err()
+	return entries, nil
 }
 
 func jsonAuthor(owner gjson.Result) string {

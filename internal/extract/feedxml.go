@@ -35,9 +35,8 @@ func (s *openPage) xmlFeed() ([]feedItem, error) {
 	for i, item := range items {
 		entries[i] = xmlFeedItem(item.element, item.base)
 		entries[i].author = cmp.Or(entries[i].author, author)
-		s.spend(len(entries[i].author))
 	}
-	return entries, s.err()
+	return entries, nil
 }
 
 // maxOverlap is how many times over a feed's items may hold its text.

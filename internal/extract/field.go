@@ -25,14 +25,18 @@ type form struct {
 	path     *path
 	template template
 	fromType model.Type
+	// keepText is set on an amount whose text another field reads its currency from.
+	keepText bool
 }
 
 // input is one text on its way through a form's steps.
 type input struct {
 	text     string
-	shown    string // what the page shows, where text is its machine-readable form
-	number   bool   // written as JSON writes numbers, whatever the locale
-	compound bool   // a JSON object or array, whose first number would mean nothing
+	shown    string // what a <time> shows, where text is its attribute
+	stated   string // the number in the element's own attribute, which settles a text that is left open
+	whole    string // the text with what is struck out, if text is without it
+	notation value.Notation
+	compound bool // a JSON object or array, whose first number would mean nothing
 	relative bool
 }
 
@@ -77,10 +81,8 @@ func (f *form) read(at *scope, item model.Item) model.Value {
 	default:
 		inputs = []input{{text: item[f.name].Text}}
 	}
-	if f.Regex != nil && len(inputs) <= maxItems {
-		inputs = f.cut(inputs)
-	}
-	switch {
+	f.compose(at, inputs)
+	switch inputs = f.cut(inputs); {
 	case len(inputs) == 0:
 		return model.Value{}
 	case len(inputs) > maxItems:
@@ -102,17 +104,47 @@ func (f *form) lacking(name string, origin model.Value) model.Value {
 
 func (f *form) inputsFrom(at *scope, origin model.Value) []input {
 	if f.All && f.fromType == model.List {
-		return jsonInputs(gjson.Parse(origin.Text), f)
+		return jsonInputs(gjson.Parse(origin.Text), f, false)
 	}
-	// An amount's value has lost the sign that its text had.
-	if text, ok := at.amounts[f.From]; ok && f.Type == model.Currency {
+	// An amount's value has lost the sign that its text had, and composed text the bytes that a URL needs.
+	if text, ok := at.origins[f.From]; ok && (f.Type == model.Currency || f.Type == model.URL) {
 		return []input{{text: text}}
 	}
-	return []input{{text: origin.Text, number: f.fromType.Numeric(), relative: origin.Relative}}
+	return []input{valueInput(origin, f.fromType)}
+}
+
+// valueInput makes one field's value the input of another.
+func valueInput(v model.Value, t model.Type) input {
+	in := input{text: v.Text, relative: v.Relative}
+	if t.Numeric() {
+		in.notation = value.JSON
+	}
+	return in
+}
+
+// compose joins decomposed letters, unless they are part of a link: a server may know its file only by those bytes.
+func (f *form) compose(at *scope, inputs []input) {
+	if f.Type == model.URL || f.Type == model.HTML {
+		return
+	}
+	for i, in := range inputs {
+		composed := value.Compose(in.text)
+		if composed == in.text || isWebURL(in.text) || strings.HasPrefix(in.text, "/") {
+			continue
+		}
+		if inputs[i].text = composed; f.Type == model.Text && !f.All && !f.redact && f.template == nil {
+			if kept := f.cut([]input{in}); len(kept) > 0 {
+				at.keepOrigin(f.name, kept[0].text)
+			}
+		}
+	}
 }
 
 // cut applies the regex. With `all`, a lone text gives each of its matches, and a selector's texts one each.
 func (f *form) cut(inputs []input) []input {
+	if f.Regex == nil || len(inputs) > maxItems {
+		return inputs
+	}
 	limit := 1
 	if f.All && f.path == nil && f.fromType != model.List {
 		limit = maxItems + 1
@@ -120,6 +152,9 @@ func (f *form) cut(inputs []input) []input {
 	var kept []input
 	for _, in := range inputs {
 		matches := f.Regex.FindAllStringSubmatch(in.text, limit)
+		if matches == nil && in.whole != "" { // the pattern is after the former price
+			matches = f.Regex.FindAllStringSubmatch(in.whole, limit)
+		}
 		for _, groups := range matches {
 			// Past the limit even empty matches are kept, so that the list is refused and not cut.
 			if in.text = firstGroup(groups); in.text != "" || len(matches) > maxItems {
@@ -156,32 +191,36 @@ func (f *form) finish(at *scope, item model.Item, in input) model.Value {
 			}
 			return v
 		}
-		in = f.template.render(item, f.name, in, f.Type == model.URL)
-	}
-	at.opened.spend(len(in.text))
-	context := at.opened.context
-	context.Future = f.Future
-	if in.number && f.Type.Numeric() {
-		context.Locale = "en"
+		in = f.template.render(at, item, f.name, in, f.Type == model.URL)
 	}
 	textual := f.Type == model.Text || f.Type == model.HTML || f.Type == model.URL
 	if !textual {
-		in.text = f.masked(in.text)
+		in.text, in.shown = f.masked(in.text), f.masked(in.shown)
 	}
-	v := value.Read(f.Type, in.text, context)
-	if !v.IsSet() && in.shown != "" {
-		v = value.Read(f.Type, f.masked(in.shown), context)
-	}
+	v := readInput(f.Type, in, at.opened.contextOf(f, in))
 	if f.Type == model.URL && v.IsSet() {
 		v.Text = value.DropParams(v.Text, f.DropParams)
 	}
 	if textual {
 		v.Text = f.masked(v.Text)
 	}
-	if v.IsSet() && f.Type.Numeric() {
-		at.keepAmount(f.name, in.text)
+	if v.IsSet() && f.keepText {
+		at.keepOrigin(f.name, in.text)
 	}
+	at.opened.spend(len(v.Text))
 	v.Relative = v.IsSet() && (v.Relative || in.relative)
+	return v
+}
+
+func readInput(t model.Type, in input, c value.Context) model.Value {
+	if in.shown != "" && (t == model.Date || t == model.DateTime) {
+		return value.ReadStamp(t, in.text, in.shown, c)
+	}
+	v := value.Read(t, in.text, c)
+	if in.stated != "" && value.Needs(v) != "" {
+		c.Notation = value.Schema
+		return either(v, value.Read(t, in.stated, c))
+	}
 	return v
 }
 
@@ -191,14 +230,18 @@ func (f *form) finishAll(at *scope, item model.Item, inputs []input) model.Value
 	for _, in := range inputs {
 		size += len(in.text) + 8
 	}
+	var fault model.Value
 	array, relative := make([]byte, 0, size), false
 	for _, in := range inputs {
 		switch v := f.finish(at, item, in); v.State {
 		case model.Set:
 			array, relative = v.AppendJSON(append(array, ','), f.Type), relative || v.Relative
 		case model.Invalid, model.Unread:
-			return v
+			fault = either(fault, v) // the rest are still read, since one of them may settle it
 		}
+	}
+	if fault.State != model.Null {
+		return fault
 	}
 	v := closeArray(array)
 	v.Relative = relative

@@ -63,9 +63,6 @@ var (
 	sureMarkup = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)</[a-z][a-z0-9]*>|<br\s*/?>|<(img|font|a|span) [^<>]*=`)
 	})
-	emptyTag = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`<(a|b|i|div|span|p|script|style|iframe|textarea|title|video|audio)(\s[^<>]*)?/>`)
-	})
 	decoration = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)/(pixel|beacon|spacer|blank|1x1|track(er|ing)?|stat)(\.(gif|png|php))?(\?|$)|/(emoji|smilies|emoticons?|avatar)/|/~(r|f|ff)/|//(pixel|stats)\.`)
 	})
@@ -87,10 +84,7 @@ func plainTitle(title string) string {
 // asHTML rewrites XHTML for an HTML parser, to which <script/> would open a script that never ends.
 func asHTML(xhtml string) string {
 	xhtml = strings.ReplaceAll(strings.ReplaceAll(xhtml, "<xhtml:", "<"), "</xhtml:", "</")
-	if !strings.Contains(xhtml, "/>") {
-		return xhtml
-	}
-	return emptyTag().ReplaceAllString(xhtml, "<$1$2></$1>")
+	return tree.FromXHTML(xhtml)
 }
 
 // isDecoration reports whether a picture is a tracker, an emoji, an avatar or a sharing button.

@@ -10,6 +10,7 @@ import (
 
 	"sujip/internal/loosejson"
 	"sujip/internal/model"
+	"sujip/internal/value"
 )
 
 // readJSON reads a whole reply, and says what to do about one that is not JSON.
@@ -59,17 +60,17 @@ func isEmpty(container gjson.Result) bool {
 	return len(strings.TrimSpace(container.Raw[1:])) <= 1
 }
 
-func jsonInputs(found gjson.Result, f *form) []input {
+func jsonInputs(found gjson.Result, f *form, schema bool) []input {
 	if !found.IsArray() || !f.All && f.Type == model.Text {
-		if in := jsonInput(found); in.text != "" {
-			return []input{f.refusing(found, in)}
+		if in := f.jsonInput(found, schema); in.text != "" {
+			return []input{in}
 		}
 		return nil
 	}
 	var inputs []input
 	for _, element := range found.ForEach {
-		if in := jsonInput(element); in.text != "" {
-			if inputs = append(inputs, f.refusing(element, in)); !f.All || len(inputs) > maxItems {
+		if in := f.jsonInput(element, schema); in.text != "" {
+			if inputs = append(inputs, in); !f.All || len(inputs) > maxItems {
 				break
 			}
 		}
@@ -77,10 +78,25 @@ func jsonInputs(found gjson.Result, f *form) []input {
 	return inputs
 }
 
-// refusing marks an object or an array that is about to be read as a number, a date or a link.
-func (f *form) refusing(found gjson.Result, in input) input {
-	in.compound = found.Type == gjson.JSON && f.Type != model.Text && f.Regex == nil
+func (f *form) jsonInput(found gjson.Result, schema bool) input {
+	in := jsonInput(found)
+	switch {
+	case found.Type == gjson.JSON:
+		in.compound = f.Type != model.Text && f.Regex == nil
+	case found.Type == gjson.Number:
+		in.text = trimZeros(in.text)
+	case schema:
+		in.notation = value.Schema
+	}
 	return in
+}
+
+// trimZeros gives a number one spelling, so that an id written 12 one day and 12.0 the next is one row.
+func trimZeros(number string) string {
+	if strings.Contains(number, ".") && !strings.ContainsAny(number, "eE") {
+		return strings.TrimSuffix(strings.TrimRight(number, "0"), ".")
+	}
+	return number
 }
 
 func jsonInput(found gjson.Result) input {
@@ -88,7 +104,7 @@ func jsonInput(found gjson.Result) input {
 	case gjson.String:
 		return input{text: clean(found.Str)}
 	case gjson.Number:
-		return input{text: plainNumber(found), number: true}
+		return input{text: plainNumber(found), notation: value.JSON}
 	case gjson.True, gjson.False:
 		return input{text: found.String()}
 	case gjson.JSON:

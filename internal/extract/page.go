@@ -17,11 +17,11 @@ import (
 	"sujip/internal/value"
 )
 
-// A page's selectors may take so many steps, and its values hold so many bytes. Both grow in line with
-// the page. Ordinary sources use a hundredth of them; items nested in items, each with all the text, do not fit.
+// A page's selectors may take so many steps, and its values hold so many bytes. Both grow in line with the page.
+// Ordinary sources use a small part of them; items nested in items, each with all the text, do not fit.
 const (
 	baseSteps, stepsPerByte = 50_000_000, 20
-	baseText, textPerByte   = 32 << 20, 8
+	baseText, textPerByte   = 256 << 10, 16
 )
 
 // maxItems bounds a page's items and a field's list. An item takes far more memory than the few bytes that can make one.
@@ -45,7 +45,10 @@ type openPage struct {
 	search    *selector.Search
 	bytesLeft int // bytes of values that may still be made
 	autos     map[config.Auto]string
-	matched   bool // some field's selector found something
+	columns   []namedColumn
+	titles    []string // of a feed's items, which show its language
+	schema    bool     // the JSON is schema.org data
+	matched   bool     // some field's selector found something
 }
 
 // scope is one item's place on its page. A feed's item has neither a node nor JSON.
@@ -54,14 +57,14 @@ type scope struct {
 	node     *html.Node
 	json     gjson.Result
 	position int
-	amounts  map[string]string // the texts that numeric fields were read from
+	origins  map[string]string // the texts that fields were read from, where another field needs more than the value
 }
 
-func (at *scope) keepAmount(name, text string) {
-	if at.amounts == nil {
-		at.amounts = map[string]string{}
+func (at *scope) keepOrigin(name, text string) {
+	if at.origins == nil {
+		at.origins = map[string]string{}
 	}
-	at.amounts[name] = text
+	at.origins[name] = text
 }
 
 // open decodes and parses a page. Where a page holds several pieces of JSON, items tells which is meant.
@@ -73,10 +76,11 @@ func (r *Reader) open(page *model.Page, l *layout, items *path) (*openPage, erro
 	s := &openPage{
 		page:      page,
 		encoding:  r.source.Encoding,
-		context:   value.Context{Base: page.URL, Locale: r.source.Locale, Zone: r.source.Timezone, Now: page.Fetched},
-		search:    selector.NewSearch(baseSteps + stepsPerByte*len(page.Body)),
+		context:   pageContext(r.source, page),
+		search:    selector.NewTimedSearch(baseSteps + stepsPerByte*len(page.Body)),
 		bytesLeft: baseText + textPerByte*len(page.Body),
 	}
+	s.context.DetectLang = s.detectLang
 	if l.format == config.HTML || l.jsonIn != nil {
 		if s.doc, err = dom.Parse(page, s.encoding); err != nil {
 			return nil, err
@@ -84,6 +88,7 @@ func (r *Reader) open(page *model.Page, l *layout, items *path) (*openPage, erro
 		s.context.Base, s.context.Lang = s.doc.Base, s.doc.Lang
 		if l.jsonIn != nil {
 			s.json, err = s.embeddedJSON(l, items)
+			s.schema = isSchema(s.json)
 		}
 		return s, err
 	}
@@ -93,6 +98,7 @@ func (r *Reader) open(page *model.Page, l *layout, items *path) (*openPage, erro
 	}
 	if s.text = string(body); l.format == config.JSON {
 		s.json, err = readJSON(s.text)
+		s.schema = isSchema(s.json)
 	}
 	return s, err
 }
@@ -126,9 +132,9 @@ func (s *openPage) spend(size int) {
 func (s *openPage) err() error {
 	switch err := s.search.Err(); {
 	case s.bytesLeft < 0:
-		return model.Faultf(model.TooLarge, "the fields hold the page's text many times over: narrow `items` and the fields' selectors, so that matches do not lie inside each other")
+		return model.Faultf(model.TooLarge, "the values come to over %d times the page's size: narrow `items` and the fields' selectors, so that matches do not lie inside each other", textPerByte)
 	case errors.Is(err, selector.ErrTooCostly):
-		return model.Faultf(model.Unreadable, "%v: use CSS, or an XPath that does not count or search siblings for every row", err)
+		return model.Faultf(model.Unreadable, "%v: write one that does not search the page, or a long list of siblings, again for every element", err)
 	case err != nil:
 		return model.Faultf(model.Unreadable, "%v: correct the selector", err)
 	default:
@@ -152,7 +158,7 @@ func (s *openPage) scopes(items *path) iter.Seq[scope] {
 			yield(whole)
 		case whole.node != nil:
 			for n := range s.search.Matches(items.html, whole.node) {
-				if !yield(scope{node: n}) {
+				if !dom.IsInert(n) && !yield(scope{node: n}) {
 					return
 				}
 			}
@@ -172,7 +178,8 @@ func (at *scope) selected(f *form) []input {
 	case at.node != nil:
 		return at.opened.htmlInputs(at.node, f)
 	case at.json.Exists():
-		return jsonInputs(at.json.Get(f.path.json), f)
+		at.opened.search.Spend(1 + len(at.json.Raw)/64)
+		return jsonInputs(at.json.Get(f.path.json), f, at.opened.schema)
 	default:
 		return nil
 	}

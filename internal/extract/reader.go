@@ -3,6 +3,7 @@ package extract
 
 import (
 	"fmt"
+	"maps"
 	"time"
 
 	"sujip/internal/config"
@@ -71,31 +72,41 @@ func (r *Reader) ListAfter(page *model.Page, set map[string]string, before int) 
 		return nil, err
 	}
 	list := &List{}
+	var given []model.Item
+	switch r.list.format {
+	case config.Feed:
+		given, err = opened.feed()
+	case config.Sitemap:
+		given, list.Sitemaps, err = opened.sitemap()
+	}
+	if err != nil {
+		return nil, err
+	}
 	add := func(at scope, item model.Item) {
 		at.opened, at.position = opened, before+len(list.Items)+1
 		list.Items = append(list.Items, r.fill(at, item, set))
 	}
-	switch r.list.format {
-	case config.Feed, config.Sitemap:
-		var given []model.Item
-		if r.list.format == config.Feed {
-			given, err = opened.feed()
-		} else {
-			given, list.Sitemaps, err = opened.sitemap()
+	err = opened.readSettled(func() error {
+		list.Items = list.Items[:0]
+		if r.list.format == config.Feed || r.list.format == config.Sitemap {
+			for _, item := range given {
+				if len(r.list.fields) > 0 { // a field may rework a built-in one, which a second reading needs as it was
+					item = maps.Clone(item)
+				}
+				add(scope{}, item)
+			}
+			return nil
 		}
-		if err != nil {
-			return nil, err
-		}
-		for _, item := range given {
-			add(scope{}, item)
-		}
-	default:
 		for at := range opened.scopes(r.items) {
 			if len(list.Items) == maxItems {
-				return nil, tooManyItems()
+				return tooManyItems()
 			}
 			add(at, make(model.Item, len(r.source.Outputs)))
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	list.Page = opened.parsed()
 	list.Paging = opened.paging(r, before)
@@ -114,8 +125,12 @@ func (r *Reader) Object(raw []byte, set map[string]string, now time.Time) (model
 	if !opened.json.IsObject() {
 		return nil, model.Faultf(model.Unreadable, "the record is JSON, but not an object: send one {...} a record")
 	}
-	item := r.fill(scope{opened: opened, json: opened.json, position: 1}, model.Item{}, set)
-	if err := opened.err(); err != nil {
+	var item model.Item
+	err = opened.readSettled(func() error {
+		item = r.fill(scope{opened: opened, json: opened.json, position: 1}, model.Item{}, set)
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	return item, nil

@@ -21,7 +21,7 @@ func (s *openPage) embeddedJSON(l *layout, items *path) (gjson.Result, error) {
 	for n := range s.search.Matches(l.jsonIn, s.doc.Root) {
 		scripts++
 		source := scriptSource(n, l.jsonIn.Attr())
-		s.spend(len(source))
+		s.search.Spend(len(source))
 		for data, err := range loosejson.Literals(source) {
 			if err != nil {
 				broken = cmp.Or(broken, err)

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"sujip/internal/model"
-	"sujip/internal/value"
 )
 
 // xmlRoot parses a feed or a sitemap.
@@ -47,7 +46,7 @@ func (s *openPage) sitemap() (items []model.Item, children []string, err error) 
 		}
 		items = append(items, model.Item{
 			"url":      link{entry.child("loc").text(), s.context.Base}.read(),
-			"modified": value.Read(model.DateTime, modified.text(), s.context),
+			"modified": s.firstDate("modified", modified.text()),
 		})
 	}
 	for entry := range root.each("sitemap") {

@@ -53,7 +53,7 @@ func (t template) lacks(item model.Item, own string) (string, bool) {
 }
 
 // render fills the template. The field's own name stands for its input.
-func (t template) render(item model.Item, own string, in input, link bool) input {
+func (t template) render(at *scope, item model.Item, own string, in input, link bool) input {
 	var out strings.Builder
 	result := input{}
 	for _, p := range t {
@@ -64,13 +64,16 @@ func (t template) render(item model.Item, own string, in input, link bool) input
 			}
 		} else if p.field != "" {
 			v := item[p.field]
-			piece = input{text: v.Text, number: p.fieldType.Numeric(), relative: v.Relative}
+			piece = valueInput(v, p.fieldType)
+			if origin, ok := at.origins[p.field]; ok && link && p.fieldType == model.Text {
+				piece.text = origin
+			}
 		}
 		if link && p.field != "" {
 			piece.text = escapeInURL(out.String(), piece.text)
 		}
 		out.WriteString(piece.text)
-		result.number, result.relative = result.number || piece.number, result.relative || piece.relative
+		result.notation, result.relative = max(result.notation, piece.notation), result.relative || piece.relative
 	}
 	result.text = clean(out.String())
 	return result

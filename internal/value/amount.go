@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -13,9 +14,8 @@ import (
 
 var (
 	errNoNumber  = errors.New("no number in it: check `select:`, or use `type: text`")
-	errNoPrice   = errors.New("no price in it: check `select:`, or use `type: text`")
 	errSeveral   = errors.New("several numbers: pick one with `regex:`")
-	errFraction  = errors.New("not a whole number: use `type: number`, or set `locale:` if the mark groups thousands")
+	errFraction  = errors.New("not a whole number: use `type: number`, or check `locale:` if the mark groups thousands")
 	errOverflow  = errors.New("too large for 64 bits: use `type: number` or `type: text`")
 	errLooseDash = errors.New("the dash may be a minus sign or a bullet: settle it with `regex:`")
 	errTriangle  = errors.New("△ is a loss in accounts and a rise in quotes: settle it with `regex:` and `template:`")
@@ -24,10 +24,10 @@ var (
 
 // readNumber reads an int or a number: the text's one number, or its one sum of money.
 func readNumber(text string, t model.Type, c Context) (model.Value, error) {
-	if a, ok := plainAmount(text); ok {
+	if a, ok := plainAmount(text, c); ok {
 		return a.value(t)
 	}
-	s := newScanner(text, c, false)
+	s := newScanner(text, c, t)
 	amounts := s.joinRanges(s.joinParts(s.amounts()))
 	if len(amounts) == 2 && isScore(text[amounts[0].end:amounts[1].start], amounts[1].number) {
 		amounts = amounts[:1]
@@ -45,7 +45,7 @@ func readNumber(text string, t model.Type, c Context) (model.Value, error) {
 	case text[:amounts[0].start] == "- ":
 		return model.Value{}, errLooseDash
 	}
-	return amounts[0].value(t)
+	return s.signed(amounts[0]).value(t)
 }
 
 // isScore reports whether two numbers are a score and its scale, as in 4.5/5.
@@ -54,67 +54,17 @@ func isScore(between, scale string) bool {
 	return isPhrase(scale, "5|10|100") && isPhrase(between, "/|out of|von|sur|de|su")
 }
 
-// readPrice reads the first amount that stands by a currency, else the first amount.
-func readPrice(text string, c Context) (model.Value, error) {
-	if a, ok := plainAmount(text); ok {
-		return a.value(model.Price)
-	}
-	s := newScanner(text, c, true)
-	amounts := slices.DeleteFunc(s.joinRanges(s.joinParts(s.amounts())), func(a amount) bool {
-		return startsWithAny(text[a.end:], "%", " %") // a discount, not a price
-	})
-	if a, ok := firstByCurrency(amounts); ok {
-		return s.inMajorUnits(a).value(model.Price)
-	}
-	if len(amounts) > 1 && strings.Contains(text, "-") {
-		if masked := Redact(text); masked != text { // "Call 02-123-4567" names no price
-			return readPrice(masked, c)
-		}
-	}
-	switch {
-	case isFree(text):
-		return model.Of("0"), nil
-	case len(amounts) == 0:
-		return model.Value{}, errNoPrice
-	}
-	return s.inMajorUnits(amounts[0]).value(model.Price)
-}
-
-// firstByCurrency passes over signs that are also words, as in TOP 10, while there is a surer one.
-func firstByCurrency(amounts []amount) (amount, bool) {
-	i := slices.IndexFunc(amounts, func(a amount) bool { return a.before.sure() || a.after.sure() })
-	if i < 0 {
-		if i = slices.IndexFunc(amounts, amount.byCurrency); i < 0 {
-			return amount{}, false
-		}
-	}
-	return amounts[i], true
-}
-
 // plainAmount is the fast path for bare digits, and reads exponents, which only stand alone.
-func plainAmount(text string) (amount, bool) {
+func plainAmount(text string, c Context) (amount, bool) {
 	digits, negative := strings.CutPrefix(text, "-")
 	if digits != "" && digitsEnd(digits, 0) == len(digits) {
+		if digits != "0" {
+			c.Column.observe(question{topic: bracketTopic}, bracketsNegate)
+		}
 		return amount{number: canonical(digits, ""), negative: negative}, true
 	}
 	number, ok, err := scientific(strings.TrimPrefix(digits, "+"))
 	return amount{number: number, negative: negative, err: err}, ok
-}
-
-// isFree reports whether text says that the thing itself costs nothing.
-func isFree(text string) bool {
-	const (
-		free  = "free|gratis|gratuit|gratuite|gratuito|gratuita|grátis|kostenlos|kostenfrei|umsonst|бесплатно|zdarma|ücretsiz"
-		other = "shipping|delivery|returns|versand|lieferung|livraison|envío|envio|frete|spedizione|доставка|" +
-			"배송|배달|반품|주차|送料|配送|运费|運費"
-	)
-	text = strings.ToLower(text)
-	if hasPhrase(text, other) {
-		return false
-	}
-	_, afterLabel, _ := strings.Cut(text, ":")
-	return isPhrase(leadingWord(bare(text)), free) || isPhrase(bare(afterLabel), free) ||
-		hasPhrase(text, "for free|it's free|no charge|no cost|eintritt frei|entrée libre|무료|공짜|無料|免费|免費")
 }
 
 // joinRanges turns each range into its start, which takes the currency and unit of its end.
@@ -157,7 +107,7 @@ func (s scanner) rangeStart(a, b amount) (amount, bool) {
 		}
 	}
 	// What falls is no range, and 02-1234 is a code.
-	if !a.negative && start.GreaterThan(end) || s.text[a.start] == '0' && digitsEnd(s.text, a.start) > a.start+1 {
+	if !a.negative && start.GreaterThan(end) && a.unsettled == nil || s.text[a.start] == '0' && digitsEnd(s.text, a.start) > a.start+1 {
 		return a, false
 	}
 	if a.end = b.end; !a.byCurrency() {
@@ -168,8 +118,8 @@ func (s scanner) rangeStart(a, b amount) (amount, bool) {
 
 // value returns the amount as a value of the type, if it fits.
 func (a amount) value(t model.Type) (model.Value, error) {
-	if a.err != nil {
-		return model.Value{}, a.err
+	if err := cmp.Or(a.err, a.unsettled); err != nil {
+		return model.Value{}, err
 	}
 	number := a.number
 	if a.negative && number != "0" {

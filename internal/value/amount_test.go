@@ -20,13 +20,12 @@ func TestMyriads(t *testing.T) {
 func TestSeparators(t *testing.T) {
 	reads(t, model.Number, Context{}, map[string]string{
 		"2 450": "2450", "2\u202f450": "2450", "2,450.00": "2450", "1.299,90": "1299.9", "1'234.50": "1234.5", "1,23,456.70": "123456.7",
-		"1,2345,6789": "123456789", "2.450": "2450", "2,450": "2450", "0.125": "0.125", "37.5665": "37.5665", "4,5": "4.5", ".5": "0.5",
+		"1,2345,6789": "123456789", "2,450": "2450", "0.125": "0.125", "37.5665": "37.5665", "4,5": "4.5", ".5": "0.5",
 		"١٢٣٫٥": "123.5", "1.5e-3": "0.0015", "12,34,5": "!regex:", "1.2.3": "!regex:",
 	})
 	reads(t, model.Number, Context{Locale: "de"}, map[string]string{"2.450": "2450", "2,450": "2.45", "2.5": "2.5"})
 	reads(t, model.Number, Context{Locale: "en"}, map[string]string{"2.450": "2.45", "2,450": "2450", "1.299,90": "1299.9"})
 	allRead(t, model.Number, Context{Locale: "de-CH"}, "2.45", "2.450")
-	allRead(t, model.Number, Context{Lang: "en"}, "2450", "2.450")
 }
 
 func TestNumberAmongWords(t *testing.T) {

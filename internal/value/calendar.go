@@ -2,13 +2,11 @@ package value
 
 import (
 	"errors"
+	"strings"
 	"time"
 )
 
-var (
-	errNoSuchDay = errors.New("no such day: check `locale:`, or pick the date out with `regex:`")
-	errOrder     = errors.New("day, month and year could be in more than one order: set `locale:` (such as en-US, en-GB or ko)")
-)
+var errNoSuchDay = errors.New("no such day: check `locale:`, or pick the date out with `regex:`")
 
 // day is a date on the calendar. Its year is 0 while unknown.
 type day struct{ year, month, day int }
@@ -63,35 +61,36 @@ type match struct {
 
 // find returns the first date. One without a year gives way to a full date that shares a part
 // with it, and a bare pair of numbers to any date but the end of its own range.
-func (ps parts) find(l locale) (match, bool) {
+func (ps parts) find(style dateStyle) (match, bool) {
 	var first match
 	for i := range ps {
-		m, ok := ps.matchAt(i, l)
+		m, ok := ps.matchAt(i, style)
 		switch {
 		case !ok:
 		case first.end == 0:
 			if first = m; len(m.classes) == 3 {
-				return ps.rangeStart(m, l), true
+				return ps.rangeStart(m, style), true
 			}
 		case i < first.end && len(m.classes) == 3, first.classes == "nn" && m.classes != "nn" && !ps.at(first.end).inRange():
-			return ps.rangeStart(m, l), true
+			return ps.rangeStart(m, style), true
 		}
 	}
-	return ps.rangeStart(first, l), first.end > 0
+	return ps.rangeStart(first, style), first.end > 0
 }
 
-func (ps parts) matchAt(i int, l locale) (match, bool) {
+func (ps parts) matchAt(i int, style dateStyle) (match, bool) {
 	for _, shape := range shapes {
-		if !ps.fits(i, shape.classes, l) {
+		if !ps.fits(i, shape.classes, style.locale) {
 			continue
 		}
 		m := match{start: i, end: i + len(shape.classes), classes: shape.classes}
 		roles := shape.roles
 		if roles == "" {
-			roles, m.err = ps[i:m.end].roles(l.order())
+			roles, m.err = ps[i:m.end].roles(style)
 		}
-		if m.day, m.dayLeads = ps[i:m.end].as(roles), roles[0] == 'd'; m.year > 2400 && m.year < 2700 && l.language == "th" {
-			m.year -= 543 // the Buddhist era
+		m.day, m.dayLeads = ps[i:m.end].as(roles), roles[0] == 'd'
+		if at := strings.IndexByte(roles, 'y'); m.err == nil && at >= 0 && at < len(shape.classes) {
+			m.year, m.err = style.gregorian(m.year, ps[i+at].class == numberPart || ps[i+at].short)
 		}
 		if m.err == nil && !m.exists() {
 			m.err = errNoSuchDay
@@ -171,39 +170,8 @@ func (ps parts) as(roles string) day {
 	return d
 }
 
-// roles settles a date that is all numbers: by the locale, or else by its only possible reading.
-func (ps parts) roles(o order) (string, error) {
-	shortYear := len(ps) == 3 && ps[2].class == numberPart
-	if shortYear && o == yearFirst && ps[0].digits == 2 {
-		return "ymd", nil
-	}
-	readings := []string{"mdy", "dmy"}
-	if o == dayFirst {
-		readings = []string{"dmy", "mdy"}
-	}
-	if shortYear && ps[0].digits == 2 {
-		readings = append(readings, "ymd")
-	}
-	found := ""
-	for i, roles := range readings {
-		switch d := ps.as(roles); {
-		case !d.exists() || shortYear && roles != "ymd" && ps[2].digits != 2:
-		case o != unknownOrder && i == 0:
-			return roles, nil
-		case found != "" && ps.as(found) != d:
-			return roles, errOrder
-		default:
-			found = roles
-		}
-	}
-	if found == "" {
-		return readings[0], errNoSuchDay
-	}
-	return found, nil
-}
-
 // rangeStart completes a range whose ends share their month or year: 3-5 May 2025, May 3-5, 2025.
-func (ps parts) rangeStart(m match, l locale) match {
+func (ps parts) rangeStart(m match, style dateStyle) match {
 	if m.end == 0 || m.err != nil {
 		return m
 	}
@@ -214,7 +182,7 @@ func (ps parts) rangeStart(m match, l locale) match {
 	if m.year != 0 || !ps.at(m.end).inRange() {
 		return m
 	}
-	if end, ok := ps.matchAt(m.end, l); ok && end.err == nil && end.year == 0 {
+	if end, ok := ps.matchAt(m.end, style); ok && end.err == nil && end.year == 0 {
 		m.until = end.day
 	} else if ok && end.err == nil {
 		if m.year = end.year; m.laterInYear(end.day) {

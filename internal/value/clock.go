@@ -102,18 +102,34 @@ func (ts tokens) spokenClock(k clock, i int) (clock, int) {
 		return k, 0
 	}
 	end := i + 2
+	if ts.joinsClock(end) {
+		end++
+	}
 	switch minute := ts.at(end); {
-	case minute.text == "반" || minute.text == "半":
+	case isPhrase(minute.text, "반|半|demie"):
 		return clock{hour: k.hour, minute: 30}, end + 1
+	case minute.text == "quart":
+		return clock{hour: k.hour, minute: 15}, end + 1
+	case ts.at(end+1).is(unitWord, seconds):
 	case minute.digits(1, 2) && ts.at(end+1).is(unitWord, minutes):
 		k.minute, end = minute.n, end+2
 	case minute.digits(2, 2) && (!minute.spaced || ts.at(end+1).kind != monthWord && !isPhrase(ts.at(end+1).text, ".|/|-|de")):
 		k.minute, end = minute.n, end+1
 	}
+	if ts.joinsClock(end) {
+		end++
+	}
 	if ts.at(end).digits(1, 2) && ts.at(end+1).is(unitWord, seconds) {
 		k.second, end = ts[end].n, end+2
 	}
 	return k, end
+}
+
+// joinsClock reports whether the token is the "and" of "20 heures et 20 secondes" or "8 heures et demie".
+func (ts tokens) joinsClock(i int) bool {
+	unit := ts.at(i + 2)
+	return isPhrase(ts.at(i).text, "et|und|y|and|,") &&
+		(isPhrase(ts.at(i+1).text, "demie|quart") || ts.at(i+1).digits(1, 2) && (unit.is(unitWord, minutes) || unit.is(unitWord, seconds)))
 }
 
 // isDottedClock tells 14.05 from a date, by a word beside it or by a whole date before it.

@@ -7,7 +7,7 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-var errRaised = errors.New("its raised digits may be a power, cents or a footnote: settle it with `regex:`")
+var errRaised = errors.New("its raised digits may be a power or a footnote: settle it with `regex:`")
 
 // joinParts adds up an amount that is written in pieces: 2 million 500 thousand, 3元5角.
 func (s scanner) joinParts(amounts []amount) []amount {
@@ -84,12 +84,16 @@ func (s scanner) withFraction(a amount) amount {
 	switch trimmed := strings.TrimPrefix(rest, " "); {
 	case startsWithAny(trimmed, "¼", "½", "¾") && whole:
 		fraction, size = [...]string{"25", "5", "75"}[firstRune(trimmed)-'¼'], len(rest)-len(trimmed)+len("½")
-	case size == 0, !whole: // after the cents, a raised digit is a footnote
+	case size == 0:
 		return a
-	case !s.money || len(fraction) != 2:
+	case whole && !a.fractional && len(fraction) == 2 && (s.money || signBefore(s.text[:a.start]).text != "" || signAfter(rest[size:]).text != ""):
+	case isPhrase(a.number, "2|10") && !s.money:
 		a.err = errRaised
 		return a
+	default: // a footnote
+		a.end += size
+		return a
 	}
-	a.number, a.end = canonical(a.number, fraction), a.end+size
+	a.number, a.end, a.open = canonical(a.number, fraction), a.end+size, 0
 	return a
 }

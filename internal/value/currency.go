@@ -74,6 +74,11 @@ BDT = ৳
 KES = ksh
 TZS = tsh
 AED = د.إ
+KWD = KD د.ك
+BHD = BD د.ب
+OMR = ر.ع
+JOD = JD د.أ
+TND = DT د.ت
 SAR = ر.س
 EGP = e£ جنيه ج.م
 CAD:ca AUD:au NZD:nz SGD:sg HKD:hk TWD:tw MXN:mx ARS:ar CLP:cl COP:co UYU:uy USD = $ ¢ dollar dollars 달러 ドル
@@ -126,7 +131,7 @@ type sign struct {
 
 // sure reports whether there is a sign, and it is not also a word, a brand or a grade.
 func (s sign) sure() bool {
-	return s.text != "" && !isPhrase(s.text, "ALL|AMD|BAM|BOB|CUP|GEL|MAD|MOP|PEN|PHP|SOS|TOP|TRY|R|pounds")
+	return s.text != "" && !isPhrase(s.text, "BD|DT|JD|KD|ALL|AMD|BAM|BOB|CUP|GEL|MAD|MOP|PEN|PHP|SOS|TOP|TRY|R|pounds")
 }
 
 func findSign(text string) (sign, bool) {
@@ -197,9 +202,12 @@ func signBefore(text string) sign {
 var errNoCurrency = errors.New("no known currency in it: give the code with `value:`")
 
 func readCurrency(text string, c Context) (model.Value, error) {
-	s := newScanner(text, c, true)
+	s := newScanner(text, c, model.Price)
 	lower := strings.ToLower(text)
-	a, priced := firstByCurrency(s.amounts())
+	var a amount
+	if amounts := s.amounts(); len(amounts) > 0 {
+		a = s.toPay(amounts)
+	}
 	for line := range strings.Lines(nameTable) {
 		if code, names, ok := strings.Cut(strings.TrimSpace(line), " = "); ok && hasPhrase(lower, names) {
 			// Beside a price in another currency, it is only a conversion.
@@ -208,7 +216,7 @@ func readCurrency(text string, c Context) (model.Value, error) {
 			}
 		}
 	}
-	if priced {
+	if a.byCurrency() {
 		// In "$5 CAD" and "CAD $5" the code settles the sign.
 		outer := signBefore(text[:a.start-a.before.size])
 		further := signAfter(text[a.end+a.after.size:])

@@ -18,6 +18,7 @@ var (
 	errNoDate  = errors.New("no date with a day in it: check `select:`, or reshape it with `regex:` and `template:`")
 	errNoClock = errors.New("its time of day cannot be read: use `type: date`, or reshape it with `regex:` and `template:`")
 	errNoNow   = errors.New("it depends on the time of the fetch, which is unknown")
+	errNoZone  = errors.New("a time of day with no zone: set `timezone:` (such as America/New_York or UTC)")
 	errLunar   = errors.New("a date of the lunar calendar: pick the solar date out with `regex:`, or use `type: text`")
 	errCounted = errors.New("it is counted from another day: use `type: text`, or pick that day out with `regex:`")
 	errYear    = errors.New("outside the years 1000 to 9999: use `type: text`")
@@ -36,8 +37,8 @@ type phrase struct {
 	tokens  tokens
 	clock   *clock
 	context Context
-	zone    *time.Location
-	timed   bool // the time of day is wanted
+	zone    *time.Location // the source's, else UTC until a time of day takes that of its language
+	timed   bool           // the time of day is wanted
 }
 
 func readDate(text string, t model.Type, c Context) (model.Value, error) {
@@ -49,10 +50,42 @@ func readDate(text string, t model.Type, c Context) (model.Value, error) {
 	if err != nil {
 		return model.Value{}, err
 	}
+	return p.value(m)
+}
+
+// ReadStamp reads a <time> element: its attribute, or else the text that it shows.
+// An attribute that has only the day takes its hour from the text.
+func ReadStamp(t model.Type, stamp, shown string, c Context) model.Value {
+	if at, err := time.Parse(time.DateOnly, stamp); err == nil && t == model.DateTime && len(shown) <= maxText {
+		p := phrase{text: fold(shown), context: c, zone: cmp.Or(c.Zone, time.UTC), timed: true}
+		raw := lex(p.text)
+		_, _, isDistance := raw.distance(false)
+		if p.tokens, p.clock = takeClocks(raw); p.clock != nil && !isDistance {
+			m, err := p.onDay(dayOf(at))
+			v, rangeErr := p.value(m)
+			if err = cmp.Or(err, rangeErr); err != nil {
+				return model.Bad(shown, err.Error())
+			}
+			return v
+		}
+	}
+	v := Read(t, stamp, c)
+	if !v.IsSet() && shown != "" {
+		// "3 hours ago" may stand in for a time without a zone, but the day alone would lose its hour.
+		if other := Read(t, shown, c); Needs(v) == "" || other.IsSet() && !strings.HasSuffix(other.Text, "T00:00:00Z") {
+			return other
+		}
+	}
+	return v
+}
+
+func (p phrase) value(m moment) (model.Value, error) {
 	at, layout := m.UTC(), time.RFC3339
 	if !p.timed {
 		if at, layout = m.In(p.zone), time.DateOnly; m.day.year != 0 {
 			at = m.day.at(clock{}, time.UTC)
+		} else if p.context.Zone == nil {
+			at = m.Time // in the zone that it was written in
 		}
 	}
 	if at.Year() < 1000 || at.Year() > 9999 {
@@ -81,27 +114,39 @@ func (p phrase) read() (moment, error) {
 		}
 		return p.fromNow(away)
 	}
-	away, rest, isDistance := raw.distance(p.context.Future)
+	away, rest, isDistance := raw.distance(!p.context.Past)
 	if isDistance {
 		raw, rest = slices.Clone(raw), slices.Clone(rest)
 	}
 	p.tokens, p.clock = takeClocks(raw)
 	ps := toParts(p.tokens)
-	m, found := ps.find(p.locale())
+	m, found := ps.find(p.style())
 	if found && (!isDistance || m.classes != "nn" || m.err == nil) {
 		return p.onCalendar(ps, m)
 	}
-	now := p.context.Now.In(p.zone)
 	if isDistance {
 		p.tokens, p.clock = takeClocks(rest)
-	} else if ahead, ok := p.tokens.namedDay(now.Weekday(), p.context); ok && !ps.hasDateLeft() {
-		away.days = ahead
-	} else if p.clock == nil || !p.tokens.onlyFiller(func(token) bool { return false }) {
-		return moment{}, errNoDate
-	} else {
-		return p.timeAlone()
 	}
-	return p.fromNow(away)
+	if p.clock != nil && p.context.Zone == nil { // the day of "yesterday 23:00" is counted where that clock is
+		written, _ := p.writtenZone(p.context.Now.Year())
+		p.zone = cmp.Or(written, p.clockZone(), time.UTC)
+	}
+	if isDistance {
+		return p.fromNow(away)
+	}
+	deadline := !p.context.Past && p.isDeadline()
+	p.context.Future = p.context.Future || deadline
+	if ahead, ok := p.tokens.namedDay(p.context.Now.In(p.zone).Weekday(), p.context); ok && !ps.hasDateLeft() {
+		return p.fromNow(span{days: ahead, countdown: deadline && ahead >= 0})
+	}
+	if p.clock == nil || !p.tokens.onlyFiller(func(token) bool { return false }) {
+		return moment{}, errNoDate
+	}
+	return p.timeAlone()
+}
+
+func (p phrase) style() dateStyle {
+	return dateStyle{locale: p.locale(), stated: p.context.Locale != "", column: p.context.Column}
 }
 
 // locale falls back on the script: a Korean, Japanese or Chinese word settles 25.09.03(수).
@@ -110,7 +155,7 @@ func (p phrase) locale() locale {
 	switch {
 	case strings.ContainsFunc(p.text, func(r rune) bool { return unicode.Is(unicode.Thai, r) }):
 		return locale{language: "th"}
-	case p.context.Locale == "" && l.order() != dayFirst && strings.ContainsFunc(p.text, isCJK):
+	case p.context.Locale == "" && l.order() != dayFirst && l.order() != yearFirst && strings.ContainsFunc(p.text, isCJK):
 		return locale{language: "ko"}
 	}
 	return l
@@ -122,7 +167,7 @@ func (ts tokens) isLunar() bool {
 	if i < 0 {
 		return false
 	}
-	_, solar := toParts(ts[:i]).find(locale{language: "ko"})
+	_, solar := toParts(ts[:i]).find(dateStyle{locale: locale{language: "ko"}})
 	return !solar || !slices.ContainsFunc(ts[i:], func(t token) bool { return t.kind == numberToken })
 }
 
@@ -153,7 +198,7 @@ func (p phrase) onCalendar(ps parts, m match) (moment, error) {
 // owns reports whether the time at a token belongs to the date, and not to a later one.
 func (ps parts) owns(m match, clockAt int, l locale) bool {
 	for i := m.end; i < len(ps) && ps[i].at < clockAt; i++ {
-		if _, another := ps.matchAt(i, l); another || ps[i].inRange() && ps[i].class != otherPart {
+		if _, another := ps.matchAt(i, dateStyle{locale: l}); another || ps[i].inRange() && ps[i].class != otherPart {
 			return false
 		}
 	}
@@ -188,14 +233,19 @@ func (p phrase) onDay(d day) (moment, error) {
 	switch {
 	case err != nil:
 		return moment{}, err
-	case zone != nil:
+	case zone != nil && p.context.Zone != nil:
 		return moment{Time: d.at(*p.clock, zone)}, nil
-	case p.timed && slices.ContainsFunc(p.tokens, func(t token) bool {
+	case zone != nil, !p.timed:
+		return moment{Time: d.at(*p.clock, cmp.Or(zone, p.zone)), day: d}, nil
+	case slices.ContainsFunc(p.tokens, func(t token) bool {
 		return isPhrase(t.text, "past|quarter|half|halb|viertel|quart|demie|cuarto|moins|menos|刻")
 	}):
 		return moment{}, errNoClock
 	}
-	return moment{Time: d.at(*p.clock, p.zone), day: d}, nil
+	if zone = p.clockZone(); zone == nil {
+		return moment{}, errNoZone
+	}
+	return moment{Time: d.at(*p.clock, zone), day: d}, nil
 }
 
 func (p phrase) fromNow(away span) (moment, error) {
@@ -204,10 +254,11 @@ func (p phrase) fromNow(away span) (moment, error) {
 	}
 	m := moment{Time: away.from(p.context.Now.In(p.zone))}
 	var err error
-	if p.clock != nil && away.rest == 0 {
+	if (p.clock != nil || away.countdown) && away.rest == 0 {
 		m, err = p.onDay(dayOf(m.Time))
 	}
-	m.relative = true
+	// A countdown names one day however often it is read, so another day is news.
+	m.relative = !away.countdown || away.rest != 0
 	return m, err
 }
 

@@ -35,7 +35,7 @@ func TestSpellingsOfAMoment(t *testing.T) {
 }
 
 func TestZones(t *testing.T) {
-	allRead(t, model.DateTime, Context{}, "2025-09-03T05:05:00Z",
+	allRead(t, model.DateTime, Context{Zone: time.UTC}, "2025-09-03T05:05:00Z",
 		"2025-09-03 05:05", "Wed, 3 Sep 2025 14:05:00 KST", "Wed, 03 Sep 25 01:05 EDT", "Sep 3, 2025 1:05 AM ET", "3 Sep 2025 07:05 MESZ",
 		"Tue Sep  2 22:05:00 PDT 2025", "Wed Sep 03 15:05:00 +1000 2025", "Wed Sep 03 2025 14:05:00 GMT+0900 (한국 표준시)",
 		"2025-09-03T00:05-05:00", "2025-09-03 10:35 UTC+5:30", "2025-09-03 14:05 Asia/Seoul", "Sep 2, 2025 10:05 pm Pacific Time", "北京时间2025年9月3日13:05")
@@ -98,7 +98,7 @@ func TestRelativePhrases(t *testing.T) {
 	allRead(t, model.DateTime, inSeoul(t, "fr"), "2025-09-10T05:00:00Z", "14h")
 	allRead(t, model.DateTime, inSeoul(t, ""), "!locale:", "14h")
 	allRead(t, model.Date, Context{Now: time.Date(2025, 3, 31, 12, 0, 0, 0, time.UTC)}, "2025-02-28", "한 달 전")
-	for text, want := range map[string]bool{"어제": true, "52분전": true, "D-5": true, "14:05": true, "Sep 3": false, "2025-09-03": false} {
+	for text, want := range map[string]bool{"어제": true, "52분전": true, "D-5": false, "14:05": true, "Sep 3": false, "2025-09-03": false} {
 		if got := Read(model.Date, text, c); !got.IsSet() || got.Relative != want {
 			t.Errorf("%q = %+v, want Relative to be %v", text, got, want)
 		}

@@ -51,6 +51,8 @@ func absoluteLinks(markup string, base *url.URL) string {
 				}
 			}
 			out.WriteString(tag.String())
+		case html.TextToken:
+			out.WriteString(Compose(string(tokens.Raw())))
 		default:
 			out.Write(tokens.Raw())
 		}

@@ -40,6 +40,7 @@ func lex(text string) tokens {
 	if len(text) >= len("2025:09:03") && digitsEnd(text, 0) == 4 && text[4] == ':' && text[7] == ':' { // Exif
 		text = strings.Replace(text, ":", "-", 2)
 	}
+	text = spellEra(text)
 	ts := make(tokens, 0, 20)
 	for spaced := false; text != ""; {
 		r, size := utf8.DecodeRuneInString(text)
@@ -72,6 +73,18 @@ func lex(text string) tokens {
 		ts, text = append(ts, t), text[size:]
 	}
 	return ts
+}
+
+// spellEra writes out the initial that stands for a Japanese era in R7.9.3.
+func spellEra(text string) string {
+	if len(text) < len("r7.9.3") || !isDigit(text[1]) {
+		return text
+	}
+	end := digitsEnd(text, 1)
+	if i := strings.IndexByte("rhs", text[0]); i >= 0 && end <= 3 && (strings.Count(text[end:], ".") >= 2 || strings.Count(text[end:], "/") == 2 || strings.HasPrefix(text[end:], "年")) {
+		return eras[i].name + text[1:]
+	}
+	return text
 }
 
 // lexCJK reads the longest known word. Korean spaces its words, so the rest of an unknown one

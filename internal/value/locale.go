@@ -24,14 +24,15 @@ type locale struct{ language, region string }
 
 func parseLocale(tag string) locale {
 	var l locale
-	for part := range strings.FieldsFuncSeq(strings.ToLower(tag), func(r rune) bool { return r == '-' || r == '_' }) {
+	for part := range strings.FieldsFuncSeq(strings.ToLower(strings.TrimSpace(tag)), func(r rune) bool { return r == '-' || r == '_' }) {
 		switch {
 		case l.language == "":
 			l.language = part
 		case len(part) == 1: // an extension follows
 			return l
-		case l.region == "" && len(part) <= 3:
+		case len(part) <= 3:
 			l.region = part
+			return l
 		}
 	}
 	return l
@@ -42,7 +43,7 @@ func (c Context) locale() locale {
 	if c.Locale != "" {
 		return parseLocale(c.Locale)
 	}
-	return parseLocale(strings.TrimSpace(c.Lang))
+	return parseLocale(c.Lang)
 }
 
 const (
@@ -82,9 +83,9 @@ func (l locale) order() order {
 		return unknownOrder
 	case isPhrase(l.language, "ko|ja|zh|yue|hu|lt|mn"):
 		return yearFirst
-	case l.language == "en" && isPhrase(l.region, "ca|za|kr|jp|cn|tw"):
+	case l.language == "en" && isPhrase(l.region, "|ca|za|kr|jp|cn|tw"):
 		return unknownOrder // both orders are in everyday use
-	case l.language == "en" && isPhrase(l.region, "|us|ph|pr"), isPhrase(l.language, "fil|tl"):
+	case l.language == "en" && isPhrase(l.region, "us|ph|pr"), isPhrase(l.language, "fil|tl"):
 		return monthFirst
 	}
 	return dayFirst

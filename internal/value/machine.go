@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"strings"
@@ -23,7 +24,7 @@ func standardTime(text string) (time.Time, bool) {
 	}
 	at, err := time.ParseInLocation(layout, text, time.UTC)
 	_, offset := at.Zone()
-	return at, err == nil && max(offset, -offset) <= 14*60*60
+	return at, err == nil && max(offset, -offset) <= 14*60*60 && (at.Year() < 2400 || at.Year() >= 2700) // not a Buddhist year
 }
 
 // allDigits reads Unix time, and dates without separators other than 20250903.
@@ -31,7 +32,7 @@ func (p phrase) allDigits() (moment, bool, error) {
 	text := p.text
 	if inner, ok := strings.CutPrefix(text, "/Date("); ok { // ASP.NET's JSON, in milliseconds
 		n, err := strconv.ParseInt(inner[:digitsEnd(inner, min(1, len(inner)))], 10, 64)
-		return moment{Time: time.UnixMilli(n)}, err == nil, nil
+		return moment{Time: time.UnixMilli(n).UTC()}, err == nil, nil
 	}
 	if number, ok, err := scientific(text); ok && err == nil {
 		text = number
@@ -53,7 +54,11 @@ func (p phrase) allDigits() (moment, bool, error) {
 		return moment{Time: at}, ok && fraction == "", nil
 	case 12, 14:
 		if at, ok := compact("20060102150405"[:len(digits)]); ok || len(digits) == 14 || digits[0] < '3' {
-			return moment{Time: at}, ok, nil
+			zone := p.clockZone()
+			if ok && zone == nil && p.timed {
+				return moment{}, true, errNoZone
+			}
+			return moment{Time: dayOf(at).at(clock{hour: at.Hour(), minute: at.Minute(), second: at.Second()}, cmp.Or(zone, time.UTC))}, ok, nil
 		}
 		digits = digits[:9]
 	case 10:
@@ -68,5 +73,5 @@ func (p phrase) allDigits() (moment, bool, error) {
 	}
 	// Past the year 2100, the digits are more likely an id or a phone number.
 	n, err := strconv.ParseInt(digits, 10, 64)
-	return moment{Time: time.Unix(n, 0)}, err == nil && digits[0] != '0' && n < 4102444800, nil
+	return moment{Time: time.Unix(n, 0).UTC()}, err == nil && digits[0] != '0' && n < 4102444800, nil
 }

@@ -70,12 +70,32 @@ func (n numeral) hasFraction(mark byte, money bool) bool {
 		return separator != n.separators[0] || money && len(tail) == 2 && len(n.groups[last]) == 3
 	case len(tail) == 4 && separator == ',' && mark == '.' && head != "0":
 		return false // East Asia also groups by myriads
-	case len(tail) != 3 || strings.Trim(head, "0") == "":
+	case len(tail) != 3 || head == "" || head[0] == '0':
 		return true
 	case mark != 0:
 		return separator == mark
 	}
-	return separator == '.' && len(head) > 3 && !money
+	return separator == '.'
+}
+
+// isOpen reports whether the numeral has one separator before three digits, which may or may not start a fraction.
+// Thousands would have a second dot in 1234.567, but writers of 1417,500 do leave a comma out.
+func (n numeral) isOpen() bool {
+	if len(n.separators) != 1 || len(n.groups[1]) != 3 || n.groups[0] == "" || n.groups[0][0] == '0' {
+		return false
+	}
+	return n.separators[0] == ',' || n.separators[0] == '.' && len(n.groups[0]) <= 3
+}
+
+// shownMark returns the decimal mark that a numeral with separators proves, or 0, and whether it has a fraction.
+func (n numeral) shownMark(mark byte, money bool) (shown byte, fractional bool) {
+	switch last := n.separators[len(n.separators)-1]; {
+	case n.hasFraction(mark, money):
+		return last, true
+	case last == '.' || last == ',':
+		return otherMark(last), false
+	}
+	return 0, false
 }
 
 // isGrouped accepts threes, India's twos before a last three, and fours.

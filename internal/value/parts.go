@@ -17,6 +17,7 @@ type part struct {
 	class    byte
 	n        int
 	digits   int
+	short    bool   // a year of two digits
 	gap      byte   // what parts it from the last: one of / - . , ( ~, a space, or 0
 	spaced   bool   // the gap has a space
 	language string // of a month name that needs its locale
@@ -110,9 +111,10 @@ func (ts tokens) partAt(i int, inRow bool) part {
 	}
 	p.digits = len(t.text)
 	switch {
-	case isPhrase(next.text, "년|年") && (p.digits == 4 || p.digits == 2):
-		p.class, p.n, p.digits, p.end = yearPart, fullYear(t.n), 0, i+2
-	case p.digits == 4 && t.n >= 1000:
+	case isPhrase(next.text, "년|年") && p.digits >= 2 && p.digits <= 4:
+		p.class, p.n, p.short, p.digits, p.end = yearPart, fullYear(t.n), p.digits == 2, 0, i+2
+	case p.digits == 4 && t.n >= 1000,
+		p.digits == 3 && t.n >= 100 && t.n < 130 && isPhrase(next.text, "/|.|-") && ts.at(i+3).text == next.text && ts.at(i+4).digits(1, 2): // Taiwan's 112/04/19
 		p.class = yearPart
 	case p.digits > 2:
 	case isPhrase(ts.at(i-1).text, "thang|thg"):

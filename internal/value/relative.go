@@ -12,6 +12,7 @@ var errBareAge = errors.New("it may be an age or a time of day: set `locale:`, o
 type span struct {
 	months, days int
 	rest         time.Duration
+	countdown    bool // it counts whole days to or from a fixed one, as D-5 does
 }
 
 // from keeps the time of day across a change of the clocks, and stops at a short month's end.
@@ -49,14 +50,14 @@ func (s *span) add(n, unit int) {
 }
 
 // distance reads "2 days ago", "1시간 30분 후" and "D-5". It returns the tokens that follow.
-func (ts tokens) distance(future bool) (span, tokens, bool) {
+func (ts tokens) distance(mayBeAhead bool) (span, tokens, bool) {
 	for i, t := range ts {
 		if sign, n := ts.at(i+1).text, ts.at(i+2); t.text == "d" && ts.at(i-1).kind != numberToken && n.digits(1, 4) {
 			switch sign {
 			case "-":
-				return span{days: n.n}, ts[i+3:], true
+				return span{days: n.n, countdown: true}, ts[i+3:], true
 			case "+":
-				return span{days: -n.n}, ts[i+3:], true
+				return span{days: -n.n, countdown: true}, ts[i+3:], true
 			}
 		}
 		if !ts.isLength(i) {
@@ -82,7 +83,8 @@ func (ts tokens) distance(future bool) (span, tokens, bool) {
 		if direction == 0 {
 			continue
 		}
-		if future && ts.at(i-1).text == "마감" { // 마감 3일 전: three days before it closes
+		closes := mayBeAhead && ts.at(i-1).text == "마감"
+		if closes { // 마감 3일 전: three days before it closes
 			direction = 1
 		}
 		var s span
@@ -91,6 +93,7 @@ func (ts tokens) distance(future bool) (span, tokens, bool) {
 				s.add(direction*ts[j].n, ts[j+1].n)
 			}
 		}
+		s.countdown = end == i+2 && ts[i+1].n == days && (closes || isPhrase(ts.at(end).text, "left|remaining|남음|남았") || isPhrase(ts.at(i-1).text, "あと|残り|还剩|noch|quedan"))
 		return s, ts[end:], true
 	}
 	return span{}, nil, false

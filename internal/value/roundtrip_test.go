@@ -38,7 +38,7 @@ func TestAmountsRoundTrip(t *testing.T) {
 		n, cents := 1+random.Int64N(1<<random.IntN(50)), random.IntN(100)
 		want := strconv.FormatInt(n, 10)
 		for _, typ := range []model.Type{model.Int, model.Price} {
-			allRead(t, typ, Context{}, want, want, grouped(n, ",")+"원", "₩"+grouped(n, ","), grouped(n, ".")+" €", grouped(n, "\u00a0")+" ₽",
+			allRead(t, typ, Context{}, want, want, grouped(n, ",")+"원", "₩"+grouped(n, ","), "Rp "+grouped(n, "."), grouped(n, "\u00a0")+" ₽",
 				inMyriads(n, ",", "", "만 ", "억 ", "조 ")+"원", inMyriads(n, "", "", "万", "億", "兆")+"円")
 		}
 		want = strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%d.%02d", n, cents), "0"), ".")

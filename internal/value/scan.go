@@ -1,9 +1,10 @@
 package value
 
 import (
-	"errors"
 	"strings"
 	"unicode/utf8"
+
+	"sujip/internal/model"
 )
 
 // amount is one number in a text.
@@ -15,23 +16,39 @@ type amount struct {
 	scaled        bool   // it has units
 	negative      bool
 	before, after sign
+
+	open       byte  // its one separator, before three digits, which number takes to group thousands until that is settled
+	shows      byte  // the decimal mark that its own separators prove, or 0
+	fractional bool  // it is written with a fraction, though that may be zero
+	unsettled  error // what its context leaves open
 }
 
 func (a amount) byCurrency() bool { return a.before.text != "" || a.after.text != "" }
 
-// scanner finds the amounts in a folded text.
-type scanner struct {
-	text   string
-	locale locale
-	mark   byte
-	money  bool
+// currency prefers a sign that names one currency to one that several share.
+func (a amount) currency() sign {
+	if a.before.text == "" || len(a.after.codes) == 3 {
+		return a.after
+	}
+	return a.before
 }
 
-// newScanner leaves out the page's lang: templates say "en" on pages of every language, and
-// here that would be wrong by a factor of a thousand.
-func newScanner(text string, c Context, money bool) scanner {
-	l := parseLocale(c.Locale)
-	return scanner{text: text, locale: l, mark: l.decimalMark(), money: money}
+// scanner finds the amounts in a folded text.
+type scanner struct {
+	text         string
+	context      *Context
+	mark         byte // the decimal mark that the source states, or 0
+	money, whole bool // what the field's type says
+}
+
+func newScanner(text string, c Context, t model.Type) scanner {
+	s := scanner{text: text, context: &c, money: t == model.Price, whole: t == model.Int}
+	if c.Notation == JSON {
+		s.mark = '.'
+	} else if c.Locale != "" {
+		s.mark = parseLocale(c.Locale).decimalMark()
+	}
+	return s
 }
 
 func (s scanner) amounts() []amount {
@@ -50,6 +67,7 @@ func (s scanner) amounts() []amount {
 		found = append(found, a)
 		i, from = a.end, a.end
 	}
+	s.settleSeparators(found)
 	return found
 }
 
@@ -71,11 +89,12 @@ func (s scanner) at(i, from int) (amount, bool) {
 }
 
 func (s scanner) inDigits(i, from int) amount {
-	n := scanNumeral(s.text, i)
+	n, unsettled := s.splitAtSpace(scanNumeral(s.text, i), from, i)
+	written := n.end
 	if s.money {
 		n = s.joinCents(s.joinThousands(n), from, i)
 	}
-	a, mark := amount{start: i, end: n.end}, s.mark
+	a, mark := amount{start: i, end: n.end, unsettled: unsettled}, s.mark
 	if unitPower(firstRune(strings.TrimPrefix(s.text[n.end:], " "))) > 0 {
 		if sum, err := scanMyriads(s.text, i, '.'); sum.end > n.end {
 			a.end, a.number, a.err, a.scaled = sum.end, sum.value().String(), err, true
@@ -86,8 +105,10 @@ func (s scanner) inDigits(i, from int) amount {
 		}
 	}
 	power, size, err := s.magnitude(s.text[from:i], s.text[n.end:])
-	if power > 0 && mark == 0 && size <= 2 {
-		mark = '.' // 1.125M
+	if n.isOpen() && mark == 0 {
+		a.open, mark = n.separators[0], otherMark(n.separators[0])
+	} else if len(n.separators) > 0 && n.end == written && power == 0 && !n.isOpen() {
+		a.shows, a.fractional = n.shownMark(mark, s.money)
 	}
 	if a.number, a.err = n.decimal(mark, s.money); a.err != nil {
 		return a
@@ -165,62 +186,17 @@ func (s scanner) joinCents(n numeral, from, start int) numeral {
 	return numeral{groups: append(n.groups, rest[gap:end]), separators: append(n.separators, mark), end: n.end + end}
 }
 
-var (
-	errSmallM = errors.New("m may be millions, metres or minutes: drop it with `regex:`, or write M with `template:`")
-	errMil    = errors.New("mil is a thousand in Spanish and a million in English: set `locale:`")
-)
-
-// magnitude reads a word such as k or million at the start of rest, and returns its power of ten.
-func (s scanner) magnitude(before, rest string) (power, size int, err error) {
-	trimmed := strings.TrimPrefix(rest, " ")
-	word := leadingWord(trimmed)
-	if word == "" {
-		return 0, 0, nil
-	}
-	size = len(rest) - len(trimmed) + len(word)
-	if next := firstRune(rest[size:]); next >= '0' && next <= '9' || next == '²' || next == '³' || next == '/' && word == "m" {
-		return 0, 0, nil
-	}
-	attached := len(trimmed) == len(rest)
-	money := signBefore(before).text != "" || signAfter(rest[size:]).text != ""
-	switch lower := strings.ToLower(word); {
-	case isPhrase(lower, "k|thousand|tsd|tausend|mille|тыс|tys|rb|ribu|nghìn"):
-		power = 3
-	case lower == "w" && s.locale.language == "zh": // wàn, 万
-		power = 4
-	case isPhrase(lower, "lakh|lakhs|lac|lacs"):
-		power = 5
-	case word == "M", word == "m" && money && attached, word == "MM" && money,
-		isPhrase(lower, "mn|mln|mio|million|millions|millionen|millón|millones|milhão|milhões|milioni|млн|jt|juta|triệu"):
-		power = 6
-	case word == "m" && attached && !s.money:
-		err = errSmallM
-	case lower == "mil" && isPhrase(s.locale.language, "es|pt"):
-		power = 3
-	case lower == "mil" && s.locale.language == "en":
-		power = 6
-	case lower == "mil":
-		err = errMil
-	case isPhrase(lower, "crore|crores"), lower == "cr" && money:
-		power = 7
-	case lower == "billion" && isPhrase(s.locale.language, "de|fr"), isPhrase(lower, "trillion|billionen|billón|billones|tn"),
-		word == "T" && attached && money:
-		power = 12
-	case word == "B" && (attached || money), word == "b" && attached && money,
-		isPhrase(lower, "bn|billion|mrd|milliard|milliards|milliarde|milliarden|млрд"):
-		power = 9
-	}
-	if power > 0 && len(word) > 2 && strings.HasPrefix(rest[size:], ".") {
-		size++
-	}
-	return power, size, err
-}
-
 // surround reads the currency and the minus sign round an amount.
 func (s scanner) surround(a *amount, from int) {
 	before := s.text[from:a.start]
 	before, inner := strings.CutSuffix(before, "-")
-	a.before = signBefore(before)
+	if a.before = signBefore(before); a.before.text == "" && strings.HasSuffix(before, "(") { // $(1,730.00)
+		if a.before = signBefore(before[:len(before)-1]); a.before.size == len(before)-1 && from == 0 && a.before.text != "" {
+			a.before.size++
+		} else {
+			a.before = sign{}
+		}
+	}
 	before = before[:len(before)-a.before.size]
 	outer := false
 	if !inner && a.before.text != "" {
@@ -228,7 +204,7 @@ func (s scanner) surround(a *amount, from int) {
 	}
 	// A dash that touches the word or the amount before it is a hyphen or a range.
 	opens := before == "" && from == 0 || strings.ContainsRune(" ([:=~", lastRune(before))
-	a.negative = (inner || outer) && opens || strings.ContainsRune("▼▽", lastRune(strings.TrimSuffix(before, " ")))
+	a.negative = (inner || outer) && opens || endsInFall(before)
 	rest, _ := cutAny(s.text[a.end:], ",--", ".--", ",-", ".-", ". -", ", -")
 	if a.after = signAfter(rest); a.after.text != "" {
 		a.after.size += len(s.text) - a.end - len(rest)

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Collapse turns each run of white space into one space, trims the ends, and drops control
@@ -53,7 +55,20 @@ func invisible(r rune) bool {
 
 // fold gives amounts and dates one spelling of each digit and mark.
 func fold(text string) string {
-	return Collapse(strings.Map(foldRune, text))
+	return Collapse(strings.Map(foldRune, Compose(text)))
+}
+
+// Compose joins letters to their accents, and Hangul jamo into syllables, as text from a Mac's file names needs.
+// Text without such pieces stays as it is: normalising would also replace some Chinese characters with others.
+func Compose(text string) string {
+	for i := 0; i < len(text); i++ {
+		// These bytes start the combining accents, the jamo, and the voicing marks of kana.
+		if c := text[i]; c >= 0xcc && i+1 < len(text) && (c <= 0xcd || c == 0xe1 && text[i+1] >= 0x84 && text[i+1] <= 0x87 ||
+			c == 0xe3 && (strings.HasPrefix(text[i:], "\u3099") || strings.HasPrefix(text[i:], "\u309a"))) {
+			return norm.NFC.String(text)
+		}
+	}
+	return text
 }
 
 func foldRune(r rune) rune {

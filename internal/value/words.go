@@ -159,11 +159,13 @@ var idioms = sync.OnceValue(func() *strings.Replacer {
 		"from now", "later", "a few seconds ago", "now", "few seconds ago", "now", "moments ago", "now", "a moment ago", "now",
 		"half an hour", "30 minutes", "il y a", "vor", "avant-hier", "vorgestern", "après-demain", "übermorgen", "après-midi", "pm",
 		"pasado mañana", "übermorgen", "la mañana", "am", "esta mañana", "hoy am", "heute morgen", "heute morgens", "gestern morgen", "gestern morgens",
-		"d-day", "today", "d day", "today", "하루", "1일", "이틀", "2일", "사흘", "3일", "나흘", "4일", "열흘", "10일", "일주일", "1주",
+		"d-day", "d-0", "d day", "d-0", "하루", "1일", "이틀", "2일", "사흘", "3일", "나흘", "4일", "열흘", "10일", "일주일", "1주",
 		"조금 전", "방금", "半年", "6个月", "반년", "6개월", "yang lalu", "lalu", "un'ora", "1 ore", "hôm qua", "yesterday", "hôm nay", "today",
 		"i går", "igår", "i dag", "idag", "há um ", "há 1 ", "hari ini", "today", "только что", "now", "last year", "lastyear", "this year", "thisyear", "next year", "nextyear",
 		"l'année dernière", "lastyear", "l'année prochaine", "nextyear", "año pasado", "lastyear", "próximo año", "nextyear",
 		"letzten jahres", "lastyear", "letztes jahr", "lastyear", "nächsten jahres", "nextyear", "nächstes jahr", "nextyear",
+		"ม.ค.", " มกราคม ", "ก.พ.", " กุมภาพันธ์ ", "มี.ค.", " มีนาคม ", "เม.ย.", " เมษายน ", "พ.ค.", " พฤษภาคม ", "มิ.ย.", " มิถุนายน ", "ก.ค.", " กรกฎาคม ",
+		"ส.ค.", " สิงหาคม ", "ก.ย.", " กันยายน ", "ต.ค.", " ตุลาคม ", "พ.ย.", " พฤศจิกายน ", "ธ.ค.", " ธันวาคม ", "พ.ศ.", "", "ค.ศ.", "",
 		"廿", "二十", "元月", "1月", "년도", "년", "de 1.9", "de 19", "de 2.0", "de 20", "시월", "10월", "유월", "6월", "半小时", "30分钟", "元年", "1年",
 	)
 })
@@ -186,7 +188,7 @@ func lastUnit(text string) string {
 var eras = [...]struct {
 	name string
 	base int
-}{{"令和", 2018}, {"平成", 1988}, {"昭和", 1925}, {"大正", 1911}, {"明治", 1867}, {"民國", 1911}, {"民国", 1911}}
+}{{"令和", 2018}, {"平成", 1988}, {"昭和", 1925}, {"大正", 1911}, {"明治", 1867}, {"주체", 1911}, {"民國", 1911}, {"民国", 1911}}
 
 // ordinalNames has the stems of the German words, which take several endings.
 const ordinalNames = "first premier primero erste|second zweite|third dritte|fourth vierte|fifth fünfte|sixth sechste|seventh siebte|" +

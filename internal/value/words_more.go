@@ -5,20 +5,21 @@ package value
 
 var otherMonthNames = [...]struct{ language, names string }{
 	{"it", "gennaio gen|febbraio||aprile|maggio mag|giugno giu|luglio lug||settembre set|ottobre ott||dicembre"},
-	{"pt", "janeiro|fevereiro|março||maio|junho|julho||setembro|outubro out|novembro|dezembro"},
+	{"pt", "janeiro|fevereiro fev|março||maio|junho|julho||setembro|outubro out|novembro|dezembro"},
 	{"nl", "januari|februari|maart mrt||mei|||augustus"},
 	{"sv", "||marts||maj|||augusti||||desember des"},
-	{"id", "||maret|||||agustus agu"},
-	{"tr", "ocak|şubat|mart|nisan|mayıs|haziran|temmuz|ağustos|eylül|ekim|kasım|aralık"},
+	{"id", "||maret|||||agustus agu agt"},
+	{"tr", "ocak oca|şubat şub|mart|nisan nis|mayıs|haziran haz|temmuz tem|ağustos ağu|eylül eyl|ekim eki|kasım kas|aralık ara"},
 	{"pl", "stycznia sty|lutego lut|marca|kwietnia kwi|maja|czerwca cze|lipca lip|sierpnia sie|września wrz|października paź|listopada lis|grudnia gru"},
 	{"ru", "января январь янв|февраля февраль фев февр|марта март мар|апреля апрель апр|мая май|июня июнь июн|июля июль июл|" +
 		"августа август авг|сентября сентябрь сен сент|октября октябрь окт|ноября ноябрь ноя нояб|декабря декабрь дек"},
-	{"uk", "січня|лютого|березня|квітня|травня|червня|липня|серпня|вересня|жовтня|листопада|грудня"},
+	{"uk", "січня січ|лютого лют|березня бер|квітня квіт|травня трав|червня черв|липня лип|серпня серп|вересня вер|жовтня жовт|листопада лист|грудня груд"},
 	{"cs", "ledna|února|března|dubna|května|června|července|srpna|září|října|listopadu|prosince"},
-	{"hu", "||március márc|április|május máj|június|július||szeptember szept|október"},
+	{"hu", "||március márc|április|május máj|június jún|július júl|augusztus|szeptember szept|október"},
 	{"fi", "tammikuuta|helmikuuta|maaliskuuta|huhtikuuta|toukokuuta|kesäkuuta|heinäkuuta|elokuuta|syyskuuta|lokakuuta|marraskuuta|joulukuuta"},
 	{"ro", "ianuarie ian|februarie|martie|aprilie||iunie iun|iulie iul||septembrie|octombrie|noiembrie|decembrie"},
-	{"el", "ιανουαρίου|φεβρουαρίου|μαρτίου|απριλίου|μαΐου|ιουνίου|ιουλίου|αυγούστου|σεπτεμβρίου|οκτωβρίου|νοεμβρίου|δεκεμβρίου"},
+	{"el", "ιανουαρίου ιαν|φεβρουαρίου φεβ|μαρτίου μαρ|απριλίου απρ|μαΐου μαΐ|ιουνίου ιουν|ιουλίου ιουλ|αυγούστου αυγ|" +
+		"σεπτεμβρίου σεπ|οκτωβρίου οκτ|νοεμβρίου νοε|δεκεμβρίου δεκ"},
 	{"th", "มกราคม|กุมภาพันธ์|มีนาคม|เมษายน|พฤษภาคม|มิถุนายน|กรกฎาคม|สิงหาคม|กันยายน|ตุลาคม|พฤศจิกายน|ธันวาคม"},
 	{"hi", "जनवरी|फरवरी फ़रवरी|मार्च|अप्रैल|मई|जून|जुलाई|अगस्त|सितंबर सितम्बर|अक्टूबर अक्तूबर|नवंबर नवम्बर|दिसंबर दिसम्बर"},
 	{"ar", "يناير|فبراير|مارس|أبريل إبريل ابريل|مايو|يونيو|يوليو|أغسطس اغسطس|سبتمبر|أكتوبر اكتوبر|نوفمبر|ديسمبر"},

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -83,6 +84,43 @@ func fixedZone(minutes int) *time.Location { return time.FixedZone("", minutes*6
 
 func errZone(name string) error {
 	return fmt.Errorf("the zone %s is unknown or ambiguous: set `timezone:` to a zone that uses it, or drop it with `regex:`", name)
+}
+
+// ZoneOf returns the name of the one zone in which a language is used, or "".
+func ZoneOf(lang string) string {
+	switch l := parseLocale(lang); {
+	case l.language == "ko" && isPhrase(l.region, "|kr"):
+		return "Asia/Seoul"
+	case l.language == "ja" && isPhrase(l.region, "|jp"):
+		return "Asia/Tokyo"
+	}
+	return ""
+}
+
+var languageZones = map[string]func() (*time.Location, error){
+	"Asia/Seoul": sync.OnceValues(func() (*time.Location, error) { return time.LoadLocation("Asia/Seoul") }),
+	"Asia/Tokyo": sync.OnceValues(func() (*time.Location, error) { return time.LoadLocation("Asia/Tokyo") }),
+}
+
+// clockZone returns the zone of a time that states none: the source's, or that of its language. It is nil if neither says.
+func (p phrase) clockZone() *time.Location {
+	c := p.context
+	if c.Zone != nil {
+		return c.Zone
+	}
+	name := cmp.Or(ZoneOf(c.Locale), ZoneOf(c.Lang))
+	switch {
+	case name != "":
+	case strings.ContainsFunc(p.text, isHangul):
+		name = ZoneOf("ko")
+	case c.DetectLang != nil:
+		name = ZoneOf(c.DetectLang())
+	}
+	if name == "" {
+		return nil
+	}
+	zone, _ := languageZones[name]() // the binary holds the zone database
+	return zone
 }
 
 // writtenZone returns the zone that the text gives for its time, or nil.

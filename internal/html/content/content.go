@@ -22,7 +22,7 @@ type Article struct {
 	// Published is a time in UTC, or a date where the page gives no time of day.
 	Published *string `json:"published"`
 	Image     *string `json:"image"`
-	// Doubt says why a date on the page was not taken, or what was assumed in reading it.
+	// Doubt says why a date on the page was not taken, or not in full.
 	Doubt string `json:"-"`
 }
 
@@ -30,7 +30,7 @@ type Article struct {
 type Hints struct {
 	Encoding string
 	Locale   string
-	Zone     *time.Location // for a time without one; nil is UTC, with a Doubt
+	Zone     *time.Location // for a time that states none
 }
 
 // Read returns the main content of an HTML page.
@@ -52,11 +52,11 @@ func Read(page *model.Page, hints Hints) (Article, error) {
 	if content == "" {
 		return Article{}, model.Faultf(model.Unreadable, "the page has no text outside its menus: its content may be a picture, or in a frame with a URL of its own")
 	}
-	article := Article{Title: d.ownTitle(doc.Base), Text: content}
+	article := Article{Title: value.Compose(d.ownTitle(doc.Base)), Text: value.Compose(content)}
 	if address := image(doc, d); address != "" {
 		article.Image = &address
 	}
-	article.Published, article.Doubt = readDate(published(doc, d), value.Context{Lang: doc.Lang, Locale: hints.Locale, Zone: hints.Zone, Now: page.Fetched})
+	article.Published, article.Doubt = readDate(published(doc, d), value.Context{Lang: doc.Lang, DetectLang: doc.Language, Locale: hints.Locale, Zone: hints.Zone, Now: page.Fetched})
 	return article, nil
 }
 
@@ -96,16 +96,15 @@ func readDate(text string, c value.Context) (date *string, doubt string) {
 		as = model.DateTime
 	}
 	v := value.Read(as, text, c)
+	if value.Needs(v) == "timezone" {
+		doubt = fmt.Sprintf("only the day of %.80q was kept: %s", text, v.Why)
+		v = value.Read(model.Date, text, c)
+	}
 	switch {
 	case v.State == model.Invalid:
 		return nil, fmt.Sprintf("the date %.80q was left out: %s", text, v.Why)
 	case !v.IsSet() || v.Text < firstYear:
 		return nil, ""
-	case as == model.DateTime && c.Zone == nil:
-		// Only a time without a zone of its own moves with the zone that it is read in.
-		if c.Zone = time.FixedZone("", 60*60); value.Read(as, text, c).Text != v.Text {
-			doubt = fmt.Sprintf("the time %.80q names no zone and was read as UTC: set `timezone:` if it is local time", text)
-		}
 	}
 	return &v.Text, doubt
 }

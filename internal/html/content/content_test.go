@@ -108,7 +108,7 @@ func TestReadSaysWhatItDoubts(t *testing.T) {
 		want, doubt string
 	}{
 		{"2025-09-03T14:05:00+09:00", Hints{}, "2025-09-03T05:05:00Z", ""},
-		{"2025-09-03 14:05", Hints{}, "2025-09-03T14:05:00Z", "read as UTC"},
+		{"2025-09-03 14:05", Hints{}, "2025-09-03", "set `timezone:`"},
 		{"2025-09-03 14:05", Hints{Zone: time.UTC}, "2025-09-03T14:05:00Z", ""},
 		{"03/04/2025", Hints{}, "", "03/04/2025"},
 		{"03/04/2025", Hints{Locale: "en-GB"}, "2025-04-03", ""},

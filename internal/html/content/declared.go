@@ -110,10 +110,10 @@ func (d *declared) linked(property string) []gjson.Result {
 		found, ok := o[property]
 		switch itemType := o["@type"].String(); {
 		case !ok:
-		case containsAny(itemType, "Article", "Posting", "Product", "Recipe", "Review", "Event", "Report", "Question", "HowTo"):
-			subject = append(subject, found)
 		case containsAny(itemType, "Page", "Video"):
 			carrier = append(carrier, found)
+		case itemType != "" && !containsAny(itemType, "Site", "Organization", "Corporation", "Business", "Store", "Brand", "Person", "List", "Object", "Comment"):
+			subject = append(subject, found)
 		}
 	}
 	return append(subject, carrier...)

@@ -2,6 +2,7 @@ package dom
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -16,25 +17,24 @@ const utf8Name = "utf-8"
 
 // Decode returns the body as valid UTF-8 with no BOM; a body that already is that is not copied.
 // The charset is the BOM's, else encoding, else the header's or the document's, else UTF-8. It is never guessed.
+// Bytes that are not of that charset become U+FFFD.
 func Decode(body []byte, contentType, encoding string) ([]byte, error) {
 	for _, bom := range [...]struct{ mark, name string }{{"\xef\xbb\xbf", utf8Name}, {"\xff\xfe", "utf-16le"}, {"\xfe\xff", "utf-16be"}} {
 		if rest, ok := bytes.CutPrefix(body, []byte(bom.mark)); ok {
-			return decodeAs(rest, bom.name, "its byte order mark")
+			return decodeAs(rest, bom.name)
 		}
 	}
 	if encoding != "" {
 		if err := CheckEncoding(encoding); err != nil {
 			return nil, model.Faultf(model.Unreadable, "`encoding:` %v", err)
 		}
-		return decodeAs(body, charsetName(encoding), "the config")
+		return decodeAs(body, charsetName(encoding))
 	}
-	if name := charsetName(labelAfter(contentType, "charset")); name != "" {
-		return decodeAs(body, name, "its Content-Type")
+	name := charsetName(labelAfter(contentType, "charset"))
+	if name == "" {
+		name = cmp.Or(declared(body), utf8Name)
 	}
-	if name := declared(body); name != "" {
-		return decodeAs(body, name, "the page")
-	}
-	return decodeAs(body, utf8Name, "the default for a page that declares none")
+	return decodeAs(body, name)
 }
 
 // CheckEncoding reports whether label names a charset that can be read.
@@ -136,70 +136,14 @@ func metaLabel(tokens *html.Tokenizer) string {
 	return labelAfter(content, "charset")
 }
 
-func decodeAs(body []byte, name, origin string) ([]byte, error) {
+func decodeAs(body []byte, name string) ([]byte, error) {
 	if name == utf8Name && utf8.Valid(body) {
 		return body, nil
 	}
-	if name != utf8Name && plainlyUTF8(body, name) {
-		// A page of ASCII with a stray sign that was pasted in as UTF-8 needs no decoding.
-		if name == "windows-1252" && len(body)-utf8.RuneCount(body) <= strays(body) {
-			return body, nil
-		}
-		return nil, model.Faultf(model.Unreadable, "the body is UTF-8, not %s (from %s): set `encoding: utf-8`", name, origin)
-	}
 	encoding, _ := charset.Lookup(name)
 	text, err := encoding.NewDecoder().Bytes(body)
-	if err != nil || garbled(body, text, name) {
-		return nil, model.Faultf(model.Unreadable,
-			"the body is not text in %s (from %s): set `encoding:` to its real charset, such as euc-kr or windows-1252", name, origin)
+	if err != nil {
+		return nil, model.Faultf(model.Unreadable, "the body cannot be decoded as %s (%v): set `encoding:` to its real charset", name, err)
 	}
 	return text, nil
 }
-
-// plainlyUTF8 reports whether the body has more well-formed UTF-8 than text in another charset has by chance.
-func plainlyUTF8(body []byte, name string) bool {
-	if strings.HasPrefix(name, "utf-16") || !utf8.Valid(body) {
-		return false
-	}
-	continuations := len(body) - utf8.RuneCount(body)
-	if name == "windows-1252" {
-		return continuations > 0
-	}
-	return continuations >= 4
-}
-
-// garbled tells text in the wrong charset from sound text with a stray byte, such as a title cut inside a character.
-func garbled(body, text []byte, name string) bool {
-	var good, bad, run, inRuns int
-	var last rune
-	for _, r := range string(text) {
-		switch {
-		case r < utf8.RuneSelf:
-			run = 0
-		case r == utf8.RuneError:
-			bad++
-		default:
-			good++
-			if r != last {
-				run++
-			}
-			if run == 4 {
-				inRuns += run
-			} else if run > 4 {
-				inRuns++
-			}
-		}
-		last = r
-	}
-	// Windows-1252 takes any byte, but no Western language is mostly long runs of accents and signs.
-	if name == "windows-1252" && inRuns*2 > good {
-		return true
-	}
-	if name == utf8Name {
-		bad -= bytes.Count(body, []byte("\ufffd"))
-	}
-	return bad > strays(body)+good/8
-}
-
-// strays is how many bad bytes a sound page of ASCII may have.
-func strays(body []byte) int { return 1 + min(len(body)/4096, 4) }

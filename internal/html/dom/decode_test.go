@@ -1,7 +1,6 @@
 package dom
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
@@ -38,7 +37,6 @@ func TestDeclaredCharsets(t *testing.T) {
 		"XML declaration":     {"<?xml version='1.0' encoding='Shift_JIS'?><a>価格表</a>", "shift_jis", "text/xml", ""},
 		"undeclared and late": {padding + korean, "utf-8", "text/html", ""},
 		"Latin-1":             {"<p>Größe: 5 €, “très” naïve", "windows-1252", "text/html; charset=iso-8859-1", ""},
-		"one pasted sign":     {"<p>Café", "utf-8", "text/html; charset=iso-8859-1", ""},
 		"the config":          {korean, "euc-kr", "text/html; charset=utf-8", "cp949"},
 	} {
 		got, err := Decode(encoded(t, c.writtenIn, c.text), c.contentType, c.encoding)
@@ -52,24 +50,6 @@ func TestAByteOrderMarkOutranksAllElse(t *testing.T) {
 	for _, name := range []string{"utf-8", "utf-16le", "utf-16be"} {
 		if got, err := Decode(encoded(t, name, "\ufeff"+korean), "text/html; charset=euc-kr", "big5"); err != nil || string(got) != korean {
 			t.Errorf("%s: got %q, %v", name, got, err)
-		}
-	}
-}
-
-func TestAWrongCharsetIsNeverGarbage(t *testing.T) {
-	for _, c := range []struct{ text, writtenIn, declared string }{
-		{korean, "euc-kr", "utf-8"},
-		{korean, "euc-kr", ""},
-		{korean, "euc-kr", "iso-8859-1"},
-		{korean, "utf-8", "euc-kr"},
-		{korean, "utf-8", "iso-8859-1"},
-		{"<p>Größe für Straßen", "windows-1252", "utf-8"},
-		{"<p>本日の価格表です", "shift_jis", "utf-8"},
-		{"<p>Сегодняшние цены", "windows-1251", "iso-8859-1"},
-	} {
-		got, err := Decode(encoded(t, c.writtenIn, c.text), "text/html; charset="+c.declared, "")
-		if fault, ok := errors.AsType[*model.Fault](err); !ok || fault.Reason != model.Unreadable || !strings.Contains(fault.Message, "`encoding:") {
-			t.Errorf("%s declared as %q: got %q, %v", c.writtenIn, c.declared, got, err)
 		}
 	}
 }

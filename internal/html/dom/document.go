@@ -28,7 +28,18 @@ func Parse(page *model.Page, encoding string) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(text, page.URL)
+	// Nothing writes to a page's body, so the tree can share it and save a copy of every page.
+	source := unsafe.String(unsafe.SliceData(text), len(text))
+	if isXHTML(page, source) {
+		source = tree.FromXHTML(source)
+	}
+	return parse(source, page.URL)
+}
+
+// isXHTML reports whether a browser would give the page to its XML parser. A saved file has only its first line to say so.
+func isXHTML(page *model.Page, source string) bool {
+	kind, _, _ := strings.Cut(strings.ToLower(page.ContentType), ";")
+	return !page.Rendered && (strings.HasSuffix(strings.TrimSpace(kind), "xml") || kind == "" && strings.HasPrefix(source, "<?xml"))
 }
 
 // Body returns a page's body as UTF-8.
@@ -39,9 +50,8 @@ func Body(page *model.Page, encoding string) ([]byte, error) {
 	return Decode(page.Body, page.ContentType, encoding)
 }
 
-func parse(text []byte, address *url.URL) (*Document, error) {
-	// Nothing writes to a page's body, so the tree can share it and save a copy of every page.
-	root, err := tree.Parse(unsafe.String(unsafe.SliceData(text), len(text)))
+func parse(source string, address *url.URL) (*Document, error) {
+	root, err := tree.Parse(source)
 	if errors.Is(err, tree.ErrTooLarge) {
 		return nil, model.Faultf(model.TooLarge, "%v: read it in smaller pages", err)
 	} else if err != nil {

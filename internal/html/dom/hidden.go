@@ -191,3 +191,41 @@ func neverShown(n *html.Node) bool {
 func IsInert(n *html.Node) bool {
 	return n.DataAtom == atom.Template && Attr(n, "shadowrootmode") == "" && Attr(n, "shadowroot") == ""
 }
+
+// Shown returns n, or a copy of it without the hidden labels inside it, which would show once sanitising took their styles.
+// Folded prose stays, and so do pictures, which sites hide until they have loaded.
+func Shown(n *html.Node) *html.Node {
+	for inner := range n.Descendants() {
+		if isHiddenLabel(inner) {
+			return copyShown(n)
+		}
+	}
+	return n
+}
+
+func isHiddenLabel(n *html.Node) bool {
+	if IsInert(n) {
+		return true
+	}
+	if !Hidden(n) || Folded(n) {
+		return false
+	}
+	const mostNodes = 50
+	count := 0
+	for inner := range n.Descendants() {
+		if count++; count > mostNodes || inner.DataAtom == atom.Img {
+			return false
+		}
+	}
+	return count > 0
+}
+
+func copyShown(n *html.Node) *html.Node {
+	twin := &html.Node{Type: n.Type, DataAtom: n.DataAtom, Data: n.Data, Namespace: n.Namespace, Attr: n.Attr}
+	for child := range n.ChildNodes() {
+		if !isHiddenLabel(child) {
+			twin.AppendChild(copyShown(child))
+		}
+	}
+	return twin
+}

@@ -1,6 +1,8 @@
 package selector
 
 import (
+	"slices"
+
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 )
@@ -17,6 +19,7 @@ type compound struct {
 	simple     cascadia.Sel // nil when the tag says it all
 	positions  []position
 	not        []group
+	inside     []inside
 	scope      bool
 	combinator byte // ' ', '>', '+' or '~'
 	left       *compound
@@ -94,6 +97,11 @@ func (c *compound) holds(s *Search, n, scope *html.Node) bool {
 			return false
 		}
 	}
+	for _, condition := range c.inside {
+		if !condition.holds(s, n, scope) {
+			return false
+		}
+	}
 	return true
 }
 
@@ -144,15 +152,10 @@ func (s *Search) anyBefore(c *compound, n, scope *html.Node) bool {
 }
 
 func (c *compound) scoped() bool {
-	for _, g := range c.not {
-		for _, inner := range g {
-			if inner.scoped() {
-				return true
-			}
-		}
-	}
-	return c.scope || c.left != nil && c.left.scoped()
+	return c.scope || slices.ContainsFunc(c.not, group.scoped) || c.left != nil && c.left.scoped()
 }
+
+func (g group) scoped() bool { return slices.ContainsFunc(g, (*compound).scoped) }
 
 func previousElement(n *html.Node) *html.Node {
 	for n = n.PrevSibling; n != nil && n.Type != html.ElementNode; {

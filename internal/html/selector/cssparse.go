@@ -131,7 +131,7 @@ func isPlainName(name string) bool {
 	return name != "" && strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
 }
 
-// takePseudo takes over the pseudo-classes that look at siblings.
+// takePseudo takes over the pseudo-classes that look beyond the element itself.
 func (c *compound) takePseudo(pseudo string) (bool, error) {
 	name, argument, called := strings.Cut(pseudo, "(")
 	argument, closed := strings.CutSuffix(argument, ")")
@@ -147,6 +147,14 @@ func (c *compound) takePseudo(pseudo string) (bool, error) {
 	case name == "not" && called:
 		g, err := parseGroup(argument)
 		c.not = append(c.not, g)
+		return true, err
+	case (name == "has" || name == "haschild") && called:
+		condition, err := parseHas(argument, name == "haschild")
+		c.inside = append(c.inside, condition)
+		return true, err
+	case (strings.TrimSuffix(name, "own") == "contains" || strings.TrimSuffix(name, "own") == "matches") && called:
+		condition, err := parseTextTest(pseudo, strings.HasSuffix(name, "own"))
+		c.inside = append(c.inside, condition)
 		return true, err
 	case kind == name:
 		return false, nil

@@ -3,34 +3,60 @@ package selector
 import (
 	"errors"
 	"iter"
+	"time"
 
 	"golang.org/x/net/html"
 )
 
-// ErrTooCostly means that a search used up its steps.
-var ErrTooCostly = errors.New("the selector takes too many steps on this page")
+// ErrTooCostly means that a search used up its steps or its time.
+var ErrTooCostly = errors.New("the selector takes too long on this page")
+
+// MaxTime bounds a search whose steps are dear, as they are on elements with huge attributes.
+// The steps are the usual bound, because they give the same answer on a busy machine.
+const MaxTime = 10 * time.Second
+
+// stepsPerLook is how often the clock is read.
+const stepsPerLook = 1024
 
 // Search runs selectors on one tree, which must not change meanwhile. It remembers what it learns of
 // siblings, so that asking once for each row of a long list costs no more than asking once for the list.
 type Search struct {
-	left   int
-	err    error
-	places map[*html.Node]place
-	before map[siblingKey]bool
+	left     int
+	nextLook int // the clock is read when left falls below it
+	deadline time.Time
+	err      error
+	places   map[*html.Node]place
+	before   map[siblingKey]bool
+	holding  map[hasKey]bool
 }
 
 // NewSearch returns a Search that gives up after visiting that many nodes.
 func NewSearch(steps int) *Search { return &Search{left: steps} }
+
+// NewTimedSearch returns a Search that also gives up MaxTime after its first steps.
+func NewTimedSearch(steps int) *Search {
+	return &Search{left: steps, nextLook: max(0, steps-stepsPerLook)}
+}
 
 // Err returns what ended the search early. Once there is an error, nothing matches.
 func (s *Search) Err() error { return s.err }
 
 // Spend counts work against the search's steps, and reports whether it may go on.
 func (s *Search) Spend(steps int) bool {
-	if s.left -= steps; s.left < 0 && s.err == nil {
-		s.err = ErrTooCostly
+	if s.left -= steps; s.left < s.nextLook {
+		s.look()
 	}
 	return s.err == nil
+}
+
+func (s *Search) look() {
+	now := time.Now()
+	if s.deadline.IsZero() {
+		s.deadline = now.Add(MaxTime)
+	}
+	if s.nextLook = max(0, s.left-stepsPerLook); s.err == nil && (s.left < 0 || now.After(s.deadline)) {
+		s.err = ErrTooCostly
+	}
 }
 
 // Matches yields the matches inside n, n included. Where the selector reads an attribute, they are its elements.

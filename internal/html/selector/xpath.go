@@ -8,6 +8,8 @@ import (
 
 	"github.com/antchfx/xpath"
 	"golang.org/x/net/html"
+
+	"sujip/internal/value"
 )
 
 type xpathExpr struct {
@@ -107,7 +109,7 @@ func (n *navigator) Value() string {
 	case n.attr >= 0:
 		return node.Attr[n.attr].Val
 	case node.Type == html.TextNode || node.Type == html.CommentNode:
-		return node.Data
+		return value.Compose(node.Data)
 	}
 	var text strings.Builder
 	for inner := range node.Descendants() {
@@ -116,7 +118,7 @@ func (n *navigator) Value() string {
 			text.WriteString(inner.Data)
 		}
 	}
-	return text.String()
+	return value.Compose(text.String())
 }
 
 func (n *navigator) Copy() xpath.NodeNavigator {
