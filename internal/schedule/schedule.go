@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// longestNap bounds how late a jump of the clock is noticed: timers stand still while a machine sleeps.
-	longestNap = 10 * time.Second
+	// longestWait bounds how late a jump of the clock is noticed: timers stand still while a machine sleeps.
+	longestWait = 10 * time.Second
 	// grace is how late a job may start without having missed its time.
 	grace = time.Minute
 	// correction is the step back past which the clock must have been wrong, so that what ran
@@ -34,7 +34,8 @@ type Job struct {
 	Start func(due time.Time)
 }
 
-type entry struct {
+// timedJob is a job with its next time.
+type timedJob struct {
 	Job
 	when config.Schedule
 	due  time.Time
@@ -45,10 +46,10 @@ type Scheduler struct {
 	now     func() time.Time
 	changed chan struct{}
 
-	mu      sync.Mutex
-	entries []*entry
-	byName  map[string]*entry
-	seen    time.Time // the clock's last reading
+	mu     sync.Mutex
+	jobs   []*timedJob
+	byName map[string]*timedJob
+	seen   time.Time // the clock's last reading
 }
 
 // New returns a Scheduler with no jobs.
@@ -61,21 +62,21 @@ func (s *Scheduler) Set(jobs []Job) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := s.now()
-	entries, byName := make([]*entry, len(jobs)), make(map[string]*entry, len(jobs))
+	timed, byName := make([]*timedJob, len(jobs)), make(map[string]*timedJob, len(jobs))
 	for i, job := range jobs {
 		when, err := config.ParseSchedule(job.Spec, job.Zone)
 		if err != nil {
 			return err
 		}
-		e := &entry{Job: job, when: when}
+		e := &timedJob{Job: job, when: when}
 		if old := s.byName[job.Name]; old != nil && old.Spec == job.Spec && old.Zone.String() == job.Zone.String() {
 			e.due = old.due
 		} else {
 			e.due = e.first(now)
 		}
-		entries[i], byName[job.Name] = e, e
+		timed[i], byName[job.Name] = e, e
 	}
-	s.entries, s.byName = entries, byName
+	s.jobs, s.byName = timed, byName
 	select {
 	case s.changed <- struct{}{}:
 	default:
@@ -83,8 +84,8 @@ func (s *Scheduler) Set(jobs []Job) error {
 	return nil
 }
 
-// first returns when a new entry is due: in the past if it has to catch up.
-func (e *entry) first(now time.Time) time.Time {
+// first returns when a new job is due: in the past if it has to catch up.
+func (e *timedJob) first(now time.Time) time.Time {
 	var due time.Time
 	if !e.Last.IsZero() {
 		due = e.when.Next(e.Last)
@@ -97,7 +98,7 @@ func (e *entry) first(now time.Time) time.Time {
 
 // startsOver reports whether the job forgets its past when the clock has gone back by so much.
 // One that runs hourly or more often does, since it would otherwise stand still meanwhile.
-func (e *entry) startsOver(now time.Time, back time.Duration) bool {
+func (e *timedJob) startsOver(now time.Time, back time.Duration) bool {
 	next := e.when.Next(now)
 	return back > correction || back > grace && e.when.Next(next).Sub(next) <= time.Hour
 }
@@ -129,20 +130,20 @@ func (s *Scheduler) Run(ctx context.Context) {
 
 // StartDue starts the jobs whose time has come, in their order, and returns how long to wait before the next look.
 func (s *Scheduler) StartDue() time.Duration {
-	due, nap := s.advance()
+	due, wait := s.advance()
 	for _, e := range due {
 		e.Start(e.due)
 	}
-	return nap
+	return wait
 }
 
-func (s *Scheduler) advance() (due []entry, nap time.Duration) {
+func (s *Scheduler) advance() (due []timedJob, wait time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now, nap := s.now(), longestNap
+	now, wait := s.now(), longestWait
 	back := s.seen.Sub(now)
 	s.seen = now
-	for _, e := range s.entries {
+	for _, e := range s.jobs {
 		if back > grace && e.startsOver(now, back) {
 			e.due = e.when.Next(now)
 		}
@@ -152,13 +153,13 @@ func (s *Scheduler) advance() (due []entry, nap time.Duration) {
 			}
 			e.due = e.following(now)
 		}
-		nap = min(nap, e.due.Sub(now))
+		wait = min(wait, e.due.Sub(now))
 	}
-	return due, nap
+	return due, wait
 }
 
 // following counts from the time that was due, so that an interval does not drift, unless that was missed.
-func (e *entry) following(now time.Time) time.Time {
+func (e *timedJob) following(now time.Time) time.Time {
 	if now.Sub(e.due) <= grace {
 		if next := e.when.Next(e.due); next.After(now) {
 			return next

@@ -21,21 +21,21 @@ const (
 type condition int
 
 const (
-	ill condition = iota
-	unrun
-	well
+	needsAttention condition = iota
+	notRun
+	healthy
 )
 
 func conditionOf(state app.SourceState) condition {
 	switch {
 	case state.Overdue:
-		return ill
+		return needsAttention
 	case state.LastRun == nil:
-		return unrun
+		return notRun
 	case state.LastRun.Status.Good():
-		return well
+		return healthy
 	}
-	return ill
+	return needsAttention
 }
 
 type overview struct {
@@ -109,9 +109,9 @@ func (o *overview) sum(states []app.SourceState) {
 	o.Total = len(states)
 	for _, state := range states {
 		switch conditionOf(state) {
-		case ill:
+		case needsAttention:
 			o.Ill++
-		case well:
+		case healthy:
 			o.Well++
 		}
 		if state.Running {
@@ -140,9 +140,9 @@ func (v *visit) narrow(o *overview, states []app.SourceState) []app.SourceState 
 		keeps       func(app.SourceState) bool
 	}{
 		{"", "All", func(app.SourceState) bool { return true }},
-		{"attention", "Needs attention", is(ill)},
-		{"healthy", "Healthy", is(well)},
-		{"unrun", "Not run yet", is(unrun)},
+		{"attention", "Needs attention", is(needsAttention)},
+		{"healthy", "Healthy", is(healthy)},
+		{"unrun", "Not run yet", is(notRun)},
 		{"running", "Running", func(state app.SourceState) bool { return state.Running }},
 	} {
 		kept := slices.DeleteFunc(slices.Clone(found), func(state app.SourceState) bool { return !choice.keeps(state) })

@@ -31,7 +31,7 @@ type sourceLine struct {
 type work struct{ Items, Done, Due int }
 
 func (v *visit) lineOf(state app.SourceState, seekRepair bool) (sourceLine, error) {
-	line := sourceLine{SourceState: state, Origin: v.origin(state.Source), Ill: conditionOf(state) == ill, Back: v.with()}
+	line := sourceLine{SourceState: state, Origin: v.origin(state.Source), Ill: conditionOf(state) == needsAttention, Back: v.with()}
 	if p := state.Progress; p != nil {
 		line.Work = &work{int(p.Items.Load()), int(p.Done.Load()), int(p.Due.Load())}
 	}
