@@ -111,7 +111,10 @@ func webAddress(text string) (*url.URL, error) {
 }
 
 func (a *App) propose(ctx context.Context, in AddInput, address *url.URL) (draft *infer.Draft, page *model.Page, err error) {
-	site := infer.Site{URL: address.String(), Encoding: in.Encoding, Zone: a.Config.Timezone}
+	site := infer.Site{URL: address.String(), Encoding: in.Encoding}
+	if a.Config.TimezoneGiven {
+		site.Zone = a.Config.Timezone
+	}
 	switch {
 	case in.Saved != nil:
 		site.Page = &model.Page{URL: address, Body: in.Saved, Fetched: time.Now()}

@@ -46,6 +46,7 @@ type node struct {
 	offset, width, ownWidth, linkWidth int
 
 	links   int
+	leftOut bool // of its parent's text
 	central bool // it is or holds the page's main heading, its <main> or a pager
 	region  role // the roles of region that it or an ancestor has
 
@@ -67,7 +68,7 @@ func (a *answer) of(question func() bool) bool {
 }
 
 func newDocument(parsed *dom.Document, context value.Context) *document {
-	context.Base, context.Lang = parsed.Base, parsed.Lang
+	context.Base, context.Lang = parsed.Base, parsed.Language()
 	doc := &document{Document: parsed, context: context, classInfos: map[string]*classInfo{}, risks: map[string]int{}}
 	doc.scripted = scriptLinks(parsed.Root)
 	doc.add(parsed.Root, nil, true)
@@ -104,6 +105,10 @@ func (doc *document) add(element *html.Node, up *node, shown bool) *node {
 		case child.Type == html.ElementNode:
 			kid := doc.add(child, n, shown)
 			n.children = append(n.children, kid)
+			// A hidden label is no part of the text round it, though it may be selected itself.
+			if kid.leftOut = kid.width <= longestTitle && (dom.Hidden(child) && !dom.Folded(child) || child.DataAtom == atom.Rt || child.DataAtom == atom.Rp); kid.leftOut {
+				doc.width, n.linkWidth = kid.offset, n.linkWidth-kid.linkWidth
+			}
 			n.central = n.central || kid.central
 			kid.nth, n.links, n.linkWidth = len(n.children), n.links+kid.links, n.linkWidth+kid.linkWidth
 		}
@@ -156,7 +161,7 @@ func (n *node) attr(name string) string { return dom.Attr(n.Node, name) }
 
 func (n *node) text() string {
 	if n.cached == "" && n.width > 0 {
-		n.cached = dom.Text(n.Node)
+		n.cached = value.Compose(dom.Text(n.Node))
 	}
 	return n.cached
 }
@@ -187,7 +192,7 @@ func (n *node) isHeading() bool {
 // innermost returns the innermost element that has all of n's text.
 func (n *node) innermost() *node {
 	for _, kid := range n.children {
-		if kid.width == n.width && n.width > 0 {
+		if kid.width == n.width && n.width > 0 && !kid.leftOut {
 			return kid.innermost()
 		}
 	}
@@ -197,7 +202,7 @@ func (n *node) innermost() *node {
 // wrappers returns n and the ancestors that add no text to it, as far as top.
 func (n *node) wrappers(top *node) []*node {
 	chain := []*node{n}
-	for at := n; at != top && at.up != nil && at.up.width == n.width; at = at.up {
+	for at := n; at != top && at.up != nil && !at.leftOut && at.up.width == n.width; at = at.up {
 		chain = append(chain, at.up)
 	}
 	return chain
@@ -211,14 +216,8 @@ func (n *node) url() string {
 	return n.doc.resolve(n.attr("href"))
 }
 
-func (doc *document) resolve(address string) string { return doc.read(model.URL, address) }
-
-// read returns the canonical text of a value, or "" if there is none.
-func (doc *document) read(as model.Type, text string) string {
-	if v := value.Read(as, text, doc.context); v.IsSet() {
-		return v.Text
-	}
-	return ""
+func (doc *document) resolve(address string) string {
+	return canonical(value.Read(model.URL, address, doc.context))
 }
 
 // sample returns at most so many of the values, in a few short runs from the first to the last.

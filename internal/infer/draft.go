@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"sujip/internal/config"
 	"sujip/internal/edit"
@@ -42,6 +43,7 @@ type Field struct {
 	Type       model.Type
 	Future     bool
 	DropParams []string
+	ambiguous  bool // some value of it cannot be read by itself
 }
 
 // Counter is how pages are counted into the {page} of a draft's URL.
@@ -69,6 +71,10 @@ func (d *Draft) note(format string, args ...any) {
 // read returns the items that the draft gives on a page, or none if it cannot be read.
 func (d *Draft) read(site Site) []model.Item {
 	source := &config.Source{Format: d.Format, JSONIn: d.JSONIn, Items: d.Items, Locale: d.Locale, Encoding: site.Encoding, Timezone: site.Zone}
+	if zone, err := time.LoadLocation(d.Timezone); d.Timezone != "" && err == nil {
+		source.Timezone = zone
+	}
+	source.TimezoneGiven = source.Timezone != nil
 	for _, f := range d.Fields {
 		field := config.Field{Name: f.Name}
 		if len(f.Select) == 0 {

@@ -3,13 +3,13 @@ package infer
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"golang.org/x/net/html/atom"
 
 	"sujip/internal/model"
+	"sujip/internal/value"
 )
 
 type valuePatterns struct{ date, clock, price *regexp.Regexp }
@@ -32,34 +32,7 @@ func looksLikeDate(n *node) bool {
 	})
 }
 
-func looksLikePrice(n *node) bool {
-	return n.width > 0 && n.width <= shortText/2 && (n.roles&priceRole != 0 && hasDigit(n.text()) || hasCurrency(n))
-}
-
-func hasCurrency(n *node) bool {
-	return n.priced.of(func() bool { return hasDigit(n.text()) && valuePattern().price.MatchString(n.text()) })
-}
-
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
-
-// withUsualPrice adds a fallback where every price is a reduced one, whose element will go when the sale ends.
-func withUsualPrice(selectors []string, items []*node, locations []location) []string {
-	holders := make([]location, len(items))
-	for i, s := range locations {
-		if s.node == nil {
-			continue
-		}
-		around := s.wrappers(items[i])
-		outer := around[len(around)-1]
-		if outer == items[i] || outer.up == items[i] || outer.up.width > shortText || s.region&struck != 0 ||
-			!slices.ContainsFunc(outer.up.children, func(n *node) bool { return n.innermost().region&struck != 0 }) {
-			return selectors
-		}
-		holders[i] = location{node: outer.up}
-	}
-	byElement := reader{as: model.Text, read: func(s location) string { return strconv.Itoa(s.innermost().start) }}
-	return append(selectors, byElement.selectorsFor(items, holders)...)
-}
 
 // fieldsOf names and types what the items hold.
 func fieldsOf(listItems []listItem) []Field {
@@ -77,14 +50,16 @@ func fieldsOf(listItems []listItem) []Field {
 		if 2*found < len(listItems) {
 			return
 		}
-		if as == model.Date && !slices.ContainsFunc(locations, func(s location) bool { return s.node != nil && !valuePattern().clock.MatchString(s.input(as)) }) {
+		if as == model.Date && !slices.ContainsFunc(locations, func(s location) bool { return s.node != nil && !s.hasClock() }) {
 			as = model.DateTime
 		}
 		if selectors := typed(as).selectorsFor(items, locations); len(selectors) > 0 {
 			if as == model.Price {
 				selectors = withUsualPrice(selectors, items, locations)
 			}
-			fields = append(fields, Field{Name: name, Select: selectors, Type: as})
+			fields = append(fields, Field{Name: name, Select: selectors, Type: as, ambiguous: slices.ContainsFunc(locations, func(s location) bool {
+				return s.node != nil && value.Needs(s.value(as, s.doc.context)) == "locale"
+			})})
 		}
 	}
 	titles := map[*node]*node{}
@@ -194,6 +169,12 @@ func dateScore(at cell, title *node) (string, float64) {
 	return n.text(), score
 }
 
+// hasClock reports whether a date has a time of day, in its text or in its <time>.
+func (s location) hasClock() bool {
+	return valuePattern().clock.MatchString(s.input(model.Date)) ||
+		slices.ContainsFunc(s.innermost().wrappers(s.node), func(n *node) bool { return valuePattern().clock.MatchString(n.attr("datetime")) })
+}
+
 // statedDate returns the location where an item gives its date to machines, by schema.org. It has the year, which the text may lack.
 func statedDate(e listItem) location {
 	for _, n := range e.item.leading() {
@@ -205,38 +186,11 @@ func statedDate(e listItem) location {
 	return location{}
 }
 
-func priceScore(at cell, title *node) (string, float64) {
-	n := at.node
-	if overlap(n, title) || !looksLikePrice(n) || strings.Contains(n.text(), "%") && !hasCurrency(n) {
-		return "", 0
-	}
-	for _, inner := range n.all() {
-		if inner.width > 0 && inner.width < n.width && (inner.region&^n.region&struck != 0 || hasCurrency(inner)) {
-			return "", 0
-		}
-	}
-	if n.doc.read(model.Price, n.text()) == "" {
-		return "", 0
-	}
-	score := 1.0
-	if (rolesAround(at)|n.up.roles)&priceRole != 0 {
-		score++
-	}
-	if hasCurrency(n) {
-		score += 1.5
-	}
-	// Some shops call it the regular price whether or not there is another.
-	if n.innermost().region&^at.item.region&struck != 0 {
-		score *= 0.3
-	}
-	return n.text(), score
-}
-
 // pictureOf returns the location that has an element's picture. A page that loads pictures late has only a stand-in in src.
 func pictureOf(n *node) location {
 	if n.DataAtom == atom.Img {
 		for _, name := range []string{"data-src", "data-original", "data-lazy-src", "data-srcset", "src", "srcset"} {
-			if n.doc.read(model.URL, n.attr(name)) != "" {
+			if n.doc.resolve(n.attr(name)) != "" {
 				return location{n, name}
 			}
 		}

@@ -55,7 +55,10 @@ func (a array) rate(doc *document, context value.Context) *dataList {
 		return best
 	}
 	reads := func(l *leaf, as model.Type) float64 {
-		return l.share(func(text string) bool { return value.Read(as, text, context).IsSet() })
+		return l.share(func(text string) bool {
+			v := value.Read(as, text, context)
+			return v.IsSet() || value.Needs(v) != ""
+		})
 	}
 	when := func(condition bool, score float64) float64 {
 		if condition {

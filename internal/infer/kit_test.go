@@ -52,7 +52,7 @@ func read(t testing.TB, source *config.Source, body string) []model.Item {
 // propose returns the config that `add` would write for a page.
 func propose(t testing.TB, path, body string, fetch Fetch) (string, error) {
 	t.Helper()
-	draft, _, err := Propose(t.Context(), Site{URL: site + path, Page: pageAt(path, body), Zone: time.UTC, Fetch: fetch})
+	draft, _, err := Propose(t.Context(), Site{URL: site + path, Page: pageAt(path, body), Fetch: fetch})
 	if err != nil {
 		return "", err
 	}

@@ -31,9 +31,9 @@ var errNoArray = errors.New("found no array of objects with a title or a name in
 type Site struct {
 	URL      string // as the user gave it, before any redirect
 	Page     *model.Page
-	Encoding string // overrides what the page declares
-	Zone     *time.Location
-	Fetch    Fetch // gets a feed that the page names; without it, only the page is used
+	Encoding string         // overrides what the page declares
+	Zone     *time.Location // the config's `timezone`; nil if it writes none
+	Fetch    Fetch          // gets a feed that the page names; without it, only the page is used
 }
 
 // Propose works out a source. It also returns the page that the source starts at, which is another where a feed is best.
@@ -121,6 +121,10 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 
 // complete adds what a draft's values show that it needs, and returns its items. The document is nil if the page is JSON.
 func (s Site) complete(d *Draft, doc *document, listed []listItem) []model.Item {
+	lang := languageOf(d.read(s), doc)
+	country := countryOf(s.Page.URL.Hostname(), lang)
+	s.setLocale(d, country)
+	s.setTimezone(d, country, lang)
 	items := d.read(s)
 	if s.resolveYear(d, items) {
 		items = d.read(s)
@@ -178,12 +182,7 @@ func (doc *document) mainList(pagers []*node) (*Draft, []listItem) {
 	lists := slices.DeleteFunc(doc.lists(pagers), func(l *list) bool { return !l.plausible })
 	for _, l := range lists[:min(len(lists), mostTried)] {
 		listed := l.listItems()
-		locale, needed := localeFor(listed)
-		doc.context.Locale = locale
-		d := &Draft{Format: config.HTML, Locale: locale, Fields: fieldsOf(listed)}
-		if needed && locale == "" {
-			d.Notes = append(d.Notes, "the page does not say whether the day or the month comes first in its dates: set `locale`, such as en-US or en-GB, to read them")
-		}
+		d := &Draft{Format: config.HTML, Fields: fieldsOf(listed)}
 		if d.Items, _ = doc.itemsSelector(elementsOf(listed)); d.Items != "" && d.has("title") {
 			return d, listed
 		}

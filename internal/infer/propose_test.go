@@ -3,7 +3,6 @@ package infer
 import (
 	"strings"
 	"testing"
-	"time"
 )
 
 const headline = "Council approves the harbour plan, part #"
@@ -63,7 +62,7 @@ func TestLists(t *testing.T) {
 		},
 		"opened by a script": {
 			page:  `<table class="bbs">` + repeat(1, 5, `<tr><td><a href="javascript:void(0)" onclick="view('B1', '70#')">공지 사항 #</a><td>25.09.§`) + `</table>`,
-			count: 5, fields: []string{"id", "published"}, last: "705|2025-09-06", says: []string{"key: [id]", "locale: ko"},
+			count: 5, fields: []string{"id", "published"}, last: "705|2025-09-06", says: []string{"key: [id]"},
 		},
 		"with the address in a script": {
 			page:  `<table class="bbs">` + repeat(1, 5, `<tr onclick="location.href='/v?no=#'"><td>공지 사항 #<td>2025.09.§`) + `</table>`,
@@ -202,7 +201,7 @@ func FuzzPropose(f *testing.F) {
 		`<script>function view(a, b) { f.no.value = a; $("form").attr("action", "/v/" + b).submit() } function go(p) { location.href = "?page=" + p }</script>`)
 	f.Fuzz(func(t *testing.T, body string) {
 		page := pageAt("/list", body)
-		draft, _, err := Propose(t.Context(), Site{URL: site + "/list", Page: page, Zone: time.UTC})
+		draft, _, err := Propose(t.Context(), Site{URL: site + "/list", Page: page})
 		if err != nil || draft.Items == "" {
 			return
 		}

@@ -66,7 +66,7 @@ func FindRepair(ctx context.Context, c RepairInput) (*Repair, error) {
 	if source.Items == "" {
 		rp.need = 1
 	}
-	rp.fields = storedFields(source.Fields, source)
+	rp.fields = storedFields(source.Fields, source, c.Rows)
 	rp.identifiers = rp.chooseIdentifiers()
 	var err error
 	switch {
@@ -93,7 +93,7 @@ func FindRepair(ctx context.Context, c RepairInput) (*Repair, error) {
 	if err != nil {
 		return nil, err
 	}
-	if source.Detail != nil && len(rp.details) == 0 && len(storedFields(source.Detail.Fields, source)) > 0 {
+	if source.Detail != nil && len(rp.details) == 0 && len(storedFields(source.Detail.Fields, source, nil)) > 0 {
 		rp.notes = append(rp.notes, "the selectors of `detail` were not looked at")
 	}
 	repair := &Repair{Changes: rp.changes, Notes: rp.notes, repairer: rp}

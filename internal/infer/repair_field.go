@@ -26,12 +26,14 @@ type storedField struct {
 	as model.Type
 	// want returns what a stored row says that the field gave, or "".
 	want func(row model.Item) string
+	// values holds all that want gives for the stored rows.
+	values map[string]bool
 	// then finishes a value, where the evidence is another field that is made from this one.
 	then func(text string, c value.Context) string
 }
 
 // storedFields returns one for each field that has a selector.
-func storedFields(fields config.Fields, source *config.Source) []*storedField {
+func storedFields(fields config.Fields, source *config.Source, rows []model.Item) []*storedField {
 	all := source.Fields
 	if source.Detail != nil {
 		all = slices.Concat(all, source.Detail.Fields)
@@ -48,6 +50,10 @@ func storedFields(fields config.Fields, source *config.Source) []*storedField {
 			sf.as, sf.want = model.Text, untemplate(field.Name, sf.form, field.Name)
 		} else if !field.Store {
 			sf.throughDependent(all)
+		}
+		sf.values = make(map[string]bool, len(rows))
+		for _, row := range rows {
+			sf.values[sf.want(row)] = true
 		}
 		found = append(found, sf)
 	}
@@ -78,7 +84,7 @@ func textOfHTML(markup string) string {
 	if err != nil {
 		return ""
 	}
-	return dom.Text(root)
+	return value.Compose(dom.Text(root))
 }
 
 // throughDependent finds the evidence for a helper field in a stored one that is made from it.
@@ -147,21 +153,45 @@ func cut(form config.Form, text string) string {
 
 // convert applies a form's regex and a type. What is not set is null.
 func convert(form config.Form, as model.Type, text string, c value.Context) model.Value {
-	if c.Future = form.Future; as == model.HTML {
-		as = model.Text
+	return finish(form, c, func(c value.Context) model.Value { return value.Read(plain(as), cut(form, text), c) })
+}
+
+// plain returns the type in which a field's values are compared.
+func plain(as model.Type) model.Type {
+	if as == model.HTML {
+		return model.Text
 	}
-	if v := value.Read(as, cut(form, text), c); v.IsSet() {
-		if as == model.URL {
-			v.Text = value.DropParams(v.Text, form.DropParams)
-		}
-		return v
+	return as
+}
+
+func finish(form config.Form, c value.Context, read func(value.Context) model.Value) model.Value {
+	c.Future, c.Past = form.Future, form.Past
+	v := read(c)
+	if !v.IsSet() && value.Needs(v) != "locale" {
+		return model.Value{}
 	}
-	return model.Value{}
+	if form.Type == model.URL && form.Template == "" {
+		v.Text = value.DropParams(v.Text, form.DropParams)
+	}
+	return v
 }
 
 // got returns what the field would give for an input, in the form in which it is compared.
 func (sf *storedField) got(form config.Form, text string, c value.Context) string {
-	text = convert(form, sf.as, text, c).Text
+	return sf.compared(form, c, func(c value.Context) model.Value { return value.Read(plain(sf.as), cut(form, text), c) })
+}
+
+func (sf *storedField) compared(form config.Form, c value.Context, read func(value.Context) model.Value) string {
+	v := finish(form, c, read)
+	// In a run, its neighbours would settle a value such as 03/04/2025. Here the stored ones do.
+	if local := c; value.Needs(v) != "" {
+		for _, local.Locale = range conventions {
+			if settled := finish(form, local, read); settled.IsSet() && (!v.IsSet() || sf.values[settled.Text] && !sf.values[v.Text]) {
+				v = settled
+			}
+		}
+	}
+	text := v.Text
 	if sf.field.Redact {
 		text = value.Redact(text)
 	}
@@ -172,11 +202,12 @@ func (sf *storedField) got(form config.Form, text string, c value.Context) strin
 }
 
 func (sf *storedField) reader(form config.Form) reader {
-	as := sf.as
 	if form.Regex != nil {
-		as = model.Text
+		return reader{as: model.Text, all: form.All, read: func(s location) string { return sf.got(form, s.input(model.Text), s.doc.context) }}
 	}
-	return reader{as: as, all: form.All, read: func(s location) string { return sf.got(form, s.input(as), s.doc.context) }}
+	return reader{as: sf.as, all: form.All, read: func(s location) string {
+		return sf.compared(form, s.doc.context, func(c value.Context) model.Value { return s.value(plain(sf.as), c) })
+	}}
 }
 
 // locationsIn returns the locations of an element at which the field's value could be. Of text, it takes the innermost element.

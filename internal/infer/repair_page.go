@@ -24,7 +24,11 @@ var (
 )
 
 func (rp *repairer) context(page *model.Page) value.Context {
-	return value.Context{Base: page.URL, Locale: rp.source.Locale, Zone: rp.source.Timezone, Now: page.Fetched}
+	c := value.Context{Base: page.URL, Locale: rp.source.Locale, Now: page.Fetched}
+	if rp.source.TimezoneGiven {
+		c.Zone = rp.source.Timezone
+	}
+	return c
 }
 
 func (rp *repairer) parse(page *model.Page) (*document, error) {
@@ -56,7 +60,7 @@ func (rp *repairer) repairHTML() error {
 	if err := rp.repairList(doc); err != nil {
 		return doc.orWall(err)
 	}
-	rp.repairNext(doc)
+	rp.repairPaging(doc)
 	return nil
 }
 
@@ -109,23 +113,36 @@ func (rp *repairer) repairList(doc *document) error {
 	return err
 }
 
-// repairNext follows the next link to its new selector. Left as it was, every run would end at the first page.
-func (rp *repairer) repairNext(doc *document) {
-	if rp.source.Pages == nil || rp.source.Pages.Next == "" {
+// repairPaging finds the next link and the stated total again, where their selectors no longer match.
+func (rp *repairer) repairPaging(doc *document) {
+	if rp.source.Pages == nil {
 		return
 	}
-	sel, err := selector.Parse(rp.source.Pages.Next)
-	if err != nil || len(sel.All(doc.Root)) > 0 {
-		return
+	pages := *rp.source.Pages
+	rp.repaired.Pages = &pages
+	follow := func(key string, text *string, find func() string) {
+		if sel, err := selector.Parse(*text); *text == "" || err != nil || len(sel.All(doc.Root)) > 0 {
+			return
+		}
+		if found := find(); found != "" {
+			rp.changeKey(text, found, "pages", key)
+		} else if len(rp.changes) > 0 {
+			rp.notes = append(rp.notes, "`pages."+key+"` matches nothing on the page: if the list has more pages, change `pages` by hand")
+		}
 	}
-	var d Draft
-	if doc.paging(&d); d.Next != "" {
-		pages := *rp.source.Pages
-		rp.repaired.Pages = &pages
-		rp.changeKey(&pages.Next, d.Next, "pages", "next")
-	} else if len(rp.changes) > 0 {
-		rp.notes = append(rp.notes, "`pages.next` matches nothing on the page, so runs will end at the first page: if there are more, change `pages` by hand")
-	}
+	follow("next", &pages.Next, func() string {
+		var d Draft
+		doc.paging(&d)
+		return d.Next
+	})
+	follow("total", &pages.Total, func() string {
+		d, pagers := Draft{Counted: &Counter{}}, doc.pagers()
+		_, listed := doc.mainList(pagers)
+		if items, _ := Items(&rp.repaired, rp.page); len(items) > 0 && len(items) == len(listed) {
+			doc.setLength(&d, listed, len(listed), pagers)
+		}
+		return d.Total
+	})
 }
 
 // data returns the arrays of a JSON source's page, and its data if the page is all JSON.
@@ -226,7 +243,7 @@ type detailPage struct {
 func (rp *repairer) repairDetails(ctx context.Context, fetch Fetch) error {
 	const enough, mostTried = 3, 6
 	detail := rp.source.Detail
-	fields := storedFields(detail.Fields, rp.source)
+	fields := storedFields(detail.Fields, rp.source, rp.rows)
 	if len(fields) == 0 || detail.JSONIn != "" {
 		return nil
 	}

@@ -302,7 +302,7 @@ func (fs *fieldSearch) inJSON(leaves []*leaf, current func(path string) *leaf, c
 		r := reading{css{l.path, strings.Count(l.path, ".")}, make([]location, len(l.texts)), make([]string, len(l.texts))}
 		local := c
 		if l.number {
-			local.Locale = "en"
+			local.Notation = value.JSON
 		}
 		for i, text := range l.texts {
 			var parts []string

@@ -47,6 +47,23 @@ func TestRepairs(t *testing.T) {
 			keys: newsFields + ", pages: {next: a.more@href}", before: newsList, after: cards(3, 9, cardTitle+cardDate) + `<a rel="next" href="?page=2">→</a>`,
 			want: []string{`next: "a[rel=next]@href"`},
 		},
+		"the stated total moved too": {
+			keys: newsFields + ", pages: {next: 'a[rel=next]@href', total: .old}", before: newsList,
+			after: `<p class="hits">30 results</p>` + cards(3, 9, cardTitle+cardDate) + `<a rel="next" href="?page=2">→</a>`, want: []string{"total: p.hits"},
+		},
+		"links with parameters that are dropped": {
+			keys:   "items: ul.news > li, fields: {title: h3, url: {select: h3 a@href, drop_params: [page]}}",
+			before: newsList, after: cards(3, 9, strings.Replace(cardTitle, "/n/#", "/n/#?page=1", 1)), want: []string{"select: a@href, drop_params: [page]"},
+		},
+		"dates that their neighbours settle": {
+			keys:   newsFields,
+			before: `<ul class="news">` + repeat(8, 14, `<li><h3><a href="/n/#">`+headline+`</a></h3><time>§/03/2025</time></li>`) + `</ul>`,
+			after:  cards(7, 13, cardTitle+`<i class="day">§/03/2025</i>`), want: []string{"select: i"},
+		},
+		"a hidden label in the title": {
+			keys: newsFields, before: newsList, after: cards(3, 9, strings.Replace(cardTitle, "</b>", `<span class="blind">New</span></b>`, 1)+cardDate),
+			want: []string{"title: b.name"},
+		},
 		"a link in another attribute keeps its type": {
 			keys: newsFields, before: newsList, after: cards(3, 9, `<b data-href="/n/#">`+headline+`</b>`+cardDate),
 			want: []string{"url: {select: b@data-href, type: url}"},

@@ -2,13 +2,13 @@ package infer
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 
+	"sujip/internal/extract"
 	"sujip/internal/html/dom"
 	"sujip/internal/html/selector"
 	"sujip/internal/model"
@@ -25,36 +25,72 @@ type location struct {
 func (s location) input(as model.Type) string {
 	switch {
 	case s.attribute != "":
-		return value.Collapse(s.attr(s.attribute))
+		return value.Compose(value.Collapse(s.attr(s.attribute)))
 	case s.DataAtom == atom.Meta:
-		return value.Collapse(s.attr("content"))
+		return value.Compose(value.Collapse(s.attr("content")))
 	case as == model.URL:
 		return cmp.Or(s.attr("href"), s.attr("src"), s.text())
-	case as == model.Date || as == model.DateTime:
-		for _, n := range s.innermost().wrappers(s.node) {
-			if stamp := n.attr("datetime"); stamp != "" && s.doc.read(as, stamp) != "" {
-				return stamp
-			}
-		}
 	case s.width == 0 && s.FirstChild != nil:
-		return dom.Text(s.Node)
+		return value.Compose(dom.Text(s.Node))
+	case s.width == 0 && (as == model.Date || as == model.DateTime):
+		return s.attr("datetime")
 	}
 	return s.text()
 }
 
-// matches yields what a selector finds in an item, as a field would: the matches that are not blank.
-func matches(sel *selector.Selector, item *node, as model.Type) iter.Seq[location] {
-	return func(yield func(location) bool) {
-		for match := range item.doc.search.Matches(sel, item.Node) {
-			n := item.doc.byHTML[match]
-			if n == nil { // XPath can match text, which is read with its element
-				n = item.doc.byHTML[match.Parent]
-			}
-			if s := (location{n, sel.Attr()}); n != nil && s.input(as) != "" && !yield(s) {
-				return
-			}
+// value returns what a field of that type, with no other step, makes of the location.
+func (s location) value(as model.Type, c value.Context) model.Value {
+	switch {
+	case as == model.URL && s.attribute != "":
+		return value.Read(as, s.attr(s.attribute), c)
+	case s.attribute != "" || as == model.Text:
+		return value.Read(as, s.input(as), c)
+	default:
+		return extract.ReadElement(s.Node, as, c)
+	}
+}
+
+// canonical returns a value's text, or "" if there is none. One that only lacks a setting is given as it is written.
+func canonical(v model.Value) string {
+	if v.IsSet() || value.Needs(v) != "" {
+		return v.Text
+	}
+	return ""
+}
+
+// matches returns what a selector finds in an item, as a field would: all that is not blank, or else the first that is
+// shown and is no former price.
+func (r reader) matches(sel *selector.Selector, item *node) []location {
+	var found []location
+	const shown, former, unseen = 0, 1, 2
+	best := unseen + 1
+	for match := range item.doc.search.Matches(sel, item.Node) {
+		n := item.doc.byHTML[match]
+		if n == nil { // XPath can match text, which is read with its element
+			n = item.doc.byHTML[match.Parent]
+		}
+		s := location{n, sel.Attr()}
+		if n == nil || s.input(r.as) == "" {
+			continue
+		}
+		if r.all {
+			found = append(found, s)
+			continue
+		}
+		rank := shown
+		if n.region&hidden != 0 && dom.HiddenWithin(n.Node, item.Node) {
+			rank = unseen
+		} else if r.as == model.Price && (n.region&^item.region&struck != 0 || value.Superseded(s.input(r.as))) {
+			rank = former
+		}
+		if rank < best && (best != former || hasDigit(s.input(r.as))) {
+			found, best = []location{s}, rank
+		}
+		if best == shown {
+			break
 		}
 	}
+	return found
 }
 
 // reading is a selector, and what it gives in each of some items.
@@ -72,7 +108,7 @@ type reader struct {
 }
 
 func typed(as model.Type) reader {
-	return reader{as: as, read: func(s location) string { return s.doc.read(as, s.input(as)) }}
+	return reader{as: as, read: func(s location) string { return canonical(s.value(as, s.doc.context)) }}
 }
 
 // try reads the items with each selector, and returns the safest first.
@@ -87,13 +123,11 @@ func (r reader) try(selectors []css, items []*node) []reading {
 		got := reading{c, make([]location, len(items)), make([]string, len(items))}
 		for i, item := range items {
 			var values []string
-			for s := range matches(sel, item, r.as) {
+			for _, s := range r.matches(sel, item) {
 				if _, done := known[s]; !done {
 					known[s] = r.read(s)
 				}
-				if got.locations[i], values = s, append(values, known[s]); !r.all {
-					break
-				}
+				got.locations[i], values = s, append(values, known[s])
 			}
 			got.values[i] = strings.Join(values, listSeparator)
 			// Landing on text of another type shows that a position shifts from item to item.
@@ -230,6 +264,8 @@ func (r reader) selectorsFor(items []*node, locations []location) []string {
 		for i, v := range got.values {
 			if v != "" && v == want[i] {
 				merit++
+			} else if v != "" && r.as == model.Price {
+				merit -= 2 // a wrong price is worse than none
 			} else if v != "" {
 				merit -= 0.4
 			}

@@ -3,7 +3,6 @@ package infer
 import (
 	"strings"
 	"testing"
-	"time"
 )
 
 // Each page shows that its source needs a setting, or looks as if it might and does not.
@@ -52,6 +51,12 @@ func TestSettingsThatThePageCallsFor(t *testing.T) {
 			page: strings.Replace(newsList, "<li>", `<li><h3><a href="/n/4">`+strings.Replace(headline, "#", "4", 1)+`</a></h3><time>2025.09.05</time><li>`, 1), lacks: "key",
 		},
 
+		"days that only their neighbours settle": {page: list(14, `<a href="/e/#">`+headline+`</a> <span class="date">03/§/2025</span>`), has: "locale: en-US"},
+		"days that nothing settles":              {page: list(6, `<a href="/e/#">`+headline+`</a> <span class="date">§/12/2025</span>`), lacks: "locale", note: "set `locale`"},
+		"Korean times":                           {page: strings.Repeat("<p>학교의 새 소식을 알립니다.</p>", 40) + list(6, `<a href="/e/#">장학생 선발 공고 #차</a> <span>2025.09.§ 14:05</span>`), has: "timezone: Asia/Seoul"},
+		"times in no known zone":                 {page: list(6, `<a href="/e/#">`+headline+`</a> <span>2025-09-§ 14:05</span>`), has: "type: date}", note: "only the day is kept"},
+		"times with a zone":                      {page: list(6, `<a href="/e/#">`+headline+`</a> <time datetime="2025-09-§T14:05Z">Sep §</time>`), has: "type: datetime}", lacks: "timezone"},
+
 		"events to come":       {page: list(6, `<a href="/e/#">`+headline+`</a> <span class="date">Oct §</span>`), has: "year: future"},
 		"news that has been":   {page: list(6, `<a href="/e/#">`+headline+`</a> <span class="date">Sep §</span>`), lacks: "year"},
 		"the year in the link": {page: list(6, `<a href="/2016/03/§/e">`+headline+`</a> <span class="date">Mar §</span>`), has: "published: {select: a@href, regex:"},
@@ -63,7 +68,7 @@ func TestSettingsThatThePageCallsFor(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			page := framed(c.page)
-			draft, _, err := Propose(t.Context(), Site{URL: site + "/list", Page: pageAt("/list", page), Zone: time.UTC})
+			draft, _, err := Propose(t.Context(), Site{URL: site + "/list", Page: pageAt("/list", page)})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -75,6 +80,42 @@ func TestSettingsThatThePageCallsFor(t *testing.T) {
 				t.Errorf("%q is in:\n%s", c.lacks, text)
 			}
 		})
+	}
+}
+
+func TestTheCountryOfASite(t *testing.T) {
+	for given, want := range map[[2]string]string{
+		{"shop.de", "en"}: "DE", {"a.com", "it-IT"}: "IT", {"a.com", "no"}: "NO", {"a.co.uk", "en-US"}: "GB", {"a.at", "de"}: "AT",
+		{"a.com", "en-US"}: "", {"a.io", ""}: "", {"a.com", "es"}: "", {"a.kr", "de"}: "", {"127.0.0.1", ""}: "",
+	} {
+		if got := countryOf(given[0], given[1]); got != want {
+			t.Errorf("%v: got %q, want %q", given, got, want)
+		}
+	}
+}
+
+// Every other item is on sale, and costs 1n.50 like the rest.
+func TestThePriceIsTheOneToPay(t *testing.T) {
+	t.Parallel()
+	for _, sale := range []string{
+		`<s>$2#.00</s> $1#.50`,
+		`<del><span class="amount">$2#.00</span></del><span class="sr-only">Original price was: $2#.00.</span><ins><span class="amount">$1#.50</span></ins>`,
+		`<span class="amount">$1#.50</span><div>Comp. Value <span class="comp-value-price">$2#.00</span></div>`,
+		`<em>Save <b class="price">$9.50</b></em> <span class="amount">$1#.50</span>`,
+		`<span class="grey">$2#.00</span> <span class="red">$1#.50</span>`,
+		`<span class="amount">$1#<sup>50</sup></span> <span class="shipping-price">$4.99</span>`,
+		`<span class="amount" hidden>$2#.00</span><span class="amount">$1#.50</span>`,
+	} {
+		const tile = `<li><a href="/g/#">Walnut stool number #</a><div class="cost">`
+		page := framed(`<ul class="goods">` + repeat(1, 3, tile+sale+`</div></li>`) + repeat(4, 6, tile+`<span class="amount">$1#.50</span></div></li>`) +
+			`<template><li><a href="/g/{{id}}">{{name}}</a></li></template></ul>`)
+		text, err := propose(t, "/list", page, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := brief(read(t, load(t, text), page), "price"); got != strings.TrimSpace(repeat(1, 6, "1#.5\n")) {
+			t.Errorf("%s:\n%s\n%s", sale, text, got)
+		}
 	}
 }
 
