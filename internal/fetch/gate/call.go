@@ -112,7 +112,9 @@ func (c *call) addHeaders(req *http.Request) {
 
 func (c *call) addBrowserHeaders(req *http.Request) {
 	for name, values := range c.browserHeader {
-		if name != "Cookie" && name != "Accept-Encoding" {
+		// A Referer may hold the start URL's key, and a script may pass on what was typed.
+		leaks := slices.ContainsFunc(values, c.credentials.AppearIn) && !c.trusted()
+		if name != "Cookie" && name != "Accept-Encoding" && !leaks {
 			req.Header[name] = values
 		}
 	}

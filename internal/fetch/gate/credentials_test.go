@@ -83,3 +83,14 @@ func TestARefusalSaysThatAHeaderWasLeftOut(t *testing.T) {
 		same(t, "advice", strings.Contains(model.AsFault(err, "").Message, "b.example, add it to `headers_to`"), true)
 	})
 }
+
+func TestABrowsersHeaderTakesNoSecretAbroad(t *testing.T) {
+	s := &Session{visit: Visit{Credentials: credentialsOf(t, "headers: {X-Api-Key: key-93d1f07c}")}}
+	for url, sent := range map[string]bool{"http://api.example/": true, "http://b.example/": false} {
+		call, err := s.relayedCall(Relayed{Request{URL: url, Origin: "http://www.a.co.kr/"}, http.Header{"Referer": {"http://www.a.co.kr/?k=key-93d1f07c"}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		same(t, url, call.request(t.Context(), "sujip").Referer() != "", sent)
+	}
+}
