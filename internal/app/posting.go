@@ -1,7 +1,9 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"sujip/internal/fetch/browser"
 	"sujip/internal/fetch/gate"
@@ -36,22 +38,42 @@ func (d *Daemon) RegisterPosting(ctx context.Context, request posting.Request) (
 	return forCaller(ctx, d, func(a *App) (*posting.Result, error) { return a.RegisterPosting(ctx, request) })
 }
 
-// Posting is posting.Service.Get.
-func (d *Daemon) Posting(ctx context.Context, workspace string, id int64) (*model.Posting, error) {
-	service, err := d.App().postingService(d.db)
+// Posting returns a workspace's posting.
+func (a *App) Posting(ctx context.Context, workspace string, id int64) (*posting.Posting, error) {
+	db, err := a.store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return service.Get(ctx, workspace, id)
+	return posting.Store{DB: db}.Get(ctx, workspace, id)
 }
 
-// Postings is posting.Service.List.
-func (d *Daemon) Postings(ctx context.Context, workspace string, before int64, limit int) ([]*model.Posting, error) {
-	service, err := d.App().postingService(d.db)
+// EachPosting calls fn with the postings that a query chooses, and returns the After of the next page or 0.
+// Deadlines are counted from today in the config's zone.
+func (a *App) EachPosting(ctx context.Context, q posting.Query, fn func(*posting.Posting)) (next int64, err error) {
+	db, err := a.store(ctx)
+	if err != nil {
+		return 0, err
+	}
+	q.Now = time.Now().In(cmp.Or(a.Config.Timezone, time.UTC))
+	return posting.Store{DB: db}.List(ctx, q, fn)
+}
+
+// ChangePosting sets a posting's status or notes, or corrects its fields.
+func (a *App) ChangePosting(ctx context.Context, workspace string, id int64, patch posting.Patch) (*posting.Posting, error) {
+	db, err := a.store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return service.List(ctx, workspace, before, limit)
+	return posting.Store{DB: db}.Change(ctx, workspace, id, patch)
+}
+
+// DeletePosting removes a posting for good.
+func (a *App) DeletePosting(ctx context.Context, workspace string, id int64) error {
+	db, err := a.store(ctx)
+	if err != nil {
+		return err
+	}
+	return posting.Store{DB: db}.Delete(ctx, workspace, id)
 }
 
 // postingService returns the one pipeline of the config. The database may be nil for a dry run.
@@ -61,12 +83,9 @@ func (a *App) postingService(db *store.Store) (*posting.Service, error) {
 		if err != nil {
 			return nil, err
 		}
-		options := posting.Options{Config: a.Config.Postings, Zone: a.Config.Timezone, Gate: g}
+		options := posting.Options{Config: a.Config.Postings, Zone: a.Config.Timezone, Gate: g, Network: a.Config.Network, DB: db}
 		options.Render = func(ctx context.Context, session *gate.Session, url string) (*model.Page, error) {
 			return a.browser(g).Render(ctx, session, browser.Request{URL: url, Zone: a.Config.Timezone})
-		}
-		if db != nil {
-			options.Store = db
 		}
 		service, err := posting.New(options)
 		if err != nil {

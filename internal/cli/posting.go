@@ -10,7 +10,6 @@ import (
 
 	"sujip/internal/app"
 	"sujip/internal/config"
-	"sujip/internal/model"
 	"sujip/internal/posting"
 )
 
@@ -144,7 +143,7 @@ func (e *env) showPosting(result *posting.Result) error {
 	return nil
 }
 
-func printPosting(out io.Writer, p *model.Posting) {
+func printPosting(out io.Writer, p *posting.Posting) {
 	line := func(format string, args ...any) { fmt.Fprintln(out, printable(fmt.Sprintf(format, args...))) }
 	fact := func(label string, value *string) {
 		if value != nil {
@@ -165,6 +164,10 @@ func printPosting(out io.Writer, p *model.Posting) {
 	fact("Employment", p.EmploymentType)
 	fact("Salary", p.Salary)
 	fact("Deadline", p.Deadline)
+	fact("Notes", p.Notes)
+	if p.Status == posting.Completed {
+		fact("Status", new(string(p.Status)))
+	}
 	if len(p.Skills) > 0 {
 		fact("Skills", new(strings.Join(p.Skills, ", ")))
 	}

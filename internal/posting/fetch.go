@@ -46,7 +46,7 @@ func (s *Service) fetched(ctx context.Context, source *url.URL, saved []byte) (*
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil:
-		return nil, FetchError(err)
+		return nil, fetchError(err)
 	}
 	if problem := f.check(b); problem != nil {
 		return nil, problem

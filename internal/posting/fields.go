@@ -13,10 +13,10 @@ import (
 )
 
 // posting returns the job in its public form, with no strategy yet.
-func (j job) posting(method body.Method, zone *time.Location) *model.Posting {
+func (j job) posting(method body.Method, zone *time.Location) *Posting {
 	f, now := j.fields, time.Now().UTC().Truncate(time.Second)
 	list := func(kind outline.Kind) []string { return append([]string{}, f.Lists[kind]...) }
-	p := &model.Posting{
+	p := &Posting{
 		Method:           string(method),
 		StructuredBy:     "rules",
 		Title:            f.Title,
@@ -32,6 +32,8 @@ func (j job) posting(method body.Method, zone *time.Location) *model.Posting {
 		Benefits:         list(outline.Benefits),
 		Skills:           list(outline.Skills),
 		Body:             outline.Join(j.lines),
+		Status:           InProgress,
+		Corrected:        []string{},
 		Warnings:         []string{},
 		Created:          now,
 		Updated:          now,

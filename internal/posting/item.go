@@ -1,10 +1,8 @@
 package posting
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"time"
 
 	"sujip/internal/config"
@@ -47,28 +45,11 @@ func (d Detail) Item(ctx context.Context, page *model.Page) (item model.Item, wa
 		return item, f.wall, nil
 	}
 	p := wholeJob(b, outline.Read(b.Lines)).posting(b.Method, cmp.Or(d.Zone, time.UTC))
-	for name, text := range map[string]*string{
-		"title": optional(p.Title), "company": p.Company, "company_intro": p.CompanyIntro, "location": p.Location,
-		"employment_type": p.EmploymentType, "salary": p.Salary, "deadline": p.Deadline, "body": &p.Body,
-	} {
-		if text != nil {
-			item[name] = model.Of(*text)
+	read := p.item()
+	for _, column := range config.PostingColumns() {
+		if value, known := read[column.Name]; known && (column.Type != model.List || value.Text != "[]") {
+			item[column.Name] = value
 		}
-	}
-	for name, list := range map[string][]string{
-		"responsibilities": p.Responsibilities, "requirements": p.Requirements, "preferred": p.Preferred,
-		"hiring_process": p.HiringProcess, "benefits": p.Benefits, "skills": p.Skills,
-	} {
-		if len(list) == 0 {
-			continue
-		}
-		var text bytes.Buffer
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false) // so that SQL's LIKE finds "R&D"
-		if err := encoder.Encode(list); err != nil {
-			return nil, "", err
-		}
-		item[name] = model.Of(string(bytes.TrimSpace(text.Bytes())))
 	}
 	return item, "", nil
 }

@@ -17,7 +17,6 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/fetch/gate"
-	"sujip/internal/model"
 	"sujip/internal/store"
 )
 
@@ -74,7 +73,7 @@ func saved(page string) Request { return Request{URL: jobURL, Saved: []byte(page
 
 func pasted(text string) Request { return Request{Text: text, DryRun: true} }
 
-func register(t testing.TB, s *Service, r Request) *model.Posting {
+func register(t testing.TB, s *Service, r Request) *Posting {
 	t.Helper()
 	result, err := s.Register(t.Context(), r)
 	if err != nil || result.Posting == nil {
@@ -98,7 +97,7 @@ func refusal(t *testing.T, s *Service, r Request, code Code) string {
 // "body+" is text that the body holds, and "body-" text that it does not, both joined likewise.
 type want map[string]string
 
-func (w want) check(t *testing.T, p *model.Posting) {
+func (w want) check(t *testing.T, p *Posting) {
 	t.Helper()
 	raw, _ := json.Marshal(p)
 	var fields map[string]json.RawMessage

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
-	"sujip/internal/model"
+	"sujip/internal/posting/match"
 )
 
 const modelKey = "sk-hush-1234"
@@ -33,10 +33,12 @@ const goodAnswer = `{"is_posting":true,"postings":[{"lines":{"first":1,"last":11
 type chatRequest struct {
 	path, authorization string
 
-	Model       string
-	Temperature *float64
-	Messages    []struct{ Role, Content string }
-	Format      struct {
+	Model               string
+	Temperature         *float64
+	MaxTokens           int `json:"max_tokens"`
+	MaxCompletionTokens int `json:"max_completion_tokens"`
+	Messages            []struct{ Role, Content string }
+	Format              struct {
 		Type       string
 		JSONSchema struct {
 			Name   string
@@ -129,7 +131,7 @@ func TestTheModelStructuresAndPairs(t *testing.T) {
 		"structured_by": "model", "title": "Routing Engineer", "company": "Tidewater", "warnings": "",
 		"responsibilities": "Build the routing service | Write runbooks", "requirements": "Four years of Python | Calm in a storm",
 	}.check(t, p)
-	if !reflect.DeepEqual(p.Strategy.Matches, []model.Match{{Requirement: "Calm in a storm", Experience: "Kept a night watch through two typhoons."}}) ||
+	if !reflect.DeepEqual(p.Strategy.Matches, []match.Match{{Requirement: "Calm in a storm", Experience: "Kept a night watch through two typhoons."}}) ||
 		!slices.Equal(p.Strategy.Gaps, []string{"Four years of Python"}) {
 		t.Errorf("strategy: %+v", p.Strategy)
 	}
@@ -155,6 +157,27 @@ func TestTheModelSplitsAndJudges(t *testing.T) {
 	want{"structured_by": "rules"}.check(t, register(t, s, saved(jsonLD(schemaJob("")))))
 }
 
+func badRequest(message string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"error":{"message":`+quoted(message)+`}}`, http.StatusBadRequest)
+	}
+}
+
+// counted gives a good answer, to a prompt of so many tokens.
+func counted(tokens int) http.HandlerFunc {
+	return serve(fmt.Sprintf(`{"choices":[{"message":{"content":%s},"finish_reason":"stop"}],"usage":{"prompt_tokens":%d}}`, quoted(goodAnswer), tokens))
+}
+
+func TestTheAnswerIsCappedAndThePromptHasItsSchema(t *testing.T) {
+	m := newModel(t, badRequest("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."), counted(1500))
+	want{"structured_by": "model", "warnings": ""}.check(t, register(t, m.service(t), pasted(unheaded)))
+	seen := m.seen()
+	if len(seen) != 2 || seen[0].MaxTokens != 4096 || seen[1].MaxTokens != 0 || seen[1].MaxCompletionTokens != 4096 ||
+		!strings.Contains(seen[0].Messages[0].Content, `"is_posting":{"type":"boolean"}`) {
+		t.Errorf("requests: %+v", seen)
+	}
+}
+
 func TestAModelThatFailsCostsOneWarning(t *testing.T) {
 	wrong := func(old, replacement string) http.HandlerFunc {
 		return answer(strings.Replace(goodAnswer, old, replacement, 1))
@@ -167,6 +190,11 @@ func TestAModelThatFailsCostsOneWarning(t *testing.T) {
 		"a bad key":            {apiError(401, "invalid_request_error", "invalid_api_key", ""), "check postings.model.key", 1},
 		"an unknown model":     {apiError(404, "invalid_request_error", "model_not_found", ""), "url and name", 1},
 		"too much text":        {apiError(400, "invalid_request_error", "context_length_exceeded", ""), "lower postings.max_chars", 1},
+		"llama.cpp's context":  {apiError(400, "exceed_context_size_error", "", ""), "does not fit the model's context", 1},
+		"vLLM's context":       {badRequest("This model's maximum context length is 512 tokens."), "does not fit the model's context", 2},
+		"Ollama's context":     {counted(4096), "cut the prompt to 4096 tokens", 1},
+		"half of Ollama's":     {counted(2050), "cut the prompt to 2050 tokens", 1},
+		"too few tokens read":  {counted(100), "cut the prompt", 1},
 		"a long rate limit":    {apiError(429, "requests", "rate_limit_exceeded", "60"), "rate limit", 1},
 		"a lasting rate limit": {apiError(429, "requests", "rate_limit_exceeded", "0"), "rate limit", 2},
 		"no quota":             {apiError(429, "insufficient_quota", "insufficient_quota", "0"), "quota", 1},

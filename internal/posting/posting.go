@@ -1,248 +1,74 @@
-// Package posting turns a job posting's URL or text into fields and an application strategy.
+// Package posting turns a job posting's URL or text into fields and an application strategy, and keeps them.
 // Every way in shares one pipeline: body, split, structure, strategy, store.
 package posting
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"net/url"
-	"os"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
-	"sujip/internal/config"
-	"sujip/internal/fetch/gate"
-	"sujip/internal/html/dom"
-	"sujip/internal/model"
-	"sujip/internal/posting/body"
-	"sujip/internal/posting/llm"
 	"sujip/internal/posting/match"
-	"sujip/internal/posting/outline"
 )
 
+// Posting is a job posting, in the form that `posting --json` prints.
+// What the posting does not say is null, or an empty list.
+type Posting struct {
+	ID           *int64  `json:"id"` // null in a dry run
+	Workspace    string  `json:"workspace"`
+	SourceURL    *string `json:"source_url"`
+	Method       string  `json:"method"`        // next_data, json_ld, microdata, dom or paste
+	StructuredBy string  `json:"structured_by"` // rules or model
+
+	Title          string  `json:"title"`
+	Company        *string `json:"company"`
+	CompanyIntro   *string `json:"company_intro"`
+	Location       *string `json:"location"`
+	EmploymentType *string `json:"employment_type"`
+	Salary         *string `json:"salary"`
+	Deadline       *string `json:"deadline"` // 2025-09-03
+
+	Responsibilities []string `json:"responsibilities"`
+	Requirements     []string `json:"requirements"`
+	Preferred        []string `json:"preferred"`
+	HiringProcess    []string `json:"hiring_process"`
+	Benefits         []string `json:"benefits"`
+	Skills           []string `json:"skills"`
+
+	Body     string          `json:"body"`
+	Strategy *match.Strategy `json:"strategy"` // null without a profile
+	Warnings []string        `json:"warnings"`
+
+	Status Status  `json:"status"`
+	Notes  *string `json:"notes"`
+	// Corrected names the fields that a person has changed, which registering again leaves as they are.
+	Corrected []string `json:"corrected"`
+
+	Created time.Time `json:"created_at"`
+	Updated time.Time `json:"updated_at"`
+}
+
+// Status says whether a person is still applying.
+type Status string
+
+// The statuses.
 const (
-	// MaxText is the most characters that a posting or a profile may have.
-	MaxText = 100_000
-	// FetchTimeout is for all the fetching that one waiting caller causes.
-	FetchTimeout = 20 * time.Second
-
-	defaultMinChars = 500
-	defaultMaxChars = 10_000
-	maxExperiences  = 500
-	maxWorkspace    = 64
-	maxURL          = 8192
+	InProgress Status = "in_progress"
+	Completed  Status = "completed"
 )
 
-// Store keeps postings.
-type Store interface {
-	// SavePosting adds the posting, or updates the one with that key. It sets ID, Created and Updated.
-	SavePosting(ctx context.Context, key string, p *model.Posting) error
-	// Posting returns nil if the workspace has no such posting.
-	Posting(ctx context.Context, workspace string, id int64) (*model.Posting, error)
-	// Postings returns the newest first. A zero before or limit is no bound.
-	Postings(ctx context.Context, workspace string, before int64, limit int) ([]*model.Posting, error)
+func (s Status) valid() bool { return s == InProgress || s == Completed }
+
+func errBadStatus() *Error {
+	return errorf(InvalidArguments, "status must be %s or %s", InProgress, Completed)
 }
 
-// Render loads a URL in a browser, on behalf of the session.
-type Render func(ctx context.Context, session *gate.Session, url string) (*model.Page, error)
-
-// Options is what a Service is made of.
-type Options struct {
-	Config config.Postings
-	Zone   *time.Location // for deadlines; nil is UTC
-	Gate   *gate.Gate
-	Store  Store  // may be nil if every request is a dry run
-	Render Render // may be nil; used only with Config.Browser
-}
-
-// Service is the pipeline. It is safe for concurrent use.
-type Service struct {
-	options Options
-	model   *llm.Client // nil without one
-}
-
-// New returns a Service. It fails only if `postings.prompts` cannot be used.
-func New(o Options) (*Service, error) {
-	o.Config.MinChars = cmp.Or(o.Config.MinChars, defaultMinChars)
-	o.Config.MaxChars = cmp.Or(o.Config.MaxChars, defaultMaxChars)
-	o.Zone = cmp.Or(o.Zone, time.UTC)
-	s := &Service{options: o}
-	var err error
-	if o.Config.Model != nil {
-		s.model, err = llm.New(*o.Config.Model, o.Config.Prompts)
+// DaysLeft counts from the day of now, in its own zone, to the deadline. It is 0 on the last day, and nil without a deadline.
+func (p *Posting) DaysLeft(now time.Time) *int {
+	if p.Deadline == nil {
+		return nil
 	}
-	return s, err
-}
-
-// Request is one posting to register. Text beats URL, which is then only provenance.
-type Request struct {
-	URL       string
-	Text      string
-	Saved     []byte // if not nil, it stands for the URL's body, and nothing is fetched
-	Pick      int    // which candidate, from 1; 0 for none
-	Profile   string // empty means `postings.profile`
-	Workspace string
-	DryRun    bool
-}
-
-// Result is a posting, or the candidates to pick from.
-type Result struct {
-	Posting    *model.Posting `json:"posting,omitempty"`
-	Candidates []Candidate    `json:"candidates,omitempty"`
-	// Warnings are those of the split. A posting carries its own.
-	Warnings []string `json:"warnings,omitempty"`
-}
-
-// Candidate is one of several postings in a body. Its Body can be sent back as a Request's Text.
-type Candidate struct {
-	Title string `json:"title"`
-	Body  string `json:"body"`
-}
-
-// Register reads a posting and stores it. Candidates, a dry run and a failure store nothing.
-// An error is an *Error, unless the fault is ours (the database, the profile's file) or ctx has ended.
-func (s *Service) Register(ctx context.Context, r Request) (*Result, error) {
-	source, err := r.check()
+	day, err := time.Parse(time.DateOnly, *p.Deadline)
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	experiences, err := s.profile(r.Profile)
-	if err != nil {
-		return nil, err
-	}
-	var b *body.Body
-	if r.Text != "" {
-		b, err = s.pasted(r)
-	} else {
-		b, err = s.fetched(ctx, source, r.Saved)
-	}
-	if err != nil {
-		return nil, err
-	}
-	result, err := s.read(ctx, b, r.Pick, experiences)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if err != nil || result.Posting == nil {
-		return result, err
-	}
-	p := result.Posting
-	p.Workspace = r.Workspace
-	if source != nil {
-		p.SourceURL = new(r.URL)
-	}
-	if !r.DryRun {
-		if err := s.options.Store.SavePosting(ctx, identity(p), p); err != nil {
-			return nil, err
-		}
-	}
-	return result, nil
-}
-
-// check tidies the request, and returns its URL if it has one.
-func (r *Request) check() (*url.URL, error) {
-	if r.URL = strings.TrimSpace(r.URL); strings.TrimSpace(r.Text) == "" {
-		r.Text = ""
-	}
-	switch {
-	case r.URL == "" && r.Text == "":
-		return nil, errorf(InvalidArguments, "give the posting's URL, or paste its text")
-	case r.Pick < 0:
-		return nil, errorf(InvalidArguments, "pick counts from 1")
-	case !isWorkspace(r.Workspace):
-		return nil, errorf(InvalidArguments, "a workspace's name has at most %d characters, no control characters, and no space at either end", maxWorkspace)
-	case r.URL == "":
-		return nil, nil
-	}
-	u, err := url.Parse(r.URL)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || len(r.URL) > maxURL || !utf8.ValidString(r.URL) {
-		return nil, errorf(InvalidURL, "the URL must start with http:// or https://, name a host, and have at most %d bytes", maxURL)
-	}
-	if u.User != nil { // a password is not provenance
-		public := *u
-		public.User = nil
-		r.URL = public.String()
-	}
-	return u, nil
-}
-
-func isWorkspace(name string) bool {
-	return utf8.ValidString(name) && name == strings.TrimSpace(name) && utf8.RuneCountInString(name) <= maxWorkspace && !strings.ContainsFunc(name, unicode.IsControl)
-}
-
-func (s *Service) pasted(r Request) (*body.Body, error) {
-	// A line break is one character, and so is a syllable that macOS has decomposed.
-	text := norm.NFC.String(strings.TrimSpace(strings.ReplaceAll(r.Text, "\r\n", "\n")))
-	count := utf8.RuneCountInString(text)
-	if count > MaxText {
-		return nil, errorf(InvalidArguments, "the text has %d characters, and the most is %d: paste only the posting", count, MaxText)
-	}
-	b := body.FromText(text)
-	if least := s.options.Config.MinChars; count < least && !outline.IsMarked(b.Lines) && (r.Pick == 0 || outline.Split(b.Lines) == nil) {
-		return nil, errorf(InvalidArguments, "the text has %d characters, and the least is %d: paste the whole posting", count, least)
-	}
-	return b, nil
-}
-
-// profile returns the experiences of the request's profile, or of the config's. That is read each time, so that an edit needs no restart.
-func (s *Service) profile(text string) ([]string, error) {
-	if path := s.options.Config.Profile; strings.TrimSpace(text) == "" && path != "" {
-		raw, err := os.ReadFile(path)
-		if err == nil {
-			text, err = DecodeText(raw)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read postings.profile: %w", err)
-		}
-	}
-	if utf8.RuneCountInString(text) <= MaxText {
-		if experiences := match.Experiences(text); len(experiences) <= maxExperiences {
-			return experiences, nil
-		}
-	}
-	return nil, errorf(InvalidArguments, "the profile has more than %d characters or %d experiences: keep those that matter", MaxText, maxExperiences)
-}
-
-// DecodeText reads a file of pasted text or a profile: UTF-8, or UTF-16 with its byte order mark.
-func DecodeText(raw []byte) (string, error) {
-	text, err := dom.Decode(raw, "", "utf-8")
-	if err != nil || strings.ContainsRune(string(text), 0) {
-		return "", errors.New("it is not plain text in UTF-8: save it as UTF-8")
-	}
-	return string(text), nil
-}
-
-// identity is stored, so its encoding must never change.
-func identity(p *model.Posting) string {
-	if p.SourceURL == nil {
-		return model.Key(p.Workspace, "", p.Body)
-	}
-	return model.Key(p.Workspace, *p.SourceURL, p.Title)
-}
-
-// Get returns a workspace's posting, or an *Error with the code NotFound.
-func (s *Service) Get(ctx context.Context, workspace string, id int64) (*model.Posting, error) {
-	if isWorkspace(workspace) {
-		if p, err := s.options.Store.Posting(ctx, workspace, id); p != nil || err != nil {
-			return p, err
-		}
-	}
-	return nil, errorf(NotFound, "this workspace has no posting %d", id)
-}
-
-// List returns at most limit of a workspace's postings with an id under before, the newest first.
-// A zero limit or before is no bound. The list is never nil.
-func (s *Service) List(ctx context.Context, workspace string, before int64, limit int) ([]*model.Posting, error) {
-	none := []*model.Posting{}
-	if !isWorkspace(workspace) {
-		return none, nil
-	}
-	all, err := s.options.Store.Postings(ctx, workspace, before, limit)
-	return append(none, all...), err
+	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)
+	return new(int((day.Unix() - today.Unix()) / (24 * 60 * 60)))
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"sujip/internal/model"
 	"sujip/internal/posting/body"
 	"sujip/internal/posting/match"
 	"sujip/internal/posting/outline"
@@ -26,8 +25,8 @@ type job struct {
 	fields outline.Fields
 }
 
-// read takes a body through split, structure and strategy.
-func (s *Service) read(ctx context.Context, b *body.Body, pick int, experiences []string) (*Result, error) {
+// read takes a body through split and structure.
+func (s *Service) read(ctx context.Context, b *body.Body, pick int) (*Result, error) {
 	var r reading
 	// A table's merged cells settle what each position has, which lines in a row cannot show a model.
 	divided := b.Parts != nil || outline.HasPositions(b.Lines)
@@ -65,12 +64,7 @@ func (s *Service) read(ctx context.Context, b *body.Body, pick int, experiences 
 	if p.Warnings = append(p.Warnings, r.warnings...); r.byModel {
 		p.StructuredBy = "model"
 	}
-	if len(experiences) > 0 {
-		// A model that has just failed is not waited for twice.
-		pairing := s.pair(ctx, p, experiences, s.model != nil && (r.byModel || divided))
-		p.Strategy = match.Strategy(p.Requirements, experiences, pairing, outline.Korean(chosen.lines))
-	}
-	return &Result{Posting: p}, nil
+	return &Result{Posting: p, modelFailed: !r.byModel && !divided}, nil
 }
 
 // readByRules returns no jobs for a body that is not a posting.
@@ -169,20 +163,20 @@ func mergeRules(fields outline.Fields, lines []outline.Line, unseen int) outline
 	return fields
 }
 
-// pair matches the posting's requirements, and adds to its warnings if the model could not.
-func (s *Service) pair(ctx context.Context, p *model.Posting, experiences []string, useModel bool) []int {
-	if !useModel || len(p.Requirements) == 0 {
-		return match.Pair(p.Requirements, experiences)
+// pair matches requirements, and adds to the posting's warnings if the model could not.
+func (s *Service) pair(ctx context.Context, p *Posting, requirements, experiences []string, useModel bool) []int {
+	if !useModel || len(requirements) == 0 {
+		return match.Pair(requirements, experiences)
 	}
 	most, same := s.options.Config.MaxChars, func(text string) string { return text }
-	if len(fit(experiences, most, same)) < len(experiences) || len(fit(p.Requirements, most, same)) < len(p.Requirements) {
+	if len(fit(experiences, most, same)) < len(experiences) || len(fit(requirements, most, same)) < len(requirements) {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the profile or the requirements are longer than the %d characters that the model sees (postings.max_chars), so the rules matched them", most))
-		return match.Pair(p.Requirements, experiences)
+		return match.Pair(requirements, experiences)
 	}
-	pairing, err := s.model.Pair(ctx, p.Requirements, experiences)
+	pairing, err := s.model.Pair(ctx, requirements, experiences)
 	if err != nil {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the model failed (%v), so the rules matched the profile", err))
-		return match.Pair(p.Requirements, experiences)
+		return match.Pair(requirements, experiences)
 	}
 	return pairing
 }

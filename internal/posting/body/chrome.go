@@ -48,52 +48,21 @@ func names(n *html.Node) string {
 	return out.String() + " "
 }
 
-// isChrome reports whether an element is, by its tag or its names, the site around the posting.
-func isChrome(n *html.Node, names string) bool {
-	switch n.DataAtom {
-	case atom.Html, atom.Body, atom.Main:
+// isBoilerplate reports whether an element is, by its tag or its names, the site around the posting.
+func isBoilerplate(n *html.Node, names string) bool {
+	if n.DataAtom == atom.Html || n.DataAtom == atom.Body || n.DataAtom == atom.Main {
 		return false
-	case atom.Nav, atom.Footer, atom.Aside, atom.Form, atom.Dialog:
-		return true
 	}
-	switch dom.Attr(n, "role") {
-	case "navigation", "contentinfo", "complementary", "search", "dialog", "alertdialog", "menu", "menubar":
-		return true
+	region := dom.RegionOf(n) | dom.NameRegion(dom.Attr(n, "data-testid"))
+	if strings.Contains(n.Data, "-") {
+		region |= dom.NameRegion(n.Data)
 	}
-	for word := range strings.FieldsSeq(names) {
-		switch word {
-		case "nav", "navbar", "navigation", "menu", "gnb", "lnb", "snb", "breadcrumb", "breadcrumbs", "footer", "sidebar", "aside",
-			"cookie", "cookies", "consent", "modal", "popup", "dropdown", "newsletter", "subscribe", "share", "sharing", "social",
-			"similar", "related", "recommend", "recommended", "recommendations", "ads", "advert", "advertisement", "promo",
-			"pagination", "paging", "comments", "skip", "login", "signin", "signup", "toast":
-			return true
-		}
-	}
-	return isHidden(n)
+	return region&dom.Boilerplate != 0 || n.DataAtom == atom.Form || strings.Contains(names, " comments ")
 }
 
+// isHidden is dom.Hidden, but for a transparent element, which waits for a script to fade it in.
 func isHidden(n *html.Node) bool {
-	for _, attr := range n.Attr {
-		switch attr.Key {
-		case "hidden":
-			return true
-		case "style":
-			if hasAny(strings.ReplaceAll(attr.Val, " ", ""), "display:none", "visibility:hidden") {
-				return true
-			}
-		case "class":
-			for class := range strings.FieldsSeq(attr.Val) {
-				switch class {
-				case "sr-only", "visually-hidden", "screen-reader-text", "blind":
-					return true
-				case "hidden", "d-none":
-					// "hidden md:block" shows on a desktop.
-					return !hasAny(attr.Val, ":", "d-md-", "d-lg-", "d-sm-")
-				}
-			}
-		}
-	}
-	return false
+	return dom.Hidden(n) && !strings.Contains(strings.ReplaceAll(dom.Attr(n, "style"), " ", "")+";", "opacity:0;")
 }
 
 // namesDescription reports whether an element is named as a job's description.

@@ -78,20 +78,31 @@ func newScreen(f *flat) *screen {
 		}
 		return 0
 	})
-	all := len(f.lines)
+	all, repeats := len(f.lines), s.repeats()
 	for i, span := range f.spans {
 		s.names[i] = names(span.node)
 		// Some sites put a whole posting in a form or a dialog, or send it hidden for a script to show.
 		own := prose[span.to] - prose[span.from]
 		ownCores := cores[span.to] - cores[span.from]
 		holdsPosting := ownCores*2 > cores[all] && own > 200 || own*10 > prose[all]*6 && cores[all] == 0 && own > 600
-		if !holdsPosting && isChrome(span.node, s.names[i]) {
+		// A hidden part with headings of a job is a folded tab, unless it is the same text again for another screen size.
+		folded := ownCores > 0 && own > 200 && (repeats[span.to]-repeats[span.from])*2 < span.to-span.from
+		if !holdsPosting && (isBoilerplate(span.node, s.names[i]) || !folded && isHidden(span.node)) {
 			for j := span.from; j < span.to; j++ {
 				s.chrome[j] = true
 			}
 		}
 	}
 	return s
+}
+
+// repeats returns running totals of the lines whose text the page has more than once.
+func (s *screen) repeats() []int {
+	counts := map[string]int{}
+	for _, line := range s.lines {
+		counts[line.Text]++
+	}
+	return s.sums(func(i int) int { return min(counts[s.lines[i].Text]-1, 1) })
 }
 
 // locationByMarkup returns a line just under the title whose element is named as a location.

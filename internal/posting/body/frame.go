@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 
 	"sujip/internal/html/dom"
 )
@@ -64,7 +63,7 @@ func isSpeck(n *html.Node) bool {
 
 func inChrome(n *html.Node) bool {
 	for parent := range n.Ancestors() {
-		if parent.DataAtom == atom.Nav || parent.DataAtom == atom.Aside || parent.DataAtom == atom.Footer {
+		if region := dom.RegionOf(parent); region&dom.Boilerplate != 0 && region&dom.Certain != 0 {
 			return true
 		}
 	}

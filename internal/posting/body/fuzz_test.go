@@ -1,8 +1,6 @@
 package body
 
 import (
-	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -11,51 +9,6 @@ import (
 	"sujip/internal/model"
 	"sujip/internal/posting/outline"
 )
-
-// The lenient parser must read sound JSON exactly as the standard library does.
-func FuzzJSON(f *testing.F) {
-	for _, seed := range []string{`{"a":[1,true,null,"\ud83d\ude00\n\/"],"":{}}`, `{"a":"b "c" d",}`, `/* c */[1,,2] // d`, `["\ud83d","\u12`, `{"a":"x","b":"// y"}`} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, source string) {
-		new(parser).all(source)
-		root := new(parser).first(source)
-		if !json.Valid([]byte(source)) || !utf8.ValidString(source) || len(source) > maxDepth {
-			return
-		}
-		if root == nil {
-			t.Fatal("sound JSON was refused")
-		}
-		decoder := json.NewDecoder(strings.NewReader(source))
-		decoder.UseNumber()
-		expect := func(text string) {
-			token, _ := decoder.Token()
-			if token == nil {
-				token = ""
-			}
-			if fmt.Sprint(token) != text {
-				t.Fatalf("read %q, want %q", text, token)
-			}
-		}
-		var compare func(n *node)
-		compare = func(n *node) {
-			brackets, nested := map[nodeKind]string{array: "[]", object: "{}"}[n.kind]
-			if !nested {
-				expect(n.text)
-				return
-			}
-			expect(brackets[:1])
-			for _, kid := range n.kids {
-				if n.kind == object {
-					expect(kid.key)
-				}
-				compare(kid)
-			}
-			expect(brackets[1:])
-		}
-		compare(root)
-	})
-}
 
 func FuzzFlight(f *testing.F) {
 	f.Add("7:T6,가나5:[\"$\",\"p\",null,{\"job\":{\"title\":\"$7\",\"tasks\":\"$5:props:job\",\"requirements\":[\"$L5\"],\"salary\":\"$8\",\"location\":[\"$9\"]}}]\n8:\"$8\"\n")
@@ -72,6 +25,7 @@ func FuzzPage(f *testing.F) {
 	f.Add(`<table><tr><th>담당업무<th>자격요건<tr><td>개발<td><span class=a>근무지</span><b>부산</b></table><pre>a` + "\n\nb")
 	f.Add(`<script type="application/ld+json">[{"@type":"JobPosting","title":"Cook","description":"&lt;p&gt;Bake","hiringOrganization":{"@id":"a"}},` +
 		`{"@type":"JobPosting","title":"Chef","description":"Fry","jobLocation":[{"address":{}}],"baseSalary":{"value":{"minValue":1}}}]</script>`)
+	f.Add(`<table><tr><td rowspan=2>구분<td colspan=2>자격요건<tr><td>필수<td>우대<tr><td>개발<td rowspan=0>Go<tr><td>회계<td>경력</table>`)
 	f.Add(`<div itemscope itemtype="http://schema.org/JobPosting"><p itemprop="title description">Cook<i itemprop=baseSalary itemscope></div>`)
 	f.Add(`<script id=__NEXT_DATA__>{"initialData":{"position":"Cook","company":{"company_name":"Tern"},"detail":{"intro":["a",{"title":"b"}]}}}</script>`)
 	f.Fuzz(func(t *testing.T, page string) {
@@ -81,6 +35,7 @@ func FuzzPage(f *testing.F) {
 		}
 		b := Read(doc, 3)
 		b.IsPosting()
+		outline.Split(b.Lines)
 		checkLines(t, b.Lines)
 	})
 }

@@ -52,7 +52,10 @@ func goesOn(heading, text string) bool {
 	first, _ := utf8.DecodeRuneInString(text)
 	word, _, _ := strings.Cut(text, " ")
 	_, bulleted := outline.Unbullet(text)
-	return unicode.IsLower(first) || unicode.IsPunct(first) && !bulleted || slices.Contains(strings.Fields("은 는 이 가 을 를 의 에 와 과 도 및"), word) ||
+	if outline.Korean([]outline.Line{{Text: heading}}) && (unicode.IsLower(first) || strings.ContainsRune("[【(\"“", first)) {
+		return outline.IsHeading(outline.Line{Text: heading + " " + text})
+	}
+	return unicode.IsLower(first) || unicode.IsPunct(first) && !bulleted || slices.Contains(strings.Fields("은 는 이 가 을 를 의 에 와 과 도 및 에서 으로 로 입니다."), word) ||
 		outline.Fold(text) != "" && outline.IsHeading(outline.Line{Text: heading + text})
 }
 

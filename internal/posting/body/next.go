@@ -11,7 +11,7 @@ const pushCall = "__next_f.push("
 // nextData returns the page's Next.js data: that of the pages router, then the rows of the app router.
 func (p *page) nextData() []*node {
 	var roots []*node
-	if data := new(parser).first(p.nextScript); data != nil {
+	if data := new(builder).first(p.nextScript); data != nil {
 		roots = append(roots, data)
 	}
 	return append(roots, flightRows(joinPushes(p.pushScripts))...)
@@ -20,14 +20,10 @@ func (p *page) nextData() []*node {
 // joinPushes puts the flight stream together. It is cut anywhere, even inside a row.
 func joinPushes(scripts []string) string {
 	var stream strings.Builder
-	var json parser
+	var json builder
 	for _, script := range scripts {
-		for _, call, found := strings.Cut(script, pushCall); found; _, call, found = strings.Cut(call, pushCall) {
-			chunk := json.first(call)
-			if chunk == nil {
-				break
-			}
-			if call = call[json.at:]; len(chunk.kids) != 2 {
+		for _, chunk := range json.all(script) {
+			if len(chunk.kids) != 2 {
 				continue
 			}
 			switch chunk.kids[0].text {
@@ -46,7 +42,7 @@ func joinPushes(scripts []string) string {
 // flightRows parses rows of the form `id:JSON\n` and `id:T<hex length>,<text>`, and resolves references between them.
 func flightRows(stream string) []*node {
 	var rows []*node
-	var json parser
+	var json builder
 	byID := map[string]*node{}
 	for stream != "" {
 		id, rest, found := strings.Cut(stream, ":")

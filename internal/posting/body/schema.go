@@ -30,7 +30,7 @@ func (p *page) jsonLD(next []*node) []*node {
 		}
 	}
 	var roots []*node
-	var json parser
+	var json builder
 	for _, script := range scripts {
 		// A template that escapes everything leaves no real quote.
 		if !strings.Contains(script, `"`) {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"sujip/internal/model"
 	"sujip/internal/posting/outline"
 )
 
@@ -40,9 +39,22 @@ func Experiences(profile string) []string {
 	return experiences
 }
 
-// Strategy writes up a pairing, which gives each requirement the index of its experience, or None.
-func Strategy(requirements, experiences []string, pairing []int, korean bool) *model.Strategy {
-	s := &model.Strategy{Matches: []model.Match{}, Gaps: []string{}}
+// Strategy sets a profile against a posting's requirements. Each requirement is a match or a gap.
+type Strategy struct {
+	Summary string   `json:"summary"`
+	Matches []Match  `json:"matches"`
+	Gaps    []string `json:"gaps"`
+}
+
+// Match is a requirement and the experience that meets it, both in their own words.
+type Match struct {
+	Requirement string `json:"requirement"`
+	Experience  string `json:"experience"`
+}
+
+// NewStrategy writes up a pairing, which gives each requirement the index of its experience, or None.
+func NewStrategy(requirements, experiences []string, pairing []int, korean bool) *Strategy {
+	s := &Strategy{Matches: []Match{}, Gaps: []string{}}
 	uses := map[int]int{}
 	lead := None
 	for i, requirement := range requirements {
@@ -51,7 +63,7 @@ func Strategy(requirements, experiences []string, pairing []int, korean bool) *m
 			s.Gaps = append(s.Gaps, requirement)
 			continue
 		}
-		s.Matches = append(s.Matches, model.Match{Requirement: requirement, Experience: clip(experiences[met], maxExperience)})
+		s.Matches = append(s.Matches, Match{Requirement: requirement, Experience: clip(experiences[met], maxExperience)})
 		if uses[met]++; uses[met] > uses[lead] {
 			lead = met
 		}

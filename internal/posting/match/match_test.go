@@ -42,6 +42,32 @@ func TestPair(t *testing.T) {
 		{"Experience running Kafka", "Experience running a bakery", false},
 		{"Experience with Kafka", "Ran Redis, but have never used Kafka", false},
 		{"Kafka 운영 경험", "Kafka 운영 경험은 없습니다", false},
+		{"3 years of Go", "Java for six years, Go for two months", false},
+		{"3 years of Go", "Java for six years and Go for two months", false},
+		{"3 years of Java", "Java for six years, Go for two months", true},
+		{"3 years of Go", "Six years of Java and two months of Go", false},
+		{"3 years of Go", "Six years of Java, and some Go", false},
+		{"3 years of Go", "Java for six years before moving to Go", false},
+		{"3 years of Go", "Six years of Java, Kotlin and Go", true},
+		{"3 years of Go", "Wrote the service in Go and ran it for four years", true},
+		{"3 years of Go", "Go (2019-2023)", true},
+		{"3 years of Go", "Go for a year", false},
+		{"3 years of accounting", "Sales for six years, accounting for two months", false},
+		{"Go 경력 3년 이상", "Java 6년 Go 2개월", false},
+		{"Go 경력 3년 이상", "자바로 6년간 개발했고 Go는 두 달 써 봤습니다", false},
+		{"Go 경력 3년 이상", "Java와 Go로 5년간 서버를 개발했습니다", true},
+		{"Go 경력 18개월 이상", "Go 1년 6개월", true},
+		{"Experience with Kafka", "No experience with Redis, Kafka or Go", false},
+		{"Experience with Kafka", "I am not familiar with Kafka", false},
+		{"Experience with Kafka", "Kafka: no experience", false},
+		{"Experience with Kafka", "As for Kafka, I have never used it", false},
+		{"Experience with Kafka", "Ran Kafka, and never lost a message", true},
+		{"Kafka 운영 경험", "Kafka는 운영해 보지 않았습니다", false},
+		{"Kafka 운영 경험", "Kafka는 안 써봤어요", false},
+		{"Kafka 운영 경험", "Kafka, Redis 사용 경험이 전혀 없음", false},
+		{"Kafka 운영 경험", "Kafka는 다뤄본 적이 없고 Redis만 운영했습니다", false},
+		{"Redis 운영 경험", "Kafka는 다뤄본 적이 없고 Redis만 운영했습니다", true},
+		{"Kafka 운영 경험", "Kafka를 장애 없이 운영했습니다", true},
 		{"Strong communication skills", "Strong welding skills", false},
 	} {
 		if met := Pair([]string{c.requirement}, []string{"Taught piano", c.experience})[0] == 1; met != c.met {
@@ -51,7 +77,7 @@ func TestPair(t *testing.T) {
 }
 
 func TestALongExperienceIsClipped(t *testing.T) {
-	s := Strategy([]string{"Go"}, []string{strings.Repeat("가", 1001)}, []int{0}, false)
+	s := NewStrategy([]string{"Go"}, []string{strings.Repeat("가", 1001)}, []int{0}, false)
 	if got := s.Matches[0].Experience; got != strings.Repeat("가", 1000)+"…" {
 		t.Errorf("got %d bytes", len(got))
 	}

@@ -1,10 +1,7 @@
 package match
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -15,53 +12,40 @@ import (
 // filler is words that any requirement may hold, and that show nothing by being shared.
 const filler = `a an and or the of in on at to for with as by from is are be been have has had you your we our i my it its that this
 will can must should least more than plus able ability strong good great excellent solid proven deep hands experience experienced
-knowledge understanding skill skills year years work working worked using use used including such like etc other related relevant
+knowledge understanding skill skills year years month months work working worked using use used including such like etc other related relevant
 familiar familiarity proficient proficiency professional one two three four five six seven eight nine ten
-경험 경력 이상 이하 능력 역량 이해 이해도 지식 보유 보유자 가능 가능자 관련 대한 있는 있으신 있습니다 또는 혹은 기반 활용 사용 이용 업무 우대 필수 분 및 등 년 깊은 높은 능숙 준하는`
+경험 경력 이상 이하 능력 역량 이해 이해도 지식 보유 보유자 가능 가능자 관련 대한 있는 있으신 있습니다 또는 혹은 기반 활용 사용 이용 업무 우대 필수 분 및 등 년 년간 년차 개월 깊은 높은 능숙 준하는`
 
-var patterns = sync.OnceValue(func() (p struct {
-	duration, clause, denial *regexp.Regexp
-	filler                   map[string]bool
-},
-) {
-	p.duration = regexp.MustCompile(`(?:^|[^\d.])(\d{1,2}|\b(?:one|two|three|four|five|six|seven|eight|nine|ten))(?:\.\d)?(?:\s*[-~–]\s*\d+)?\+?[\s-]*(years?|yrs?|년|months?|개월)`)
-	p.clause = regexp.MustCompile(`[.;!]\s|,? but |지만|으나 `)
-	p.denial = regexp.MustCompile(`(?i)\b(never|no (\w+ )?experience|not yet|(have|has|did|do)( not|n['’]t)|(want|plan|hope|like) to learn)\b|(경험|적)[은이도]? ?없|못 ?했|못 ?해|모릅|배우고 싶`)
-	p.filler = map[string]bool{}
+var fillerWords = sync.OnceValue(func() map[string]bool {
+	all := map[string]bool{}
 	for word := range strings.FieldsSeq(filler) {
-		p.filler[word] = true
+		all[word] = true
 	}
-	return p
+	return all
 })
 
 // claim is what a requirement asks for, or an experience shows.
 type claim struct {
 	skills  []string
 	stems   map[string]bool
-	months  int            // the longest time that it names
-	bySkill map[string]int // of an experience: the months named in the same clause as a tool
+	months  int      // the longest time that it names
+	clauses []*claim // of a whole text, those that name a time
 }
 
 // Pair finds, by the tools and words that they share, the experience that best meets each requirement.
 func Pair(requirements, experiences []string) []int {
-	shown := make([]claim, len(experiences))
+	shown, countsTime := make([]*claim, len(experiences)), false
 	for i, experience := range experiences {
-		clauses := slices.DeleteFunc(patterns().clause.Split(experience, -1), patterns().denial.MatchString)
-		shown[i] = readClaim(strings.Join(clauses, " "))
-		shown[i].bySkill = map[string]int{}
-		for _, clause := range clauses {
-			part := readClaim(clause)
-			for _, skill := range part.skills {
-				shown[i].bySkill[skill] = max(shown[i].bySkill[skill], part.months)
-			}
-		}
+		shown[i] = readClaim(affirmed(experience))
+		countsTime = countsTime || shown[i].months > 0
 	}
 	pairing := make([]int, len(requirements))
 	for i, requirement := range requirements {
-		asked, best := readClaim(requirement), 0
+		asked, best := readClaim(sentences(requirement)), 0
 		pairing[i] = None
 		for j, have := range shown {
-			if score := asked.metBy(have); score > best {
+			// A profile that names no time at all is not held to one.
+			if score := asked.overlap(have); score > best && (!countsTime || asked.lastsIn(have)) {
 				pairing[i], best = j, score
 			}
 		}
@@ -69,23 +53,30 @@ func Pair(requirements, experiences []string) []int {
 	return pairing
 }
 
-func readClaim(text string) claim {
-	c := claim{skills: outline.NamedSkills(text), stems: map[string]bool{}}
-	text = strings.ToLower(text)
-	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if bare := outline.StripParticle(word); !patterns().filler[bare] && len([]rune(bare)) > 1 {
+func readClaim(sentences [][]string) *claim {
+	whole := readClause(strings.Join(slices.Concat(sentences...), " , "))
+	for _, sentence := range sentences {
+		var timed []*claim
+		for _, text := range sentence {
+			if clause := readClause(text); clause.months > 0 {
+				timed = append(timed, clause)
+			}
+		}
+		// "Wrote it in Go, and ran it for four years": a lone time with no tool beside it is that of its whole sentence.
+		if len(timed) == 1 && len(timed[0].skills) == 0 {
+			timed[0] = readClause(strings.Join(sentence, " , "))
+		}
+		whole.clauses = append(whole.clauses, timed...)
+	}
+	return whole
+}
+
+func readClause(text string) *claim {
+	c := &claim{skills: outline.NamedSkills(text), stems: map[string]bool{}, months: longestTime(text)}
+	for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if bare := outline.StripParticle(word); !fillerWords()[bare] && len([]rune(bare)) > 1 {
 			c.stems[stem(bare)] = true
 		}
-	}
-	for _, found := range patterns().duration.FindAllStringSubmatch(text, -1) {
-		count, err := strconv.Atoi(found[1])
-		if err != nil {
-			count = 1 + slices.Index(strings.Fields("one two three four five six seven eight nine ten"), found[1])
-		}
-		if found[2] != "개월" && found[2][0] != 'm' {
-			count *= 12
-		}
-		c.months = max(c.months, count)
 	}
 	return c
 }
@@ -100,9 +91,16 @@ func stem(word string) string {
 	return word
 }
 
-// metBy scores an experience against a requirement. Zero is no match.
-func (c claim) metBy(have claim) int {
-	skills, stems := 0, 0
+// overlap scores an experience against a requirement, time aside. Zero is no match.
+func (c *claim) overlap(have *claim) int {
+	skills, stems := c.shares(have)
+	if skills == 0 && (len(c.skills) > 0 || stems < min(2, len(c.stems)) || stems*3 < len(c.stems)) {
+		return 0
+	}
+	return 3*skills + stems
+}
+
+func (c *claim) shares(have *claim) (skills, stems int) {
 	for _, skill := range c.skills {
 		if slices.Contains(have.skills, skill) {
 			skills++
@@ -113,22 +111,15 @@ func (c claim) metBy(have claim) int {
 			stems++
 		}
 	}
-	switch {
-	case len(c.skills) > 0 && skills == 0, c.outlasts(have):
-		return 0
-	case skills == 0 && stems < min(2, len(c.stems)), skills == 0 && stems*3 < len(c.stems):
-		return 0
-	}
-	return 3*skills + stems
+	return skills, stems
 }
 
-// outlasts reports whether the requirement asks for more time than the experience names.
-// A time named beside the tool counts before one named elsewhere in the paragraph.
-func (c claim) outlasts(have claim) bool {
-	months := 0
-	for _, skill := range c.skills {
-		months = max(months, have.bySkill[skill])
-	}
-	months = cmp.Or(months, have.months)
-	return months > 0 && months < c.months
+// lastsIn reports whether the experience has each time that the requirement asks for, beside the same tool or words.
+func (c *claim) lastsIn(have *claim) bool {
+	return !slices.ContainsFunc(c.clauses, func(asked *claim) bool {
+		return !slices.ContainsFunc(have.clauses, func(shown *claim) bool {
+			skills, stems := asked.shares(shown)
+			return shown.months >= asked.months && (skills > 0 || len(asked.skills) == 0 && (stems > 0 || len(asked.stems) == 0))
+		})
+	})
 }

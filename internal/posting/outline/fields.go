@@ -86,7 +86,7 @@ func (f *Fields) sort(under Kind, items ...string) {
 
 // isPlaceholder reports whether an item is what a template puts in an empty section.
 func isPlaceholder(item string) bool {
-	return slices.Contains([]string{"na", "none", "없음", "해당없음", "해당사항없음"}, Fold(item))
+	return slices.Contains([]string{"na", "none", "없음", "해당없음", "해당사항없음", "상세내용을입력하세요", "내용을입력하세요"}, Fold(item))
 }
 
 func splitOutsideBrackets(text, separators string) []string {

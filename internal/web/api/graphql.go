@@ -24,7 +24,7 @@ const (
 	maxQueryBytes = 128 << 10
 	maxDepth      = 15 // just enough for the introspection query of GraphiQL and code generators
 	maxSelections = 500
-	maxCalls      = 10 // of registerJd, jd and jds: aliases could repeat a fetch at will
+	maxCalls      = 10 // of queries and mutations: aliases could repeat a fetch at will
 	// maxWork is in bytes: those of the postings read, those of the reply's texts, and fieldWork for each field.
 	maxWork   = 64 << 20
 	fieldWork = 200
@@ -119,7 +119,7 @@ func tooCostly(format string, args ...any) error {
 // call refuses only the call that is one too many, so that the caller still learns what the others stored.
 func (b *budget) call() error {
 	if b.calls.Add(1) > maxCalls {
-		return tooCostly("a request makes at most %d calls of registerJd, jd and jds: send the rest in another", maxCalls)
+		return tooCostly("a request makes at most %d calls of queries and mutations: send the rest in another", maxCalls)
 	}
 	return nil
 }

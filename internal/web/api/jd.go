@@ -2,15 +2,14 @@ package api
 
 import (
 	"context"
-	"math"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/graph-gophers/graphql-go"
 
-	"sujip/internal/model"
 	"sujip/internal/posting"
+	"sujip/internal/posting/match"
 )
 
 // graphRoot resolves schema.graphql. The library finds each method by its field's name.
@@ -44,58 +43,134 @@ func (g *graphRoot) RegisterJd(ctx context.Context, args registerArguments) (*re
 	return &registration{result, spent}, nil
 }
 
-func (g *graphRoot) Jd(ctx context.Context, args struct {
+type idArguments struct {
 	WorkspaceID *graphql.ID
 	ID          graphql.ID
-},
-) (*jd, error) {
+}
+
+// one spends a call on a posting, which use gets or changes.
+func (a idArguments) one(ctx context.Context, use func(ctx context.Context, workspace string, id int64) (*posting.Posting, error)) (*jd, error) {
 	spent := budgetOf(ctx)
 	if err := spent.call(); err != nil {
 		return nil, err
 	}
-	found, err := g.server.findPosting(ctx, string(given(args.WorkspaceID)), string(args.ID))
+	id, err := postingID(string(a.ID))
+	if err != nil {
+		return nil, err
+	}
+	found, err := use(ctx, string(given(a.WorkspaceID)), id)
 	if err != nil {
 		return nil, err
 	}
 	return &jd{found, spent}, nil
 }
 
-type listArguments struct {
-	WorkspaceID, Before *graphql.ID
-	Limit               *int32
+func (g *graphRoot) Jd(ctx context.Context, args idArguments) (*jd, error) {
+	return args.one(ctx, g.server.daemon.App().Posting)
 }
 
-func (a listArguments) bounds() (before int64, limit int, err error) {
-	if limit = math.MaxInt32; a.Limit != nil {
-		if limit = int(*a.Limit); limit < 1 {
-			return 0, 0, invalid("limit must be 1 or more")
-		}
+func (g *graphRoot) JdInsight(ctx context.Context, args struct {
+	WorkspaceID *graphql.ID
+	JdID        graphql.ID
+},
+) (*insight, error) {
+	found, err := g.Jd(ctx, idArguments{args.WorkspaceID, args.JdID})
+	if err != nil {
+		return nil, err
+	}
+	return found.Insight(), nil
+}
+
+func (g *graphRoot) MarkJdCompleted(ctx context.Context, args idArguments) (*jd, error) {
+	return args.one(ctx, func(ctx context.Context, workspace string, id int64) (*posting.Posting, error) {
+		return g.server.daemon.App().ChangePosting(ctx, workspace, id, posting.Patch{Status: posting.Some(posting.Completed)})
+	})
+}
+
+func (g *graphRoot) UpdateJd(ctx context.Context, args struct {
+	WorkspaceID *graphql.ID
+	ID          graphql.ID
+	Request     updateRequest
+},
+) (*jd, error) {
+	return idArguments{args.WorkspaceID, args.ID}.one(ctx, func(ctx context.Context, workspace string, id int64) (*posting.Posting, error) {
+		return g.server.daemon.App().ChangePosting(ctx, workspace, id, args.Request.patch())
+	})
+}
+
+type updateRequest struct {
+	Status                                                                                       *string
+	Notes, PositionTitle, CompanyName, CompanyIntro, Deadline                                    graphql.NullString
+	Responsibilities, RequiredExperiences, PreferredExperiences, HiringProcess, CoreCompetencies *[]string
+}
+
+func (r updateRequest) patch() posting.Patch {
+	text := func(s graphql.NullString) posting.Optional[string] {
+		return posting.Optional[string]{Given: s.Set, Value: given(s.Value)}
+	}
+	list := func(items *[]string) posting.Optional[[]string] {
+		return posting.Optional[[]string]{Given: items != nil, Value: given(items)}
+	}
+	return posting.Patch{
+		Status: posting.Optional[posting.Status]{Given: r.Status != nil, Value: fromEnum[posting.Status](r.Status)},
+		Notes:  text(r.Notes), Title: text(r.PositionTitle), Company: text(r.CompanyName), CompanyIntro: text(r.CompanyIntro), Deadline: text(r.Deadline),
+		Responsibilities: list(r.Responsibilities), Requirements: list(r.RequiredExperiences), Preferred: list(r.PreferredExperiences),
+		HiringProcess: list(r.HiringProcess), Skills: list(r.CoreCompetencies),
+	}
+}
+
+// fromEnum reads an enum's value, which is the REST API's in capitals.
+func fromEnum[T ~string](value *string) T { return T(strings.ToLower(given(value))) }
+
+func (g *graphRoot) DeleteJd(ctx context.Context, args idArguments) (*graphql.ID, error) {
+	_, err := args.one(ctx, func(ctx context.Context, workspace string, id int64) (*posting.Posting, error) {
+		return nil, g.server.daemon.App().DeletePosting(ctx, workspace, id)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &args.ID, nil
+}
+
+type listArguments struct {
+	WorkspaceID, Before  *graphql.ID
+	Limit, ClosesWithin  *int32
+	Sort, Status, Search *string
+}
+
+func (a listArguments) query() (q posting.Query, err error) {
+	q = posting.Query{
+		Workspace: string(given(a.WorkspaceID)), Limit: int(given(a.Limit)), Search: given(a.Search),
+		Sort: fromEnum[posting.Sort](a.Sort), Status: fromEnum[posting.Status](a.Status),
+	}
+	if a.ClosesWithin != nil {
+		q.ClosesWithin = new(int(*a.ClosesWithin))
+	}
+	if a.Limit != nil && q.Limit < 1 {
+		return q, invalid("limit must be 1 or more")
 	}
 	if a.Before != nil {
-		if before, err = strconv.ParseInt(string(*a.Before), 10, 64); err != nil || before < 1 {
-			return 0, 0, invalid("before must be a jdId")
+		if q.After, err = strconv.ParseInt(string(*a.Before), 10, 64); err != nil || q.After < 1 {
+			return q, invalid("before must be a jdId")
 		}
 	}
-	return before, limit, nil
+	return q, nil
 }
 
-// Jds reads a page at a time, so that the budget ends a list that is too long before it is in memory.
-func (g *graphRoot) Jds(ctx context.Context, args listArguments) ([]*jd, error) {
+// Jds charges for each posting as it is read, so that the budget ends a list that is too long before it is in memory.
+func (g *graphRoot) Jds(ctx context.Context, args listArguments) (all []*jd, err error) {
 	spent := budgetOf(ctx)
 	if err := spent.call(); err != nil {
 		return nil, err
 	}
-	before, limit, err := args.bounds()
-	var all []*jd
-	for more := err == nil; more; {
-		var page []*model.Posting
-		page, err = g.server.daemon.Postings(ctx, string(given(args.WorkspaceID)), before, min(maxPostings, limit-len(all)))
-		for _, found := range page {
-			spent.spend(2 * len(found.Body)) // its fields hold much of the body again
-			all, before = append(all, &jd{found, spent}), *found.ID
-		}
-		more = err == nil && len(page) == maxPostings && len(all) < limit
+	q, err := args.query()
+	if err != nil {
+		return nil, err
 	}
+	_, err = g.server.daemon.App().EachPosting(ctx, q, func(found *posting.Posting) {
+		spent.spend(2 * len(found.Body)) // its fields hold much of the body again
+		all = append(all, &jd{found, spent})
+	})
 	return all, err
 }
 
@@ -146,7 +221,7 @@ func (c *candidate) Title() string { return c.spent.text(c.of.Title) }
 func (c *candidate) Body() string  { return c.spent.text(c.of.Body) }
 
 type jd struct {
-	of    *model.Posting
+	of    *posting.Posting
 	spent *budget
 }
 
@@ -161,6 +236,9 @@ func (j *jd) RequiredExperiences() []string  { return j.spent.list(j.of.Requirem
 func (j *jd) PreferredExperiences() []string { return j.spent.list(j.of.Preferred) }
 func (j *jd) HiringProcess() []string        { return j.spent.list(j.of.HiringProcess) }
 func (j *jd) CoreCompetencies() []string     { return j.spent.list(j.of.Skills) }
+func (j *jd) Deadline() *string              { return j.of.Deadline }
+func (j *jd) Status() string                 { return strings.ToUpper(string(j.of.Status)) }
+func (j *jd) Notes() *string                 { return j.spent.optional(j.of.Notes) }
 func (j *jd) CreatedAt() string              { return j.of.Created.UTC().Format(time.RFC3339) }
 
 func (j *jd) Insight() *insight {
@@ -171,7 +249,7 @@ func (j *jd) Insight() *insight {
 }
 
 type insight struct {
-	of    *model.Strategy
+	of    *match.Strategy
 	spent *budget
 }
 

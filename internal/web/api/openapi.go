@@ -16,6 +16,7 @@ import (
 	"sujip/internal/html/content"
 	"sujip/internal/model"
 	"sujip/internal/posting"
+	"sujip/internal/posting/match"
 	"sujip/internal/web"
 )
 
@@ -95,9 +96,13 @@ type shapes struct {
 
 func newShapes() *shapes {
 	s := &shapes{named: map[string]*jsonschema.Schema{}, known: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
-		reflect.TypeFor[json.RawMessage](): {},
-		reflect.TypeFor[model.Status]():    {Type: "string", Enum: []any{model.Running}},
+		reflect.TypeFor[time.Time]():                        {Type: "string", Format: "date-time"},
+		reflect.TypeFor[json.RawMessage]():                  {},
+		reflect.TypeFor[posting.Status]():                   statusSchema(),
+		reflect.TypeFor[posting.Optional[posting.Status]](): statusSchema(),
+		reflect.TypeFor[posting.Optional[string]]():         {Types: []string{"string", "null"}},
+		reflect.TypeFor[posting.Optional[[]string]]():       {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
+		reflect.TypeFor[model.Status]():                     {Type: "string", Enum: []any{model.Running}},
 		reflect.TypeFor[[]json.RawMessage](): {Type: "array", Items: &jsonschema.Schema{Type: "object",
 			Description: "The table's fields, then _id, _source, _key, _first_run, _run, _first_seen and _updated."}},
 	}}
@@ -109,8 +114,8 @@ func newShapes() *shapes {
 	name[model.Problem](s, "Problem")
 	name[model.Run](s, "Run")
 	name[source](s, "Source")
-	name[model.Strategy](s, "Strategy")
-	name[model.Posting](s, "Posting")
+	name[match.Strategy](s, "Strategy")
+	name[posting.Posting](s, "Posting")
 	name[posting.Candidate](s, "Candidate")
 	name[content.Article](s, "Article")
 	name[web.ErrorReply](s, "Error")

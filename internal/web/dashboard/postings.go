@@ -1,24 +1,30 @@
 package dashboard
 
 import (
+	"cmp"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"sujip/internal/app"
-	"sujip/internal/model"
 	"sujip/internal/posting"
+	"sujip/internal/web"
 )
 
 const postingsPerPage = 20
 
 func postingPages() map[string]func(*visit) error {
 	return map[string]func(*visit) error{
-		"GET /postings":      (*visit).postings,
-		"POST /postings":     (*visit).register,
-		"GET /postings/{id}": (*visit).posting,
+		"GET /postings":              (*visit).postings,
+		"POST /postings":             (*visit).register,
+		"GET /postings/{id}":         (*visit).posting,
+		"POST /postings/{id}":        (*visit).changePosting,
+		"POST /postings/{id}/delete": (*visit).deletePosting,
 	}
 }
 
@@ -30,13 +36,54 @@ type postingForm struct {
 	Candidates      []candidate
 	Warnings        []string
 	Samples         []sample
-	Stored          []*model.Posting
+	Query           posting.Query
+	Stored          []listedPosting
 	Pager           pager
 }
 
 type candidate struct {
 	posting.Candidate
 	Preview string
+}
+
+// listedPosting is a stored posting, with the days to its deadline.
+type listedPosting struct {
+	*posting.Posting
+	Link string
+	Due  *due
+}
+
+// due is a deadline in words, and the class that colours it.
+type due struct{ Text, Tone string }
+
+// soon is the days that "closing this week" looks ahead.
+const soon = 7
+
+func (v *visit) listed(p *posting.Posting) listedPosting {
+	l := listedPosting{Posting: p, Link: postingLink(p.Workspace, "/"+strconv.FormatInt(*p.ID, 10))}
+	switch days := p.DaysLeft(time.Now().In(v.zone)); {
+	case days == nil:
+	case *days < 0:
+		l.Due = &due{Text: v.say("Closed")}
+	case *days == 0:
+		l.Due = &due{v.say("Closes today"), "bad"}
+	case *days == 1:
+		l.Due = &due{v.say("1 day left"), "warn"}
+	case *days <= soon:
+		l.Due = &due{v.say("{0} days left", strconv.Itoa(*days)), "warn"}
+	default:
+		l.Due = &due{v.say("{0} days left", strconv.Itoa(*days)), "running"}
+	}
+	return l
+}
+
+// postingLink returns the address of a page under /postings, in a workspace.
+func postingLink(workspace, path string) string {
+	address := url.URL{Path: "/postings" + path}
+	if workspace != "" {
+		address.RawQuery = url.Values{"workspace": {workspace}}.Encode()
+	}
+	return address.String()
 }
 
 type sample struct{ Label, Link string }
@@ -50,13 +97,19 @@ func (v *visit) showForm(status int, form postingForm) error {
 	if err != nil || !app.IsName(form.Workspace) {
 		return errBadLink
 	}
-	if form.Stored, err = v.Daemon.Postings(v.ctx, form.Workspace, cursor, postingsPerPage+1); err != nil {
-		return err
+	query := v.r.URL.Query()
+	form.Query = posting.Query{
+		Workspace: form.Workspace, Status: posting.Status(query.Get("status")), Search: query.Get("q"), Sort: posting.Sort(query.Get("sort")),
+		After: cursor, Limit: postingsPerPage,
 	}
-	var next int64
-	if len(form.Stored) > postingsPerPage {
-		form.Stored = form.Stored[:postingsPerPage]
-		next = *form.Stored[postingsPerPage-1].ID
+	if query.Has("soon") {
+		form.Query.ClosesWithin = new(soon)
+	}
+	next, err := v.app.EachPosting(v.ctx, form.Query, func(p *posting.Posting) { form.Stored = append(form.Stored, v.listed(p)) })
+	if _, wrong := errors.AsType[*posting.Error](err); wrong {
+		return errBadLink
+	} else if err != nil {
+		return err
 	}
 	form.Pager = v.pager(cursor, next)
 	for _, address := range v.Samples {
@@ -65,29 +118,51 @@ func (v *visit) showForm(status int, form postingForm) error {
 	return show(v, status, "postings", v.say("Job postings"), form)
 }
 
-func (v *visit) register() error {
-	if err := v.readForm(); err != nil {
-		return err
+// readPostingForm keeps what has arrived of a form that is too large, so that it can be shown again.
+func (v *visit) readPostingForm() (form postingForm, tooLarge bool, err error) {
+	raw, err := io.ReadAll(v.r.Body)
+	_, tooLarge = errors.AsType[*http.MaxBytesError](err)
+	sent := string(raw)
+	if tooLarge {
+		sent, err = sent[:max(strings.LastIndexAny(sent, "%+&"), len(sent)-2, 0)], nil // it may end inside an escape
+	}
+	values, syntax := url.ParseQuery(sent)
+	if err = errors.Join(err, syntax); err != nil {
+		return form, false, errors.Join(errBadLink, err)
 	}
 	// A browser sends every line break as CRLF.
-	lines := func(name string) string { return strings.ReplaceAll(v.r.FormValue(name), "\r\n", "\n") }
-	form := postingForm{Request: posting.Request{
-		URL: v.r.FormValue("url"), Text: lines("text"), Profile: lines("profile"), Workspace: v.r.FormValue("workspace"),
-	}}
+	lines := func(name string) string { return strings.ReplaceAll(values.Get(name), "\r\n", "\n") }
+	form.Request = posting.Request{URL: values.Get("url"), Text: lines("text"), Profile: lines("profile"), Workspace: cmp.Or(values.Get("workspace"), v.r.URL.Query().Get("workspace"))}
 	form.Paste = strings.TrimSpace(form.Text) != ""
+	return form, tooLarge, nil
+}
+
+func (v *visit) register() error {
+	form, tooLarge, err := v.readPostingForm()
+	if err != nil {
+		return err
+	}
+	if tooLarge {
+		form.Text, form.Profile = strings.ToValidUTF8(form.Text, ""), strings.ToValidUTF8(form.Profile, "")
+		form.Refusal = v.say("This is too much text, and only its first {0} MB arrived. Paste one posting, of at most {1} characters.",
+			strconv.Itoa(web.MaxBody>>20), number(posting.MaxText))
+		return v.showForm(http.StatusRequestEntityTooLarge, form)
+	}
 	result, err := v.Daemon.RegisterPosting(v.ctx, form.Request)
 	if err != nil {
 		return v.refuse(form, err)
 	}
 	if result.Posting != nil {
-		address := url.URL{Path: "/postings/" + strconv.FormatInt(*result.Posting.ID, 10)}
-		if form.Workspace != "" {
-			address.RawQuery = url.Values{"workspace": {form.Workspace}}.Encode()
-		}
-		return v.redirect(address.String())
+		return v.redirect(v.listed(result.Posting).Link)
 	}
-	for _, c := range result.Candidates {
-		form.Candidates = append(form.Candidates, candidate{c, clip(strings.TrimSpace(strings.TrimPrefix(c.Body, c.Title)), inTable)})
+	for i, c := range result.Candidates {
+		// What the notice says of every job does not help to choose one.
+		other := map[string]bool{}
+		for line := range strings.SplitSeq(result.Candidates[(i+1)%len(result.Candidates)].Body, "\n") {
+			other[line] = true
+		}
+		own := slices.DeleteFunc(strings.Split(c.Body, "\n")[1:], func(line string) bool { return other[line] })
+		form.Candidates = append(form.Candidates, candidate{c, clip(strings.Join(own, " "), inTable)})
 	}
 	form.Warnings = result.Warnings
 	return v.showForm(http.StatusOK, form)
@@ -117,39 +192,4 @@ func (v *visit) refuse(form postingForm, err error) error {
 	}
 	form.Paste = form.Paste || refusal.Status() == http.StatusUnprocessableEntity
 	return v.showForm(refusal.Status(), form)
-}
-
-type postingPage struct {
-	*model.Posting
-	Facts []fact
-	Parts []part
-}
-
-type fact struct {
-	Label string
-	Value *string
-}
-
-type part struct {
-	Heading string
-	Lines   []string
-}
-
-func (v *visit) posting() error {
-	id, err := v.id()
-	if err != nil || !app.IsName(v.r.FormValue("workspace")) {
-		return errNoPage
-	}
-	p, err := v.Daemon.Posting(v.ctx, v.r.FormValue("workspace"), id)
-	if err != nil {
-		return err
-	}
-	return show(v, http.StatusOK, "posting", p.Title, postingPage{
-		Posting: p,
-		Facts:   []fact{{"Company", p.Company}, {"Location", p.Location}, {"Employment", p.EmploymentType}, {"Salary", p.Salary}, {"Deadline", p.Deadline}},
-		Parts: []part{
-			{"Responsibilities", p.Responsibilities}, {"Requirements", p.Requirements}, {"Preferred", p.Preferred},
-			{"Hiring process", p.HiringProcess}, {"Benefits", p.Benefits},
-		},
-	})
 }

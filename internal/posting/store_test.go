@@ -11,21 +11,23 @@ import (
 	"sujip/internal/model"
 )
 
-func listed(t *testing.T, s *Service, workspace string, before int64, limit int) []int64 {
+func kept(s *Service) Store { return Store{s.options.DB} }
+
+func chosen(t *testing.T, s *Service, q Query) (ids []int64) {
 	t.Helper()
-	all, err := s.List(t.Context(), workspace, before, limit)
-	if err != nil || all == nil {
-		t.Fatalf("got %v, %v", all, err)
-	}
-	var ids []int64
-	for _, p := range all {
-		ids = append(ids, *p.ID)
+	if _, err := kept(s).List(t.Context(), q, func(p *Posting) { ids = append(ids, *p.ID) }); err != nil {
+		t.Fatal(err)
 	}
 	return ids
 }
 
+func listed(t *testing.T, s *Service, workspace string, after int64, limit int) []int64 {
+	t.Helper()
+	return chosen(t, s, Query{Workspace: workspace, After: after, Limit: limit})
+}
+
 func TestAPostingIsItsWorkspaceURLAndTitleOrItsBody(t *testing.T) {
-	s := newService(t, Options{Store: newStore(t)})
+	s := newService(t, Options{DB: newStore(t)})
 	edited := englishText + "- Linux\n"
 	for _, step := range []struct {
 		what    string
@@ -46,7 +48,7 @@ func TestAPostingIsItsWorkspaceURLAndTitleOrItsBody(t *testing.T) {
 			t.Errorf("%s: id %d, want %d", step.what, id, step.id)
 		}
 	}
-	first, err := s.Get(t.Context(), "", 1)
+	first, err := kept(s).Get(t.Context(), "", 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,20 +59,20 @@ func TestAPostingIsItsWorkspaceURLAndTitleOrItsBody(t *testing.T) {
 }
 
 func TestAPostingComesBackAsItWasStored(t *testing.T) {
-	s := newService(t, Options{Store: newStore(t)})
+	s := newService(t, Options{DB: newStore(t)})
 	for _, profile := range []string{"Python 개발 5년, R&D '); DROP TABLE job_postings; -- 😀", ""} {
 		p := register(t, s, Request{URL: jobURL, Saved: []byte(nextData(`{"initialData":` + koreanJob(koreanProse) + `}`)), Profile: profile})
-		if got, err := s.Get(t.Context(), "", *p.ID); err != nil || !reflect.DeepEqual(got, p) {
+		if got, err := kept(s).Get(t.Context(), "", *p.ID); err != nil || !reflect.DeepEqual(got, p) {
 			t.Errorf("got %+v, %v\nwant %+v", got, err, p)
 		}
 	}
 }
 
 func TestAWorkspaceSeesOnlyItsOwn(t *testing.T) {
-	s := newService(t, Options{Store: newStore(t)})
+	s := newService(t, Options{DB: newStore(t)})
 	missing := func(workspace string) {
 		t.Helper()
-		_, err := s.Get(t.Context(), workspace, 1)
+		_, err := kept(s).Get(t.Context(), workspace, 1)
 		if problem, ok := errors.AsType[*Error](err); !ok || problem.Code != NotFound || listed(t, s, workspace, 0, 0) != nil {
 			t.Errorf("workspace %q: %v", workspace, err)
 		}
@@ -87,7 +89,7 @@ func TestAWorkspaceSeesOnlyItsOwn(t *testing.T) {
 }
 
 func TestADryRunAndCandidatesStoreNothing(t *testing.T) {
-	s := newService(t, Options{Store: newStore(t)})
+	s := newService(t, Options{DB: newStore(t)})
 	if p := register(t, s, pasted(englishText)); p.ID != nil {
 		t.Errorf("a dry run has id %d", *p.ID)
 	}
@@ -98,7 +100,7 @@ func TestADryRunAndCandidatesStoreNothing(t *testing.T) {
 }
 
 func TestOnePostingRegisteredByManyAtOnce(t *testing.T) {
-	s := newService(t, Options{Store: newStore(t)})
+	s := newService(t, Options{DB: newStore(t)})
 	var group sync.WaitGroup
 	for range 8 {
 		group.Go(func() {
