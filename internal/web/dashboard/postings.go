@@ -124,7 +124,10 @@ func (v *visit) readPostingForm() (form postingForm, tooLarge bool, err error) {
 	_, tooLarge = errors.AsType[*http.MaxBytesError](err)
 	sent := string(raw)
 	if tooLarge {
-		sent, err = sent[:max(strings.LastIndexAny(sent, "%+&"), len(sent)-2, 0)], nil // it may end inside an escape
+		err = nil
+		if i := strings.LastIndexByte(sent, '%'); i >= 0 && i+3 > len(sent) {
+			sent = sent[:i] // it ends inside an escape
+		}
 	}
 	values, syntax := url.ParseQuery(sent)
 	if err = errors.Join(err, syntax); err != nil {
