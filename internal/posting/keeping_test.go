@@ -1,6 +1,7 @@
 package posting
 
 import (
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -91,11 +92,24 @@ func TestWhatAPersonAddsIsKeptOnEveryDatabase(t *testing.T) {
 	})
 }
 
+func connect(t *testing.T, database string) *sql.DB {
+	t.Helper()
+	if strings.Contains(database, "://") {
+		return testkit.Connect(t, database)
+	}
+	db, err := sql.Open("sqlite", database)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { db.Close() })
+	return db
+}
+
 func TestPostingsOfTheFirstFormatGainAStatus(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, fresh func(*testing.T) string) {
 		database := fresh(t)
 		first := register(t, openService(t, database), Request{Text: englishText})
-		sql := testkit.Connect(t, database)
+		user := connect(t, database)
 		// The second round is a migration that was killed after its first column.
 		for _, dropped := range []string{"status notes corrected", "notes corrected"} {
 			statements := []string{"UPDATE job_postings SET status = NULL", "DELETE FROM sujip_schema WHERE version > 2"}
@@ -103,13 +117,13 @@ func TestPostingsOfTheFirstFormatGainAStatus(t *testing.T) {
 				statements = append(statements, "ALTER TABLE job_postings DROP COLUMN "+name, "DELETE FROM sujip_columns WHERE column_name = '"+name+"'")
 			}
 			for _, statement := range statements {
-				if _, err := sql.ExecContext(t.Context(), statement); err != nil {
+				if _, err := user.ExecContext(t.Context(), statement); err != nil {
 					t.Fatal(err)
 				}
 			}
 			s := openService(t, database)
 			var count int
-			err := sql.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM job_postings WHERE status = 'in_progress' AND notes IS NULL AND corrected IS NULL").Scan(&count)
+			err := user.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM job_postings WHERE status = 'in_progress' AND notes IS NULL AND corrected IS NULL").Scan(&count)
 			if err != nil || count != 1 {
 				t.Fatalf("got %d rows, %v", count, err)
 			}

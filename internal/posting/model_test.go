@@ -284,7 +284,7 @@ func TestPromptsAreReplaceable(t *testing.T) {
 		t.Fatal(err)
 	}
 	register(t, m.service(t), Request{Text: unheaded, Profile: "Taught piano.", DryRun: true})
-	if seen := m.seen(); seen[0].Messages[0].Content != "줄 번호로 답하세요." || !strings.Contains(seen[1].Messages[0].Content, "applicant") {
+	if seen := m.seen(); !strings.HasPrefix(seen[0].Messages[0].Content, "줄 번호로 답하세요.\n\nThe JSON schema") || !strings.Contains(seen[1].Messages[0].Content, "applicant") {
 		t.Errorf("requests: %+v", seen)
 	}
 }

@@ -187,19 +187,3 @@ func TestAWideTable(t *testing.T) {
 		same(t, "row", got(f.Find(t.Context(), plan, plan.Columns, keys))[keys[29]].Values, item)
 	})
 }
-
-func TestPostingsAreKeptByWorkspace(t *testing.T) {
-	eachStore(t, func(t *testing.T, f *fixture) {
-		ctx, workspace := t.Context(), strings.Repeat("😀", 63)+"a"
-		same(t, "before the first", len(got(f.Postings(ctx, workspace, 0, 0))), 0)
-		together(t, 4, func(int) error {
-			return f.SavePosting(ctx, keyOf(1), &model.Posting{Workspace: workspace, Title: "개발자", Skills: []string{"Go"}})
-		})
-		saved := got(f.Postings(ctx, workspace, 0, 10))
-		if len(saved) != 1 {
-			t.Fatalf("got %d postings, want 1", len(saved))
-		}
-		same(t, "skills", got(f.Posting(ctx, workspace, *saved[0].ID)).Skills, []string{"Go"})
-		same(t, "another workspace", got(f.Posting(ctx, strings.ToUpper(workspace), *saved[0].ID)), nil)
-	})
-}

@@ -68,7 +68,7 @@ func (v *visit) listed(p *posting.Posting) listedPosting {
 	case *days == 0:
 		l.Due = &due{v.say("Closes today"), "bad"}
 	case *days == 1:
-		l.Due = &due{v.say("1 day left"), "warn"}
+		l.Due = &due{v.say("Closes tomorrow"), "warn"}
 	case *days <= soon:
 		l.Due = &due{v.say("{0} days left", strconv.Itoa(*days)), "warn"}
 	default:
