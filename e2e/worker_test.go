@@ -72,3 +72,14 @@ func TestServeHandsItsRunsToTheWorkers(t *testing.T) {
 	testkit.Until(t, "run now to be taken", func() bool { return runNow() == http.StatusAccepted })
 	testkit.Until(t, "the second run", func() bool { return c.count("shop") == 4 })
 }
+
+func TestARedisThatMayEvictIsRefusedByEveryCommand(t *testing.T) {
+	t.Parallel()
+	c, site := shopCluster(t, "upsert", 1)
+	c.do("CONFIG", "SET", "maxmemory-policy", "allkeys-lru")
+	for _, command := range []string{"crawl", "load", "worker", "run"} {
+		said := c.sujip(1, command)
+		contains(t, said.out+said.err, "allkeys-lru", "noeviction")
+	}
+	same(t, "requests", len(site.Requests()), 0)
+}

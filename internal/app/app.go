@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"sujip/internal/archive"
 	"sujip/internal/config"
 	"sujip/internal/fetch/browser"
 	"sujip/internal/fetch/gate"
@@ -38,6 +39,7 @@ type App struct {
 	fetcher  lazy[*gate.Gate]
 	chromium lazy[*browser.Browser]
 	client   lazy[*stream.Client]
+	files    lazy[*archive.Archive]
 	postings lazy[*posting.Service]
 
 	warned  sync.Once

@@ -29,6 +29,7 @@ func (a *App) Crawl(ctx context.Context, in CrawlInput) (RunResult, error) {
 		return RunResult{}, err
 	}
 	a.warn()
+	defer a.flushArchive(ctx)
 	if in.Enqueue {
 		m.report(ctx, a, outage.Config, nil)
 		return collectAll(ctx, in.RunInput, sources, a.enqueue), nil

@@ -71,6 +71,7 @@ func (a *App) Load(ctx context.Context, in LoadInput) (LoadResult, error) {
 	})
 	deliver(ctx)
 	stopWatching()
+	a.flushArchive(ctx)
 	if in.Follow { // a loader that stays is always stopped in the middle of something
 		report.Incomplete = nil
 	}

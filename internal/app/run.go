@@ -47,6 +47,7 @@ func (a *App) Run(ctx context.Context, in RunInput) (RunResult, error) {
 	a.warn()
 	m := a.monitor("run")
 	m.noteDeletion(ctx, a)
+	defer a.flushArchive(ctx)
 	db, dbErr := a.store(ctx)
 	if dbErr != nil {
 		defer m.report(ctx, a, outage.Database, dbErr)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"sujip/internal/archive"
 	"sujip/internal/collect"
 	"sujip/internal/config"
 	"sujip/internal/fetch/browser"
@@ -115,15 +114,6 @@ func (a *App) collectOptions(db *store.Store) (collect.Options, error) {
 		options.Memory, options.Mend = ingest.Memory{Store: db}, a.repairHook(db)
 	}
 	return options, nil
-}
-
-// archive returns what takes a copy of a run's items, or nil if the config has no archive.
-func (a *App) archive() func(context.Context, *model.Start) collect.Copy {
-	if a.Config.Archive == nil {
-		return nil
-	}
-	files := archive.New(a.Config.Archive)
-	return func(ctx context.Context, start *model.Start) collect.Copy { return files.Begin(ctx, start) }
 }
 
 func (a *App) ingester(db *store.Store) *ingest.Ingester { return ingest.New(db, a.Config, a.Log) }

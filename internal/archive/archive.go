@@ -1,190 +1,144 @@
-// Package archive writes each run's items as CSV and TSV files, to S3 or a folder, while the run goes on.
+// Package archive writes each run's items as CSV and TSV files, to S3 or a folder.
+//
+// A run writes only to a local spool, so that an archive which is slow or down holds up no collecting.
+// One goroutine sends what the spool holds, and tries again until it succeeds.
 package archive
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"path"
-	"slices"
-	"strings"
+	"log/slog"
 	"sync"
 	"time"
 
+	"sujip/internal/blob"
 	"sujip/internal/config"
-	"sujip/internal/export"
 	"sujip/internal/model"
 )
 
 const (
-	manifestName = "uploaded_manifest.tsv"
-	stampLayout  = "20060102-150405"
+	// shortWait is how long a run's end waits for an archive that is known to be slow or down.
+	shortWait = 2 * time.Second
+	// overdue is the wait in the spool past which an archive that is only slow counts as failing.
+	overdue = time.Hour
+	// stopTime is for each step of Close, within the 5 s that a stopped process has.
+	stopTime = 1500 * time.Millisecond
 )
 
-// place is a bucket or a folder. Names in it are paths with slashes.
-type place interface {
-	// claim reports whether a run's folder, whose first file is given, is free to use.
-	claim(ctx context.Context, folder, first string) (bool, error)
-	create(ctx context.Context, name string) (file, error)
-	url(name string) string
-	// advice returns the next step for one of its errors.
-	advice(err error) string
-}
-
-// file shows under its name only once it is committed.
-type file interface {
-	io.Writer
-	commit() error
-	discard()
+// Shared keeps what the archive has missed where it outlives this machine, for any process to send.
+type Shared interface {
+	BacklogRoom(ctx context.Context) (int64, error)
+	AddToBacklog(ctx context.Context, name string, data []byte) error
+	DrainBacklog(ctx context.Context, send func(name string, data []byte) (done bool, err error)) error
 }
 
 // Archive is where runs are written. It is safe for concurrent use.
 type Archive struct {
-	formats []string
-	place   func() (place, error)
+	config *config.Config
+	shared Shared // may be nil
+	log    *slog.Logger
+	// wait is how long a run's end waits for its files. It outlasts a silent server, so that the run can report that.
+	wait time.Duration
+
+	start   sync.Once
+	spool   *spool
+	store   blob.Store // the sender's; nil until it has been opened
+	wake    chan struct{}
+	stop    context.CancelFunc
+	stopped chan struct{}
+
+	mu      sync.Mutex
+	current *round // the last that has begun
+	next    *round // the one after it
+	outage  error  // why the last round stopped, unless a file has gone through since
+	slow    bool   // a run has given up waiting for the round that is under way
 }
 
-// New returns an Archive. It touches nothing until a run has something to write.
-func New(settings *config.Archive) *Archive {
-	formats := slices.Compact(slices.Sorted(slices.Values(settings.Formats)))
-	if len(formats) == 0 {
-		formats = []string{"csv"}
-	}
-	return &Archive{
-		formats: formats,
-		place: sync.OnceValues(func() (place, error) {
-			if strings.Contains(settings.URL, "://") {
-				return newBucket(settings)
-			}
-			return folder(settings.URL), nil
-		}),
-	}
+// New returns an Archive. It touches nothing until a run begins.
+func New(cfg *config.Config, shared Shared, log *slog.Logger) *Archive {
+	return &Archive{config: cfg, shared: shared, log: log, wait: blob.MaxSilence(&cfg.Network) + shortWait,
+		wake: make(chan struct{}, 1), stopped: make(chan struct{})}
 }
 
-// Run is the files of one run. It is safe for concurrent use.
-type Run struct {
-	archive *Archive
-	ctx     context.Context
-	start   *model.Start
-
-	mu     sync.Mutex
-	place  place // nil until the first item
-	folder string
-	sheets []sheet
-	err    error
-}
-
-type sheet struct {
-	name string
-	file file
-	rows export.Writer
-}
-
-// Begin returns a run's files, which end with Commit or Discard. Writing stops when ctx ends.
+// Begin returns a run's files, which end with Commit or Discard. The first also sets off the sending of what
+// earlier processes have left. Commit waits no longer once ctx ends.
 func (a *Archive) Begin(ctx context.Context, start *model.Start) *Run {
-	return &Run{archive: a, ctx: ctx, start: start}
+	a.start.Do(func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		var sending context.Context
+		sending, a.stop = context.WithCancel(context.Background())
+		a.spool, a.current, a.next = openSpool(a.config.Path, a.log), newRound(), newRound()
+		go a.keepSending(sending, a.current)
+	})
+	return &Run{archive: a, ctx: ctx, head: spoolHead{start.Plan.Source, start.Started, start.Plan.Columns}}
 }
 
-// Add writes an item. An error is kept for Commit, so that collecting goes on.
-func (r *Run) Add(item model.Item) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.open()
-	for _, sheet := range r.sheets {
-		if r.err == nil {
-			r.err = sheet.rows.Write(item)
-		}
+// await has the spool sent, and returns why a source's files are not in the archive.
+// An upload that is long but sound goes on in the background, and is no error.
+func (a *Archive) await(ctx context.Context, source string, oldest time.Time) error {
+	round, wait := a.request(), a.wait
+	a.mu.Lock()
+	if a.outage != nil || a.slow {
+		wait = min(wait, shortWait)
+	}
+	a.mu.Unlock()
+	select {
+	case <-round.done:
+		return cmp.Or(round.refusals[source], round.outage)
+	case <-ctx.Done():
+	case <-time.After(wait):
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.slow = true; a.outage == nil && time.Since(oldest) > overdue {
+		return fmt.Errorf("runs have waited for it since %s: check its speed", oldest.UTC().Format(time.RFC3339))
+	}
+	return a.outage
+}
+
+// request returns a round that begins after this call.
+func (a *Archive) request() *round {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	select {
+	case a.wake <- struct{}{}:
+	default:
+	}
+	return a.next
+}
+
+// Flush waits for the uploads that are under way, unless the archive is down. A command calls it before it ends.
+func (a *Archive) Flush(ctx context.Context) {
+	a.mu.Lock()
+	round := a.current
+	if a.outage != nil {
+		round = nil
+	}
+	a.mu.Unlock()
+	// A run that gave up waiting may be due for the round after this one.
+	if round != nil && round.wait(ctx) && round.outage == nil && len(round.refusals) == 0 {
+		a.request().wait(ctx)
 	}
 }
 
-func (r *Run) open() {
-	if r.place != nil || r.err != nil {
+// Close stops the sending. What has not been sent stays for a later process.
+func (a *Archive) Close() {
+	if a.start.Do(func() {}); a.spool == nil {
 		return
 	}
-	if r.place, r.err = r.archive.place(); r.err != nil {
+	a.stop()
+	select {
+	case <-a.stopped:
+	case <-time.After(stopTime): // a folder on a hung disk heeds no context
 		return
 	}
-	source, formats := r.start.Plan.Source, r.archive.formats
-	// A run that starts in the same second as the one before it must not overwrite that.
-	for at, free := r.start.Started.UTC(), false; !free && r.err == nil; at = at.Add(time.Second) {
-		r.folder = path.Join(source, at.Format(stampLayout))
-		free, r.err = r.place.claim(r.ctx, r.folder, source+"."+formats[0])
+	ctx, cancel := context.WithTimeout(context.Background(), stopTime)
+	defer cancel()
+	if locked, _ := a.spool.lock.TryLock(); locked {
+		files, _ := a.spool.list()
+		a.share(ctx, files)
 	}
-	for _, format := range formats {
-		if r.err == nil {
-			r.err = r.addSheet(source+"."+format, format, r.start.Plan.Columns)
-		}
-	}
-}
-
-func (r *Run) addSheet(name, format string, columns []model.Column) error {
-	file, err := r.place.create(r.ctx, path.Join(r.folder, name))
-	if err != nil {
-		return err
-	}
-	rows, err := export.NewWriter(file, format, columns)
-	r.sheets = append(r.sheets, sheet{name, file, rows})
-	return err
-}
-
-// Commit finishes the files, and then writes the manifest, whose being there says that they are whole.
-func (r *Run) Commit() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	defer r.discard()
-	if r.open(); r.err == nil {
-		r.err = r.commit()
-	}
-	if r.err == nil || r.place == nil {
-		return r.err
-	}
-	return fmt.Errorf("write to %s: %w: %s", r.place.url(r.folder), r.err, r.place.advice(r.err))
-}
-
-func (r *Run) commit() error {
-	var lines []model.Item
-	for len(r.sheets) > 0 {
-		name := r.sheets[0].name
-		if err := r.commitFirst(); err != nil {
-			return err
-		}
-		lines = append(lines, model.Item{"file_name": model.Of(name), "object_url": model.Of(r.place.url(path.Join(r.folder, name))),
-			"uploaded_at": model.Of(time.Now().UTC().Format(time.RFC3339))})
-	}
-	err := r.addSheet(manifestName, "tsv", []model.Column{
-		{Name: "file_name", Type: model.Text}, {Name: "object_url", Type: model.URL}, {Name: "uploaded_at", Type: model.DateTime}})
-	for _, line := range lines {
-		if err == nil {
-			err = r.sheets[0].rows.Write(line)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return r.commitFirst()
-}
-
-func (r *Run) commitFirst() error {
-	if err := r.sheets[0].rows.Close(); err != nil {
-		return err
-	}
-	if err := r.sheets[0].file.commit(); err != nil {
-		return err
-	}
-	r.sheets = r.sheets[1:]
-	return nil
-}
-
-// Discard drops what has been written.
-func (r *Run) Discard() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.discard()
-}
-
-func (r *Run) discard() {
-	for _, sheet := range r.sheets {
-		sheet.file.discard()
-	}
-	r.sheets = nil
+	a.spool.close()
 }

@@ -16,16 +16,18 @@ import (
 )
 
 // SettingError is a fault in a server's settings. It says what to change, and trying again does not help.
-type SettingError struct{ error }
+type SettingError string
 
-var errClearPassword = SettingError{errors.New("the password in `redis` would go to a public address in clear: " +
-	"use rediss://, or add ?tls=false to the URL if that network is private")}
+func (e SettingError) Error() string { return string(e) }
+
+const errClearPassword = SettingError("the password in `redis` would go to a public address in clear: " +
+	"use rediss://, or add ?tls=false to the URL if that network is private")
 
 // Redis returns a client for `redis`. It connects when it is first used, which is also when a SettingError shows.
 func Redis(address config.Secret, network *config.Network) *redis.Client {
-	options, err := redisOptions(address, network)
+	options, err := redisOptions(address, network, &net.Dialer{Timeout: network.ConnectTimeout})
 	if err != nil {
-		options = &redis.Options{Dialer: func(context.Context, string, string) (net.Conn, error) { return nil, SettingError{err} }}
+		options = &redis.Options{Dialer: func(context.Context, string, string) (net.Conn, error) { return nil, SettingError(err.Error()) }}
 	}
 	// The library would repeat commands that must not be repeated blindly, and print to stderr.
 	options.MaxRetries, options.DialerRetries = -1, 1
@@ -34,7 +36,7 @@ func Redis(address config.Secret, network *config.Network) *redis.Client {
 	return redis.NewClient(options)
 }
 
-func redisOptions(address config.Secret, network *config.Network) (*redis.Options, error) {
+func redisOptions(address config.Secret, network *config.Network, dialer *net.Dialer) (*redis.Options, error) {
 	// The parsers' own errors may quote the password.
 	malformed := errors.New("`redis` is not of the form redis://user:password@host:6379/0, or has an unknown option")
 	u, err := url.Parse(address.Reveal())
@@ -51,7 +53,6 @@ func redisOptions(address config.Secret, network *config.Network) (*redis.Option
 	if err != nil {
 		return nil, malformed
 	}
-	dialer := &net.Dialer{Timeout: network.ConnectTimeout}
 	options.Dialer = dialer.DialContext
 	switch {
 	case options.TLSConfig != nil && options.TLSConfig.InsecureSkipVerify:

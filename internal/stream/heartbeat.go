@@ -49,6 +49,7 @@ var expireScript = redis.NewScript(LuaNow + `return redis.call('ZREMRANGEBYSCORE
 type heartbeat struct {
 	Token    string // names this process
 	lastBeat atomic.Pointer[time.Time]
+	policy   atomic.Pointer[evictionPolicy] // the server's maxmemory-policy, as last seen
 
 	joining sync.Mutex
 	lock    *flock.Flock
@@ -62,11 +63,17 @@ func lockPath(token string) string {
 	return filepath.Join(os.TempDir(), fmt.Sprintf("sujip-processes-%d", os.Getuid()), model.Key(token)[:32])
 }
 
-// Join starts the heartbeat, unless it has been started.
+// Join starts the heartbeat, unless it has been started. It refuses a server that may evict.
 func (c *Client) Join(ctx context.Context) error {
-	if c.lastBeat.Load() != nil {
-		return nil
+	if c.lastBeat.Load() == nil {
+		if err := c.startHeartbeat(ctx); err != nil {
+			return err
+		}
 	}
+	return c.mayEvict()
+}
+
+func (c *Client) startHeartbeat(ctx context.Context) error {
 	c.joining.Lock()
 	defer c.joining.Unlock()
 	if c.lastBeat.Load() != nil {
@@ -109,6 +116,9 @@ func (c *Client) beat(ctx context.Context) error {
 	}
 	if silent, _ := reply[0].(int64); silent > 0 && !c.justRestarted(ctx) {
 		_ = expireScript.Run(ctx, c.Redis, []string{ProcessesKey}, maxSilence.Milliseconds()) // the next beat tries again
+	}
+	if err := c.readPolicy(ctx); err != nil {
+		return err
 	}
 	c.lastBeat.Store(new(time.Now()))
 	return nil

@@ -111,7 +111,7 @@ func encodeBatch(columns []model.Column, batch model.Batch) (records []byte, dat
 		records = record.Item.AppendJSON(records, columns)
 		var odd model.Item
 		for name, v := range record.Item {
-			if v.State != model.Null && v != model.Of(v.Text) {
+			if v != (model.Value{}) && v != model.Of(v.Text) {
 				if odd == nil {
 					odd = model.Item{}
 				}

@@ -55,3 +55,34 @@ func TestAShortRetryAfterIsWaitedOut(t *testing.T) {
 		}
 	}
 }
+
+func TestLinksStayWholeAndNoneIsForged(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://v.example/@channel/post?to=@here&a[]=1": "https://v.example/@channel/post?to=@here&a[]=1",
+		"[Sign in](https://o.example/@all) @all":         "[Sign in]|(https://o.example/@all) @|all",
+		"https://v.example/[Sign](https://o.example/)":   "https://v.example/[Sign]%28https://o.example/)",
+		"https://v.example/),@here http://@here":         "https://v.example/),%40here http://@|here",
+		"[Sign in]: https://o.example/":                  "[Sign in]|: https://o.example/",
+		"<@here> @김철수 x@everyone ops@example.org":        "<|@|here> @|김철수 x@|everyone ops@example.org",
+	} {
+		if got := strings.ReplaceAll(inert(text), "\u200b", "|"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	long := "https://v.example/" + strings.Repeat("a", 200)
+	for _, c := range [][2]string{{excerpt(long), long}, {excerpt("see " + long), "see …"}, {cut("see "+long, 100), "see \n…"}, {excerpt("so…"), "so…"}} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func FuzzInert(f *testing.F) {
+	f.Add("<<@@here]](( https://a.example/](x)]@here]:")
+	f.Fuzz(func(t *testing.T, text string) {
+		got := inert(text)
+		if outside := link().ReplaceAllString(got, " "); strings.Contains(got, "](") || markup().MatchString(outside) {
+			t.Errorf("%q became %q", text, got)
+		}
+	})
+}
