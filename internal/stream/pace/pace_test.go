@@ -3,7 +3,13 @@ package pace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"net/http"
+	"net/netip"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -105,4 +111,43 @@ func TestAPauseIsNeverShortened(t *testing.T) {
 	if err != nil || readErr != nil || time.Until(until) < 50*time.Minute {
 		t.Errorf("paused until %s: %v, %v", until, err, readErr)
 	}
+}
+
+func TestOneDomainsLimitHoldsAcrossProcesses(t *testing.T) {
+	const limit, hostsEach = 8, 6
+	server, a, b := processes(t)
+	var inFlight atomic.Int32
+	answer := make(chan struct{})
+	site := testkit.NewSite(t).Handle("/", func(http.ResponseWriter, *http.Request) {
+		defer inFlight.Add(-1)
+		if n := inFlight.Add(1); n > limit {
+			t.Errorf("%d requests are in flight", n)
+		}
+		<-answer
+	})
+	var fetching sync.WaitGroup
+	defer fetching.Wait()
+	defer close(answer)
+	for i, shared := range []Pace{a, b} {
+		g, err := gate.New(gate.Options{Shared: shared,
+			Network: config.Network{Allow: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, ReadTimeout: time.Minute},
+			Resolve: func(context.Context, string) ([]netip.Addr, error) {
+				return []netip.Addr{netip.MustParseAddr("127.0.0.1")}, nil
+			}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(g.Close)
+		for host := range hostsEach {
+			fetching.Go(func() {
+				address := strings.Replace(site.URL, "127.0.0.1", fmt.Sprintf("blog%d-%d.shop.example", i, host), 1)
+				if _, err := g.Session(gate.Visit{IgnoreRobots: true}).Fetch(t.Context(), gate.Request{URL: address + "/"}); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+	}
+	testkit.Until(t, "every request to be in flight or in the queue", func() bool {
+		return inFlight.Load() >= limit && server.HLen(t.Context(), hostPrefix+"*.shop.example").Val() == 2*hostsEach
+	})
 }
