@@ -90,6 +90,9 @@ func fieldsOf(listItems []listItem) []Field {
 		_, attr := titleOf(e.title)
 		return location{e.title, attr}
 	})
+	if len(fields) > 0 {
+		fields[0].Regex = badgePattern(listItems)
+	}
 	if !openedByScript(listItems) {
 		add("url", model.URL, func(e listItem) location { return location{e.link, "href"} })
 	}

@@ -111,7 +111,7 @@ func withUsualPrice(selectors []string, items []*node, locations []location) []s
 		around := s.wrappers(items[i])
 		outer := around[len(around)-1]
 		if outer == items[i] || outer.up == items[i] || outer.up.width > shortText || s.region&struck != 0 ||
-			!slices.ContainsFunc(outer.up.children, func(n *node) bool { return n.innermost().region&struck != 0 }) {
+			!slices.ContainsFunc(outer.up.children, func(n *node) bool { return n != outer && n.innermost().region&struck != 0 }) {
 			return selectors
 		}
 		holders[i] = location{node: outer.up}

@@ -47,6 +47,20 @@ func TestLists(t *testing.T) {
 			page:  repeat(1, 2, `<section><h2>2025-09-§</h2><ul>`+strings.ReplaceAll(repeat(1, 4, `<li><a href="/n/¤-#">`+headline+`</a></li>`), "¤", "#")+`</ul></section>`),
 			count: 8, fields: []string{"url"}, last: "/n/2-4",
 		},
+		"badges in the titles": {
+			page: `<ul class="news">` + repeat(1, 3, `<li><a href="/n/#">`+headline+`</a> <time>2025-09-§</time>`) +
+				repeat(4, 5, `<li><a href="/n/#"><i>New Listing</i>`+headline+` <b>[#]</b></a> <time>2025-09-§</time>`) + `</ul>`,
+			count: 5, fields: []string{"title"}, last: "Council approves the harbour plan, part 5",
+		},
+		"a promotion among the goods": {
+			page: `<ul class="goods">` + repeat(1, 6, `<li><a href="/products/#"><h3>Walnut stool number #</h3></a> <b>$1#</b>`) +
+				`<li><a href="/pages/club"><h3>Join the club for free shipping</h3></a></ul>`,
+			count: 6, fields: []string{"url"}, last: "/products/6",
+		},
+		"item numbers in the headings": {
+			page:  `<div id="filter-results">` + repeat(1, 4, `<div class="tile"><a href="/g/#"><div class="name">Walnut stool number #</div><h3>Item Number: WALNUT-STOOL-#</h3></a> <b>$1#</b></div>`) + `</div>`,
+			count: 4, fields: []string{"title"}, last: "Walnut stool number 4",
+		},
 		"without links": {
 			page:  `<table id="rates"><tr><th>Server<th>Price` + repeat(1, 5, `<tr><td>Server number #<td>1,#00원`) + `</table>`,
 			count: 5, fields: []string{"title", "price"}, last: "Server number 5|1500", says: []string{"key: [title]"},

@@ -132,7 +132,9 @@ func (r reader) try(selectors []css, items []*node) []reading {
 			got.values[i] = strings.Join(values, listSeparator)
 			// Landing on text of another type shows that a position shifts from item to item.
 			if s := got.locations[i]; s.node != nil && (got.values[i] == "" || r.as == model.Price && s.attribute == "" && !looksLikePrice(s.node)) {
-				got.risk = c.risk + riskTag
+				got.risk = max(got.risk, c.risk+riskTag)
+			} else if s.node != nil && r.as == model.Price && s.region&^item.region&struck != 0 {
+				got.risk = c.risk + riskLooks // today's "regular price" is the former one in the next sale
 			}
 		}
 		readings = append(readings, got)

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -96,6 +97,43 @@ func titleScore(at cell) (string, float64) {
 		}
 	}
 	return text, score
+}
+
+// badgePattern returns a regex that takes off the titles what comes and goes, such as "New" or a count of comments, or "".
+// Only an element of its own shows that such a text is no part of the title.
+func badgePattern(items []listItem) string {
+	const count = `\[\d+\]`
+	badge, counted := regexp.MustCompile(`(?i)^(new|new listing|hot|sale|sold out|새 ?글|품절)$`), regexp.MustCompile("^"+count+"$")
+	var before, after []string
+	for _, e := range items {
+		for _, child := range e.title.children {
+			text := child.text()
+			pattern := regexp.QuoteMeta(text)
+			if counted.MatchString(text) {
+				pattern = count
+			} else if !badge.MatchString(text) {
+				continue
+			}
+			// A word as short as "New" may start a title in its own right.
+			switch {
+			case child.leftOut || e.title.ownWidth == 0:
+			case strings.HasPrefix(e.title.text(), text) && len(text) > len("Sale"):
+				before = append(before, pattern)
+			case strings.HasSuffix(e.title.text(), text):
+				after = append(after, pattern)
+			}
+		}
+	}
+	if before == nil && after == nil {
+		return ""
+	}
+	anyOf := func(patterns []string) string {
+		if slices.Sort(patterns); len(patterns) == 0 {
+			return ""
+		}
+		return `(?:\s*(?:` + strings.Join(slices.Compact(patterns), "|") + `))*`
+	}
+	return "^" + anyOf(before) + "(.+?)" + anyOf(after) + "$"
 }
 
 // captionsInside returns the first texts that stand for an item's pictures. They often repeat its title.
