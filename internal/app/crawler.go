@@ -71,7 +71,7 @@ func (m *crawlerDatabase) close() {
 
 // Before a loader has made the database or the table, nothing is known, and nothing is wrong.
 
-func (m *crawlerDatabase) Histories(ctx context.Context, source string) (map[string]model.History, error) {
+func (m *crawlerDatabase) Histories(ctx context.Context, plan *model.Plan) (model.Histories, error) {
 	db, err := m.open(ctx)
 	if errors.Is(err, store.ErrNoDatabase) {
 		return nil, nil
@@ -80,7 +80,7 @@ func (m *crawlerDatabase) Histories(ctx context.Context, source string) (map[str
 	}
 	ctx, cancel := context.WithTimeout(ctx, askLimit)
 	defer cancel()
-	return db.Histories(ctx, source)
+	return ingest.Memory{Store: db}.Histories(ctx, plan)
 }
 
 func (m *crawlerDatabase) Known(ctx context.Context, plan *model.Plan, records []model.Record) (known []model.Known, err error) {

@@ -109,7 +109,7 @@ func (a *App) collectOptions(db *store.Store) (collect.Options, error) {
 	if err != nil {
 		return collect.Options{}, err
 	}
-	options := collect.Options{Config: a.Config, Gate: g, Browser: a.browser(g), Archive: a.archive(), Log: a.Log}
+	options := collect.Options{Config: a.Config, Gate: g, Browser: a.browser(g), Archive: a.archive(), DetailReader: a.postingFields, Log: a.Log}
 	if db != nil {
 		options.Memory, options.Mend = ingest.Memory{Store: db}, a.repairHook(db)
 	}
@@ -152,7 +152,7 @@ func (a *App) notifier(db *store.Store) *alert.Notifier {
 // noDatabase stands for a database that cannot be opened.
 type noDatabase struct{ why error }
 
-func (n noDatabase) Histories(context.Context, string) (map[string]model.History, error) {
+func (n noDatabase) Histories(context.Context, *model.Plan) (model.Histories, error) {
 	return nil, n.why
 }
 

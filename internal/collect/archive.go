@@ -2,6 +2,7 @@ package collect
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"sujip/internal/model"
@@ -18,7 +19,7 @@ type Copy interface {
 // copyItem archives an item that has all the values it will get, unless `keep` leaves it out.
 func (j *job) copyItem(item model.Item, at stage) {
 	if j.copy != nil && !j.rules.unwanted(item, at) {
-		j.copy.Add(item)
+		j.copy.Add(j.masked(maps.Clone(item)))
 	}
 }
 

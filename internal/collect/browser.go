@@ -13,23 +13,34 @@ import (
 	"sujip/internal/model"
 )
 
-func (w *walk) renderRequest(request gate.Request, recipe config.Browser) browser.Request {
+func (s *startURL) renderRequest(request gate.Request, recipe config.Browser) browser.Request {
 	return browser.Request{
 		URL: request.URL, Origin: request.Origin, Header: request.Header,
-		Recipe: recipe, Encoding: w.source.Encoding, Zone: w.source.Timezone,
+		Recipe: recipe, Encoding: s.source.Encoding, Zone: s.source.Timezone,
 	}
 }
 
 // renderDetail follows `detail.frame` inside the browser, where a page may well have no such frame.
-func (w *walk) renderDetail(ctx context.Context, address string) (*model.Page, error) {
-	request := w.renderRequest(w.follow(address), *w.source.Detail.Browser)
+func (s *startURL) renderDetail(ctx context.Context, address string) (*model.Page, error) {
+	request := s.renderRequest(s.follow(address), *s.source.Detail.Browser)
 	request.MayLackFrame = request.Recipe.Frame == ""
-	request.Recipe.Frame = cmp.Or(request.Recipe.Frame, w.source.Detail.Frame)
+	request.Recipe.Frame = cmp.Or(request.Recipe.Frame, s.source.Detail.Frame)
 	request.Lacking = func(page *model.Page) bool {
-		item, _, err := w.readFields(page, model.Item{})
-		return err != nil || lacksSelected(w.source.Detail.Fields, item)
+		detail, err := s.readFields(page, model.Item{})
+		return err != nil || lacksSelected(s.source.Detail.Fields, detail.Item)
 	}
-	return w.Browser.Render(ctx, w.session, request)
+	return s.render(ctx, request)
+}
+
+// render waits until `network.memory` has room for the page. It is released at once, since its slot may be held
+// by a page that waits for that memory.
+func (s *startURL) render(ctx context.Context, request browser.Request) (*model.Page, error) {
+	response, err := s.Browser.Load(ctx, s.session, request)
+	if err != nil {
+		return nil, err
+	}
+	response.Release()
+	return response.Page, nil
 }
 
 // lacksSelected reports whether a field that the page should fill is empty.
@@ -42,25 +53,31 @@ func lacksSelected(fields config.Fields, item model.Item) bool {
 	return false
 }
 
-func (w *walk) openTab(ctx context.Context, request gate.Request, paged bool) (*browser.Tab, error) {
-	r := w.renderRequest(request, *w.source.Browser)
-	r.Paged, r.Screenshot = paged, w.Screenshot
+func (s *startURL) openTab(ctx context.Context, request gate.Request, paged bool) (*browser.Tab, error) {
+	r := s.renderRequest(request, *s.source.Browser)
+	r.Paged, r.Screenshot = paged, s.Screenshot
 	r.Lacking = func(page *model.Page) bool {
-		seen, err := w.look(page)
-		return err != nil || len(seen.rows) == 0 || lacksSelected(w.source.Fields, seen.rows[0].item)
+		seen, err := s.view(page)
+		return err != nil || len(seen.rows) == 0 || lacksSelected(s.source.Fields, seen.rows[0].item)
 	}
-	if w.source.Format == config.HTML {
-		r.Items = w.source.Items
+	if s.source.Format == config.HTML {
+		r.Items = s.source.Items
 	}
-	return w.Browser.Open(ctx, w.session, r)
+	return s.Browser.Open(ctx, s.session, r)
+}
+
+// renderer reads a list's pages in the browser.
+type renderer struct {
+	*startURL
+	report *report
 }
 
 // readTab takes a tab's steps. If one fails or the run is stopped, the items gathered until then are
 // still a page, after which the list has no more.
-func (w *walk) readTab(ctx context.Context, tab *browser.Tab, address string, before int) (look, error) {
-	merged := &merger{walk: w}
+func (r renderer) readTab(ctx context.Context, tab *browser.Tab, before int, into *listPage) (view, error) {
+	merged := &merger{startURL: r.startURL}
 	var list browser.List = merged
-	if w.source.Items == "" {
+	if r.source.Items == "" {
 		list = nil // the page is the one item, in the state in which it ends
 	}
 	page, err := tab.Read(ctx, list)
@@ -68,121 +85,123 @@ func (w *walk) readTab(ctx context.Context, tab *browser.Tab, address string, be
 	case err == nil && list == nil:
 		_, err = merged.Add(page)
 	case err != nil && !merged.Empty():
-		if !w.cutShort(ctx) {
-			w.fail(address, err)
+		if !r.report.stopped(ctx) {
+			r.report.fail(into.address, err)
 		}
-		w.brokeOff, err = true, nil
+		into.brokeOff, err = true, nil
 	}
-	if err != nil {
-		return look{page: merged.last.page}, err
+	if into.page = merged.last.page; err != nil {
+		return view{}, err
 	}
-	w.stepsCapped = w.stepsCapped || tab.Capped()
-	merged.last.list.Items = w.items(merged.rows, before)
+	into.stepsCapped = tab.Capped()
+	merged.last.list.Items = r.rowItems(merged.rows, before)
 	return merged.last, nil
 }
 
-// renderList reads one page of a list in a tab of its own.
-func (w *walk) renderList(ctx context.Context, request gate.Request, before int) (*model.Page, *extract.List, error) {
-	tab, err := w.openTab(ctx, request, false)
+// readList is a pageReader that gives each page a tab of its own.
+func (r renderer) readList(ctx context.Context, request gate.Request, before int, into *listPage) (*extract.List, error) {
+	r.awaitSink(ctx)
+	tab, err := r.openTab(ctx, request, false)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer tab.Close()
-	seen, err := w.readTab(ctx, tab, request.URL, before)
-	return seen.page, seen.list, err
+	seen, err := r.readTab(ctx, tab, before, into)
+	return seen.list, err
 }
 
-// clickPager follows `pages.click`, in one tab.
-type clickPager struct {
-	*walk
+// clickFrontier follows `pages.click`, in one tab.
+type clickFrontier struct {
+	renderer
 	tab        *browser.Tab
 	count      int
-	shown, now look // before and after the click
+	shown, now view // before and after the click
 }
 
-func (p *clickPager) close() {
+func (p *clickFrontier) close() {
 	if p.tab != nil {
 		p.tab.Close()
 	}
 }
 
-func (p *clickPager) next(ctx context.Context, before int) (result *listPage, err error) {
+// again cannot take a click back.
+func (p *clickFrontier) again(bool) bool { return false }
+
+func (p *clickFrontier) next(ctx context.Context, before int) (page *listPage, err error) {
 	pages := p.source.Pages
+	p.awaitSink(ctx)
 	if p.count++; p.count == 1 {
-		result, err = p.open(ctx, before)
+		page, err = p.open(ctx, before)
 	} else {
-		result, err = p.click(ctx, before)
+		page, err = p.click(ctx, before)
 	}
-	if err != nil || result == nil || p.brokeOff {
-		return result, err
+	if err != nil || page.gone || page.brokeOff {
+		return page, err
 	}
-	if result.more = true; p.count >= pages.Max {
-		if result.more, err = p.tab.HasNext(ctx, pages.Click); err != nil && ctx.Err() == nil {
-			p.fail(result.address, err)
+	page.parsed, page.Total = p.now.list.Page, p.now.list.Total
+	if page.more = true; p.count >= pages.Max && pages.MaxGiven {
+		if page.more, err = p.tab.HasNext(ctx, pages.Click); err != nil && ctx.Err() == nil {
+			p.report.fail(page.address, err)
 			err = nil
 		}
-		result.capped = result.more
 	}
-	return result, err
+	page.limit(pages, p.count)
+	return page, err
 }
 
-func (p *clickPager) open(ctx context.Context, before int) (result *listPage, err error) {
-	result = &listPage{address: cmp.Or(p.source.Pages.First, p.from.URL)}
-	if p.tab, err = p.openTab(ctx, p.follow(result.address), true); err != nil {
-		return result, err
+func (p *clickFrontier) open(ctx context.Context, before int) (page *listPage, err error) {
+	page = &listPage{address: cmp.Or(p.source.Pages.First, p.from.URL)}
+	if p.tab, err = p.openTab(ctx, p.follow(page.address), true); err != nil {
+		return page, err
 	}
-	p.now, err = p.readTab(ctx, p.tab, result.address, before)
-	if result.page = p.now.page; err == nil {
-		result.items = p.now.list.Items
+	if p.now, err = p.readTab(ctx, p.tab, before, page); err == nil {
+		page.items = p.now.list.Items
 	}
-	return result, err
+	return page, err
 }
 
-func (p *clickPager) click(ctx context.Context, before int) (*listPage, error) {
+func (p *clickFrontier) click(ctx context.Context, before int) (*listPage, error) {
 	// The pages share a URL, which is the key where each is one item.
-	result := &listPage{address: p.from.URL + "#" + strconv.Itoa(p.count)}
+	page := &listPage{address: p.from.URL + "#" + strconv.Itoa(p.count), clicked: true}
 	p.shown = p.now
 	changed, err := p.tab.Next(ctx, p.source.Pages.Click, p)
-	if err != nil {
-		return result, err
-	}
-	if !changed && !p.Empty() {
-		return nil, nil
+	if page.gone = err == nil && !changed && (!p.Empty() || p.now.list == nil); err != nil || page.gone {
+		return page, err
 	}
 	// A page with no items goes on too: it may be a login page and not the end.
 	rows := p.now.rows
-	if kept := len(p.shown.rows); kept <= len(rows) && samePrints(p.shown.rows, rows[:kept]) {
+	if kept := len(p.shown.rows); kept <= len(rows) && sameItems(p.shown.rows, rows[:kept]) {
 		rows = rows[kept:] // the button adds to the page
 	}
-	result.page, result.items = p.now.page, p.items(rows, before)
-	return result, nil
+	page.page, page.items = p.now.page, p.rowItems(rows, before)
+	return page, nil
 }
 
-// Add, Reset and Empty make the pager the browser.List of its own clicks.
-func (p *clickPager) Add(page *model.Page) (browser.Change, error) {
-	now, err := p.look(page)
+// Add, Reset and Empty make the frontier the browser.List of its own clicks.
+func (p *clickFrontier) Add(page *model.Page) (browser.Change, error) {
+	now, err := p.view(page)
 	if err != nil {
 		return browser.Nothing, err
 	}
-	if p.now = now; p.Empty() || samePrints(p.shown.rows, now.rows) {
+	if p.now = now; p.Empty() || sameItems(p.shown.rows, now.rows) {
 		return browser.Nothing, nil
 	}
 	return browser.Replaced, nil
 }
 
-func (p *clickPager) Reset() { p.now = look{} }
+func (p *clickFrontier) Reset() { p.now = view{} }
 
-func (p *clickPager) Empty() bool { return !slices.ContainsFunc(p.now.rows, isSolid) }
+func (p *clickFrontier) Empty() bool { return !slices.ContainsFunc(p.now.rows, isItem) }
 
-// samePrints leaves out hollow rows, which come and go while a page loads.
-func samePrints(a, b []*row) bool {
-	prints := func(rows []*row) (prints []string) {
+// sameItems leaves out placeholder rows, which come and go while a page loads.
+func sameItems(a, b []*row) bool {
+	ids := func(rows []*row) (ids []string) {
 		for _, r := range rows {
-			if !r.hollow {
-				prints = append(prints, r.print)
+			if !r.placeholder {
+				ids = append(ids, r.id)
 			}
 		}
-		return prints
+		return ids
 	}
-	return slices.Equal(prints(a), prints(b))
+	return slices.Equal(ids(a), ids(b))
 }

@@ -29,7 +29,7 @@ type Sink interface {
 // Memory tells what earlier runs stored. Without histories and known items a run only costs more
 // requests, so it goes on when those two fail.
 type Memory interface {
-	Histories(ctx context.Context, source string) (map[string]model.History, error)
+	Histories(ctx context.Context, plan *model.Plan) (model.Histories, error)
 	Known(ctx context.Context, plan *model.Plan, records []model.Record) ([]model.Known, error)
 	// StartURLs runs `url_sql`, and also returns the names of its other columns.
 	StartURLs(ctx context.Context, query string) (urls []config.StartURL, others []string, err error)
@@ -45,6 +45,8 @@ type Options struct {
 	Log     *slog.Logger
 	// Archive, if set, returns what takes a copy of a run's items.
 	Archive func(ctx context.Context, start *model.Start) Copy
+	// DetailReader, if set, returns what reads further fields from a source's details, or nil.
+	DetailReader func(source *config.Source) DetailReader
 	// Screenshot, if set, gets a picture of each list page that is rendered.
 	Screenshot func(png []byte, err error)
 	// Mend, if set, returns a diff that would repair the source, or "". It is called at most once
@@ -55,16 +57,13 @@ type Options struct {
 // Collector runs sources. It is safe for concurrent use.
 type Collector struct {
 	Options
-	// parsers bounds the pages being parsed, whose trees are many times the size of their bytes.
-	parsers chan struct{}
-	lobby   *lobby
+	admission *admission
 }
 
 // New returns a Collector.
 func New(o Options) *Collector {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	cores := runtime.GOMAXPROCS(0)
-	return &Collector{Options: o, parsers: make(chan struct{}, cores), lobby: newLobby(cores)}
+	return &Collector{Options: o, admission: newAdmission(runtime.GOMAXPROCS(0))}
 }
 
 // Request is how one run differs from the usual.
@@ -81,13 +80,6 @@ type Progress struct {
 	Items atomic.Int64
 	// Done counts the list pages and details that were read, and Due those known of so far.
 	Done, Due atomic.Int64
-}
-
-// parsing runs fn when a parser is free.
-func parsing[T any](c *Collector, fn func() (T, error)) (T, error) {
-	c.parsers <- struct{}{}
-	defer func() { <-c.parsers }()
-	return fn()
 }
 
 // problem words an error for a run's record.

@@ -21,9 +21,9 @@ const (
 	stderrKept = 1000
 )
 
-// commandPager reads the JSON Lines that a source's program prints.
-type commandPager struct {
-	*walk
+// commandFrontier reads the JSON Lines that a source's program prints.
+type commandFrontier struct {
+	*startURL
 	lines  chan []byte
 	err    error // why lines was closed; to be read only after that
 	stop   context.CancelFunc
@@ -31,10 +31,11 @@ type commandPager struct {
 	bad    []byte // a line that was put off, so that the items before it are stored
 }
 
-func (p *commandPager) next(ctx context.Context, _ int) (*listPage, error) {
+func (p *commandFrontier) next(ctx context.Context, before int) (*listPage, error) {
 	if p.lines == nil {
 		p.begin(ctx, p.execute)
 	}
+	p.awaitSink(ctx)
 	page := &listPage{address: p.from.URL, part: true, more: true}
 	for len(page.items) < commandPage {
 		line, open := p.bad, true
@@ -55,7 +56,7 @@ func (p *commandPager) next(ctx context.Context, _ int) (*listPage, error) {
 		item, err := p.reader.Object(line, nil, time.Now())
 		switch {
 		case err == nil:
-			p.renumber(item, 1, p.read.Tally.Items+len(page.items)+1)
+			p.rules.renumber(item, 1, before+len(page.items)+1)
 			page.items = append(page.items, item)
 		case len(page.items) > 0:
 			p.bad = line
@@ -68,8 +69,10 @@ func (p *commandPager) next(ctx context.Context, _ int) (*listPage, error) {
 	return page, nil
 }
 
+func (p *commandFrontier) again(bool) bool { return false }
+
 // begin starts what produces the lines.
-func (p *commandPager) begin(ctx context.Context, produce func(context.Context) error) {
+func (p *commandFrontier) begin(ctx context.Context, produce func(context.Context) error) {
 	ctx, p.stop = context.WithCancel(ctx)
 	p.lines = make(chan []byte, commandPage)
 	go func() {
@@ -78,7 +81,7 @@ func (p *commandPager) begin(ctx context.Context, produce func(context.Context) 
 	}()
 }
 
-func (p *commandPager) close() {
+func (p *commandFrontier) close() {
 	if p.lines == nil {
 		return
 	}
@@ -87,7 +90,7 @@ func (p *commandPager) close() {
 	}
 }
 
-func (p *commandPager) execute(ctx context.Context) error {
+func (p *commandFrontier) execute(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	name := p.source.Command[0]
@@ -117,7 +120,7 @@ func (p *commandPager) execute(ctx context.Context) error {
 	return err
 }
 
-func (p *commandPager) scan(ctx context.Context, output io.Reader) error {
+func (p *commandFrontier) scan(ctx context.Context, output io.Reader) error {
 	limit := int(p.Config.Network.MaxBody)
 	scanner := bufio.NewScanner(output)
 	scanner.Buffer(nil, limit)

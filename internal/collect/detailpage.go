@@ -7,87 +7,101 @@ import (
 	"sujip/internal/config"
 	"sujip/internal/extract"
 	"sujip/internal/model"
-	"sujip/internal/posting"
 )
 
-// readDetail fetches and reads one item's own page. A wall comes with its fault.
-func (w *walk) readDetail(ctx context.Context, e *entry) (got fetched, wall model.Wall) {
-	// A seat is for a page that leads to no other request, which would keep it for as long as a site likes.
-	if d := w.source.Detail; d.Browser == nil && d.Frame == "" && !d.Posting {
-		request, seat := w.follow(e.detail), w.newSeat()
-		defer seat.Leave()
-		request.Seat = seat
-		got.page, got.err = w.session.Fetch(ctx, request)
+// DetailReader reads further fields from a detail, before the declared ones, which may be made from them.
+// It may fetch pages that the detail leads to.
+type DetailReader func(ctx context.Context, page *model.Page, fetch func(context.Context, string) (*model.Page, error)) (model.Item, model.Wall, error)
+
+// readDetail fetches and reads one item's own page. An interstitial comes with its fault. Siblings may be nil.
+func (s *startURL) readDetail(ctx context.Context, e *entry, alike *siblings) (got fetched, interstitial model.Wall) {
+	read := func() (*extract.Detail, error) {
+		detail, err := s.reader.Detail(got.page, e.Item)
+		if err == nil && detail.Wall == "" && alike != nil {
+			got.looks = alike.look(s, e, got.page, detail)
+		}
+		return detail, err
+	}
+	var detail *extract.Detail
+	// The gate takes the slot only for a page that leads to no other request, which would keep it for as long as a site likes.
+	if d := s.source.Detail; d.Browser == nil && d.Frame == "" && s.detailReader == nil {
+		request, slot := s.follow(e.detail), s.newSlot()
+		defer slot.Leave()
+		request.Seat = slot
+		response, err := s.session.Load(ctx, request)
+		if err != nil {
+			return fetched{err: err}, ""
+		}
+		defer response.Release()
+		got.page = response.Page
+		detail, got.err = read()
 	} else {
-		got.page, got.err = w.fetchDetail(ctx, e.detail)
+		s.awaitSink(ctx)
+		if got.page, got.err = s.fetchDetail(ctx, e.detail); got.err != nil {
+			return fetched{err: got.err}, ""
+		}
+		if s.detailReader != nil {
+			detail, got.err = s.readFurther(ctx, got.page, e.Item)
+		} else {
+			detail, got.err = parsing(s.Collector, read)
+		}
 	}
 	if got.err != nil {
-		return fetched{err: got.err}, ""
+		return got, ""
 	}
-	if w.source.Detail.Posting {
-		got.item, wall, got.err = w.readPosting(ctx, got.page, e.Item)
-	} else {
-		got.item, wall, got.err = w.readFields(got.page, e.Item)
+	if got.item = detail.Item; detail.Wall != "" {
+		got.err = interstitialFault(asRendered(detail.Wall, got.page))
 	}
-	if wall != "" {
-		got.err = wallFault(asRendered(wall, got.page))
-	}
-	return got, wall
+	return got, detail.Wall
 }
 
 // fetchDetail returns the page that holds the detail's fields: that of its frame, if it has one.
-func (w *walk) fetchDetail(ctx context.Context, address string) (*model.Page, error) {
-	if w.source.Detail.Browser != nil {
-		return w.renderDetail(ctx, address)
+func (s *startURL) fetchDetail(ctx context.Context, address string) (*model.Page, error) {
+	if s.source.Detail.Browser != nil {
+		return s.renderDetail(ctx, address)
 	}
-	page, err := w.loadDetail(ctx, address)
-	if err != nil || w.source.Detail.Frame == "" {
+	page, err := s.loadDetail(ctx, address)
+	if err != nil || s.source.Detail.Frame == "" {
 		return page, err
 	}
-	frame, err := parsing(w.Collector, func() (string, error) { return w.reader.Frame(page) })
+	frame, err := parsing(s.Collector, func() (string, error) { return s.reader.Frame(page) })
 	if err != nil || frame == "" {
 		return page, err
 	}
-	return w.loadDetail(ctx, frame)
+	return s.loadDetail(ctx, frame)
 }
 
-func (w *walk) loadDetail(ctx context.Context, address string) (*model.Page, error) {
-	if w.source.Detail.Browser != nil { // a posting's frame, for which the steps are not meant
-		return w.Browser.Render(ctx, w.session, w.renderRequest(w.follow(address), config.Browser{}))
+func (s *startURL) loadDetail(ctx context.Context, address string) (*model.Page, error) {
+	if s.source.Detail.Browser != nil { // a page that the detail led to, for which the steps are not meant
+		return s.render(ctx, s.renderRequest(s.follow(address), config.Browser{}))
 	}
-	return w.session.Fetch(ctx, w.follow(address))
+	return s.session.Fetch(ctx, s.follow(address))
 }
 
-func (w *walk) readFields(page *model.Page, item model.Item) (model.Item, model.Wall, error) {
-	detail, err := parsing(w.Collector, func() (*extract.Detail, error) { return w.reader.Detail(page, item) })
-	if err != nil {
-		return nil, "", err
-	}
-	return detail.Item, detail.Wall, nil
+func (s *startURL) readFields(page *model.Page, item model.Item) (*extract.Detail, error) {
+	return parsing(s.Collector, func() (*extract.Detail, error) { return s.reader.Detail(page, item) })
 }
 
-// readPosting adds a job posting's fields first, so that declared ones can be made from them.
-func (w *walk) readPosting(ctx context.Context, page *model.Page, item model.Item) (model.Item, model.Wall, error) {
-	reader := posting.Detail{MinChars: w.Config.Postings.MinChars, Encoding: w.source.Encoding, Zone: w.source.Timezone, Fetch: w.loadDetail}
-	job, wall, err := reader.Item(ctx, page)
-	if err != nil || wall != "" {
-		return nil, wall, err
+func (s *startURL) readFurther(ctx context.Context, page *model.Page, item model.Item) (*extract.Detail, error) {
+	further, interstitial, err := s.detailReader(ctx, page, s.loadDetail)
+	if err != nil || interstitial != "" {
+		return &extract.Detail{Wall: interstitial}, err
 	}
 	item = maps.Clone(item)
-	for _, column := range config.PostingColumns() {
-		if v := job[column.Name]; v.IsSet() || !item[column.Name].IsSet() {
-			item[column.Name] = v
+	for name, v := range further {
+		if v.IsSet() || !item[name].IsSet() {
+			item[name] = v
 		}
 	}
-	// A posting may come from the data of what looks like a shell, so a wall counts for nothing here.
-	merged, _, err := w.readFields(page, item)
+	detail, err := s.readFields(page, item)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	for name, v := range job {
-		if v.State == model.Unread && !merged[name].IsSet() {
-			merged[name] = v
+	for name, v := range further {
+		if v.State == model.Unread && !detail.Item[name].IsSet() {
+			detail.Item[name] = v
 		}
 	}
-	return merged, "", nil
+	// The further fields may have come from the data of what looks like a shell, so that counts for nothing here.
+	return &extract.Detail{Item: detail.Item}, nil
 }

@@ -3,7 +3,7 @@ package collect
 import (
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
 
 	"sujip/internal/config"
 	"sujip/internal/model"
@@ -14,14 +14,28 @@ import (
 // entry is an item on its way to becoming a record.
 type entry struct {
 	model.Record
-	// print is the same for an item that its start URL gives again.
-	print string
+	// id is the same for an item that its start URL gives again.
+	id string
 	// late says that the key needs the detail. Until then, Key stands for the detail's URL.
 	late     bool
 	rejected *model.Fault
-	known    model.Known
-	detail   string // the URL of its own page
+	// listed stands for a rejected item: it has the key that the item's row would have, if that can be told.
+	listed model.Record
+	known  model.Known
+	detail string // the URL of its own page
+	// page is the number of its list page, and place its index among the items whose details are read together.
+	page, place int
 }
+
+// asListed is listed for an item that its detail has rejected.
+func (e *entry) asListed() model.Record {
+	if e.late {
+		return model.Record{Item: e.Item}
+	}
+	return e.Record
+}
+
+func detailKey(link model.Value) string { return model.Key("detail", link.Text) }
 
 // keyedByLink reports whether a source has a feed's own key: the link, and the guid where that is not enough.
 func keyedByLink(source *config.Source) bool {
@@ -29,18 +43,28 @@ func keyedByLink(source *config.Source) bool {
 }
 
 // identify gives each of a page's items its key. The page's address stands for a missing url field.
-func (r *rules) identify(items []model.Item, address string) []entry {
+func (r *rules) identify(items []model.Item, identity startIdentity, address string) []entry {
+	current, former := identity.of(address), identity.former(address)
 	entries := make([]entry, len(items))
 	for i, item := range items {
 		e := &entries[i]
 		e.Item, e.rejected = item, r.lacks(item, listed)
 		switch {
-		case e.rejected != nil || len(r.source.Key) == 0:
+		case e.rejected != nil:
+			e.Key, e.listed = r.contentKey(item), model.Record{Item: item}
+			if len(r.source.Key) > 0 && !slices.ContainsFunc(r.source.Key, func(name string) bool { _, declared := r.inDetail[name]; return declared && !item[name].IsSet() }) {
+				e.listed.Key = r.fieldKey(item, current)
+			}
+		case len(r.source.Key) == 0:
 			e.Key = r.contentKey(item)
 		case keyedByLink(r.source):
 		default:
-			if e.Key = r.fieldKey(item, address); e.Key == "" {
-				e.Key, e.late = model.Key("detail", item[r.source.Detail.From].Text), true
+			if e.Key = r.fieldKey(item, current); e.Key == "" {
+				e.Key, e.late = detailKey(item[r.source.Detail.From]), true
+			} else if former != "" {
+				if key := r.fieldKey(item, former); key != e.Key {
+					e.Former = key
+				}
 			}
 		}
 	}
@@ -48,7 +72,7 @@ func (r *rules) identify(items []model.Item, address string) []entry {
 		keyByLink(entries)
 	}
 	for i := range entries {
-		entries[i].print = entries[i].ID()
+		entries[i].id = entries[i].ID()
 	}
 	return entries
 }
@@ -117,21 +141,64 @@ func keyByLink(entries []entry) {
 	}
 }
 
-// keepsTwins reports whether identical items are each a row.
-func (r *rules) keepsTwins() bool {
-	return r.source.Mode == model.Append || r.source.Mode == model.Snapshot && len(r.source.Key) == 0
+// startIdentity makes the stored forms of one start URL, and of the addresses of its pages.
+type startIdentity struct {
+	config.Identity
+	// apart tells it from other start URLs that are the same without their secrets.
+	apart string
+	// heir says that it is the first of those that format 1 took for one, and so inherits their rows.
+	heir bool
 }
 
-// twinKey returns a key of its own for an item that may have identical ones.
-func (w *walk) twinKey(e *entry) string {
-	target := w.start.Targets[w.index].ID
-	if w.source.Mode == model.Append {
-		return model.Key(w.start.UID, target, strconv.Itoa(w.read.Tally.Items))
+func (i startIdentity) of(address string) string { return i.Of(address) + i.apart }
+
+// former returns "" where the identity is what it was.
+func (i startIdentity) former(address string) string {
+	if former := i.Former(address); i.heir && former != i.of(address) {
+		return former
 	}
-	// The nth of its kind keeps its row from run to run.
-	if w.twins == nil {
-		w.twins = map[string]int{}
+	return ""
+}
+
+// identifyStarts names start URLs without their secrets, so that a new token keeps a history. Those that only
+// differ in what looks like a secret are told apart by that part, which goes into hashes and is never shown.
+func (c *Collector) identifyStarts(source *config.Source, starts []config.StartURL) ([]startIdentity, []model.Target) {
+	id := func(address string, start config.StartURL) string {
+		parts := []string{address}
+		for _, name := range slices.Sorted(maps.Keys(start.Set)) {
+			parts = append(parts, name, start.Set[name])
+		}
+		return model.Key(parts...)
 	}
-	w.twins[e.print]++
-	return model.Key(e.print, target, strconv.Itoa(w.twins[e.print]))
+	alike := map[string][]string{}
+	for _, start := range starts {
+		masked := source.Identity.Of(start.URL)
+		if masked != start.URL && !slices.Contains(alike[masked], start.URL) {
+			alike[masked] = append(alike[masked], start.URL)
+		}
+	}
+	identities, targets := make([]startIdentity, len(starts)), make([]model.Target, len(starts))
+	heirs := model.KeySet{}
+	for i, start := range starts {
+		identity := startIdentity{Identity: source.Identity, apart: difference(start.URL, alike[source.Identity.Of(start.URL)]),
+			heir: heirs.Add(id(source.Identity.Former(start.URL), start))}
+		identities[i], targets[i] = identity, model.Target{ID: id(identity.of(start.URL), start), URL: c.Config.Hide(start.URL)}
+		if former := identity.former(start.URL); former != "" {
+			targets[i].Former = id(former, start)
+		}
+	}
+	return identities, targets
+}
+
+// difference returns the parts of a URL that not all of its group have.
+func difference(address string, group []string) (parts string) {
+	split := func(address string) []string {
+		return strings.FieldsFunc(address, func(r rune) bool { return strings.ContainsRune("/?&@", r) })
+	}
+	for _, part := range split(address) {
+		if slices.ContainsFunc(group, func(other string) bool { return !slices.Contains(split(other), part) }) {
+			parts += " " + part
+		}
+	}
+	return parts
 }

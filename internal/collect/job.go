@@ -2,7 +2,6 @@ package collect
 
 import (
 	"context"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -25,27 +24,35 @@ const startsPerHost = 8
 type job struct {
 	*Collector
 	Request
-	source *config.Source
-	start  *model.Start
-	starts []config.StartURL // one for each of start.Targets
-	reader *extract.Reader
-	rules  *rules
-	copy   Copy // nil without an archive
+	source       *config.Source
+	start        *model.Start
+	starts       []config.StartURL // one for each of start.Targets
+	identities   []startIdentity
+	reader       *extract.Reader
+	detailReader DetailReader // may be nil
+	rules        *rules
+	copy         Copy // nil without an archive
 
-	session   *gate.Session // a new one for each attempt
-	histories map[string]model.History
-	forgetful atomic.Bool  // Memory has failed, and is not asked again
-	evidence  atomic.Int32 // pages kept so far
-	mended    atomic.Bool
+	// These are new for each attempt.
+	session    *gate.Session
+	collisions *collisions
+
+	histories    model.Histories
+	lookupFailed atomic.Bool // the database is not asked again
+	// These count the sample pages so far.
+	troubledSamples, otherSamples atomic.Int32
+	repairSought                  atomic.Bool
 }
 
 // PlanOf returns how a source's items become rows.
 func PlanOf(source *config.Source) model.Plan {
 	plan := model.Plan{Source: source.Name, Table: source.Table, Definition: source.Definition,
-		Mode: source.Mode, Key: source.Key, MinItems: source.Expect.MinItems}
+		Mode: source.Mode, Key: source.Key, MinItems: source.Expect.MinItems, Fields: map[string]model.FieldPlan{},
+		Reader: model.ReaderVersion, CountMayVary: source.Expect.MayVary, Feed: source.Format == config.Feed && source.Pages == nil}
 	for _, output := range source.Outputs {
 		if output.Stored {
 			plan.Columns = append(plan.Columns, output.Column)
+			plan.Fields[output.Name] = model.FieldPlan{Definition: output.Definition, MayVary: output.MayVary || output.Position, Constant: output.Constant}
 		}
 		if !output.MayBeEmpty {
 			plan.Expected = append(plan.Expected, output.Name)
@@ -63,8 +70,12 @@ func (c *Collector) StartURLs(ctx context.Context, source *config.Source) ([]con
 	if err != nil {
 		return nil, nil, err
 	}
-	seen := model.KeySet{}
-	starts = slices.DeleteFunc(starts, func(start config.StartURL) bool { return !seen.Add(c.target(start).ID) })
+	_, targets := c.identifyStarts(source, starts)
+	seen, next := model.KeySet{}, 0
+	starts = slices.DeleteFunc(starts, func(config.StartURL) bool {
+		next++
+		return !seen.Add(targets[next-1].ID)
+	})
 	source, err = source.WithColumns(columns)
 	return starts, source, err
 }
@@ -82,49 +93,36 @@ func (c *Collector) prepare(ctx context.Context, source *config.Source, request 
 	if err != nil {
 		return nil, err
 	}
-	start.Plan, start.Targets = PlanOf(source), c.targets(starts)
-	return &job{Collector: c, Request: request, source: source, start: start, starts: starts, reader: reader,
-		rules: newRules(source, start.Started, request.Backfill)}, nil
-}
-
-func (c *Collector) targets(starts []config.StartURL) []model.Target {
-	targets := make([]model.Target, len(starts))
-	for i, start := range starts {
-		targets[i] = c.target(start)
+	j := &job{Collector: c, Request: request, source: source, start: start, starts: starts, reader: reader,
+		rules: newRules(source, start.Started, request.Backfill)}
+	start.Plan = PlanOf(source)
+	if j.identities, start.Targets = c.identifyStarts(source, starts); c.DetailReader != nil && source.Detail != nil {
+		j.detailReader = c.DetailReader(source)
 	}
-	return targets
-}
-
-// target names a start URL without its secrets, so that a new token keeps its history.
-func (c *Collector) target(start config.StartURL) model.Target {
-	parts := []string{c.Config.Hide(start.URL)}
-	for _, name := range slices.Sorted(maps.Keys(start.Set)) {
-		parts = append(parts, name, start.Set[name])
-	}
-	return model.Target{ID: model.Key(parts...), URL: parts[0]}
+	return j, nil
 }
 
 func (j *job) recallHistories(ctx context.Context) {
 	var err error
-	if j.histories, err = j.Memory.Histories(ctx, j.source.Name); err != nil {
-		j.forget(ctx, err)
+	if j.histories, err = j.Memory.Histories(ctx, &j.start.Plan); err != nil {
+		j.doWithoutLookup(ctx, err)
 	}
 }
 
 // known returns what is remembered of each record, which is nothing once Memory has failed.
 func (j *job) known(ctx context.Context, records []model.Record) []model.Known {
-	if len(records) > 0 && !j.forgetful.Load() {
+	if len(records) > 0 && !j.lookupFailed.Load() {
 		known, err := j.Memory.Known(ctx, &j.start.Plan, records)
 		if err == nil {
 			return known
 		}
-		j.forget(ctx, err)
+		j.doWithoutLookup(ctx, err)
 	}
 	return make([]model.Known, len(records))
 }
 
-func (j *job) forget(ctx context.Context, err error) {
-	if ctx.Err() == nil && !j.forgetful.Swap(true) {
+func (j *job) doWithoutLookup(ctx context.Context, err error) {
+	if ctx.Err() == nil && !j.lookupFailed.Swap(true) {
 		j.Log.Warn("the database cannot say what is already known, so everything is read", "source", j.source.Name, "error", err)
 	}
 }
@@ -134,21 +132,28 @@ func (j *job) openSession() {
 }
 
 // readAll reads the start URLs side by side, and returns how many requests that took.
-func (j *job) readAll(ctx context.Context, out *outbox) ([]model.Read, int) {
+func (j *job) readAll(ctx context.Context, queue *batchQueue) ([]model.Read, int) {
 	j.openSession()
+	j.collisions = newCollisions(j.source, &j.start.Plan)
 	j.Progress.Due.Add(int64(len(j.starts)))
 	reads := make([]model.Read, len(j.starts))
+	broken := func(i int) bool { return j.histories.Of(j.start.Targets[i]).Broken }
 	eachHost(j.Config.Network.Concurrency, len(j.starts), func(i int) string { return j.starts[i].URL }, func(_ string, indexes []int) {
-		var lane errgroup.Group
-		lane.SetLimit(startsPerHost)
-		for _, i := range indexes {
-			lane.Go(func() error {
-				reads[i] = j.newWalk(i, out).run(ctx)
+		// The gate leaves a host that keeps refusing, so those that failed last time must not go first.
+		late := slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !broken(i) })
+		var group errgroup.Group
+		group.SetLimit(startsPerHost)
+		for _, i := range append(slices.DeleteFunc(indexes, broken), late...) {
+			group.Go(func() error {
+				reads[i] = newListReader(j.startURL(i, queue)).run(ctx).read
 				return nil
 			})
 		}
-		_ = lane.Wait() // a walk reports through its Read
+		_ = group.Wait() // a start URL reports through its Read
 	})
+	for i := range reads {
+		reads[i].Collision = j.collisions.of(j, i)
+	}
 	return reads, j.session.Requests()
 }
 
@@ -163,16 +168,16 @@ func eachHost(limit, count int, urlAt func(int) string, fn func(host string, ind
 			hosts = append(hosts, host)
 		}
 	}
-	var lanes sync.WaitGroup
+	var group sync.WaitGroup
 	free := make(chan struct{}, max(limit, 1))
 	for _, host := range hosts {
 		free <- struct{}{}
-		lanes.Go(func() {
+		group.Go(func() {
 			defer func() { <-free }()
 			fn(host, byHost[host])
 		})
 	}
-	lanes.Wait()
+	group.Wait()
 }
 
 // hostOf returns "" for what is no URL.

@@ -11,71 +11,71 @@ import (
 	"sujip/internal/model"
 )
 
-// row is an item as one look at a rendered page showed it.
+// row is an item as one view of a rendered page showed it.
 type row struct {
-	item  model.Item
-	print string
-	// hollow marks a row with no key or no value, which may be a placeholder for one that is loading.
-	hollow bool
-	place  int // the position that its item was read with
+	item model.Item
+	id   string
+	// placeholder marks a row with no key or no value, which may stand for one that is loading.
+	placeholder bool
+	place       int // the position that its item was read with
 }
 
-// look is what a rendered page shows at one moment.
-type look struct {
+// view is what a rendered page shows at one moment.
+type view struct {
 	page *model.Page
 	list *extract.List
 	rows []*row
 }
 
-func (w *walk) look(page *model.Page) (look, error) {
-	list, err := parsing(w.Collector, func() (*extract.List, error) { return w.reader.List(page, w.from.Set) })
+func (s *startURL) view(page *model.Page) (view, error) {
+	list, err := parsing(s.Collector, func() (*extract.List, error) { return s.reader.List(page, s.from.Set) })
 	if err != nil {
-		return look{page: page}, err
+		return view{page: page}, err
 	}
 	// A key that is a position, or the page's address, does not tell one moment's row from another's.
-	byContent := w.source.Items == "" || slices.ContainsFunc(w.source.Outputs, func(o config.Output) bool {
-		return o.Position && slices.Contains(w.source.Key, o.Name)
+	byContent := s.source.Items == "" || slices.ContainsFunc(s.source.Outputs, func(o config.Output) bool {
+		return o.Position && slices.Contains(s.source.Key, o.Name)
 	})
 	rows := make([]*row, len(list.Items))
-	for i, e := range w.rules.identify(list.Items, "") {
-		rows[i] = &row{item: e.Item, print: e.print, hollow: e.rejected != nil || w.found(e.Item) == 0, place: i + 1}
+	for i, e := range s.rules.identify(list.Items, s.identity, "") {
+		rows[i] = &row{item: e.Item, id: e.id, placeholder: e.rejected != nil || s.found(e.Item) == 0, place: i + 1}
 		if byContent {
-			rows[i].print = w.rules.contentKey(e.Item)
+			rows[i].id = s.rules.contentKey(e.Item)
 		}
 	}
-	return look{page: page, list: list, rows: rows}, nil
+	return view{page: page, list: list, rows: rows}, nil
 }
 
-// items returns the rows' items, numbered as if they had followed so many others on one page.
-func (w *walk) items(rows []*row, before int) []model.Item {
+// rowItems returns the rows' items, numbered as if they had followed so many others on one page.
+func (s *startURL) rowItems(rows []*row, before int) []model.Item {
 	items := make([]model.Item, len(rows))
 	for i, r := range rows {
 		items[i] = maps.Clone(r.item)
-		w.renumber(items[i], r.place, before+i+1)
+		s.rules.renumber(items[i], r.place, before+i+1)
 	}
 	return items
 }
 
-func isSolid(r *row) bool { return !r.hollow }
+func isItem(r *row) bool { return !r.placeholder }
 
-// merger makes one list of the looks at a page that grows, or recycles its rows. An item counts as
+// merger makes one list of the views of a page that grows, or recycles its rows. An item counts as
 // many times as it was ever shown at once.
 type merger struct {
-	*walk
-	last    look // its rows are among rows
-	rows    []*row
-	byPrint map[string][]*row
+	*startURL
+	last view // its rows are among rows
+	rows []*row
+	byID map[string][]*row
 }
 
-func (m *merger) Reset() { m.last, m.rows, m.byPrint = look{}, nil, nil }
+func (m *merger) Reset() { m.last, m.rows, m.byID = view{}, nil, nil }
 
-func (m *merger) Empty() bool { return !slices.ContainsFunc(m.rows, isSolid) }
+func (m *merger) Empty() bool { return !slices.ContainsFunc(m.rows, isItem) }
 
 func (m *merger) Add(page *model.Page) (browser.Change, error) {
 	if m.last.list != nil && bytes.Equal(page.Body, m.last.page.Body) {
 		return browser.Nothing, nil
 	}
-	now, err := m.look(page)
+	now, err := m.view(page)
 	if err != nil {
 		m.last.page = page
 		return browser.Nothing, err
@@ -87,20 +87,20 @@ func (m *merger) Add(page *model.Page) (browser.Change, error) {
 
 // merge takes in the rows that are shown now, and puts in their place those that they turn out to be.
 func (m *merger) merge(shown []*row) browser.Change {
-	if m.byPrint == nil {
-		m.byPrint = map[string][]*row{}
+	if m.byID == nil {
+		m.byID = map[string][]*row{}
 	}
 	known, times := map[*row]bool{}, map[string]int{}
 	for i, r := range shown {
-		if times[r.print]++; !r.hollow && times[r.print] <= len(m.byPrint[r.print]) {
-			shown[i] = m.byPrint[r.print][times[r.print]-1].update(r)
+		if times[r.id]++; !r.placeholder && times[r.id] <= len(m.byID[r.id]) {
+			shown[i] = m.byID[r.id][times[r.id]-1].update(r)
 			known[shown[i]] = true
 		}
 	}
-	earlier := slices.DeleteFunc(slices.Clone(m.last.rows), func(r *row) bool { return r.hollow })
+	earlier := slices.DeleteFunc(slices.Clone(m.last.rows), func(r *row) bool { return r.placeholder })
 	gone := slices.DeleteFunc(slices.Clone(earlier), func(r *row) bool { return known[r] })
 	if len(m.source.Key) == 0 {
-		gone = m.mend(shown, known, gone, len(gone) < len(earlier)/2)
+		gone = m.rejoin(shown, known, gone, len(gone) < len(earlier)/2)
 	}
 
 	// New rows go before the known row that follows them, and else at the end.
@@ -110,16 +110,16 @@ func (m *merger) merge(shown []*row) browser.Change {
 		switch {
 		case known[r]:
 			ahead[r], run = run, nil
-		case r.hollow:
+		case r.placeholder:
 			run = append(run, r)
 		default:
 			run, added = append(run, r), true
-			m.byPrint[r.print] = append(m.byPrint[r.print], r)
+			m.byID[r.id] = append(m.byID[r.id], r)
 		}
 	}
 	var rows []*row
 	for _, r := range m.rows {
-		if !r.hollow {
+		if !r.placeholder {
 			rows = append(append(rows, ahead[r]...), r)
 		}
 	}
@@ -134,13 +134,13 @@ func (m *merger) merge(shown []*row) browser.Change {
 	}
 }
 
-// mend finds the rows that only look new because, with no key, all their values identify them: one
-// that has filled in since the last look and, in a list that otherwise stands, one with a changed value,
+// rejoin finds the rows that only view new because, with no key, all their values identify them: one
+// that has filled in since the last view and, in a list that otherwise stands, one with a changed value,
 // such as a picture that has loaded. It returns the rows that are still gone.
-func (m *merger) mend(shown []*row, known map[*row]bool, gone []*row, stands bool) []*row {
+func (m *merger) rejoin(shown []*row, known map[*row]bool, gone []*row, stands bool) []*row {
 	names := m.pageFields(false)
 	for i, r := range shown {
-		if known[r] || r.hollow {
+		if known[r] || r.placeholder {
 			continue
 		}
 		at := slices.IndexFunc(gone, func(old *row) bool {
@@ -158,15 +158,15 @@ func (m *merger) mend(shown []*row, known map[*row]bool, gone []*row, stands boo
 			continue
 		}
 		old := gone[at]
-		m.byPrint[old.print] = slices.DeleteFunc(m.byPrint[old.print], func(r *row) bool { return r == old })
-		m.byPrint[r.print] = append(m.byPrint[r.print], old)
-		old.print, shown[i], known[old] = r.print, old.update(r), true
+		m.byID[old.id] = slices.DeleteFunc(m.byID[old.id], func(r *row) bool { return r == old })
+		m.byID[r.id] = append(m.byID[r.id], old)
+		old.id, shown[i], known[old] = r.id, old.update(r), true
 		gone = slices.Delete(gone, at, at+1)
 	}
 	return gone
 }
 
-// update takes the values of a later look. A row that has left the screen may have lost some, which it keeps.
+// update takes the values of a later view. A row that has left the screen may have lost some, which it keeps.
 func (r *row) update(later *row) *row {
 	for name, v := range later.item {
 		if v.IsSet() || !r.item[name].IsSet() {

@@ -53,7 +53,7 @@ func (c *Collector) Preflight(ctx context.Context, sources []*config.Source) []C
 		j.openSession()
 		for _, start := range starts {
 			if line.URL = c.Config.Hide(start.URL); line.Allowed {
-				first := (&walk{job: j, from: start}).newWebPager(nil).request()
+				first := (&startURL{job: j, from: start}).newWebFrontier(nil).request()
 				questions = append(questions, question{len(lines), first.URL, j.session})
 			}
 			lines = append(lines, line)

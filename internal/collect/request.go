@@ -13,30 +13,30 @@ import (
 const placeholder = "{page}"
 
 // follow returns a GET of an address that the start URL led to.
-func (w *walk) follow(address string) gate.Request {
-	header := make(http.Header, len(w.source.Headers)+1)
-	for name, text := range w.source.Headers {
+func (s *startURL) follow(address string) gate.Request {
+	header := make(http.Header, len(s.source.Headers)+1)
+	for name, text := range s.source.Headers {
 		header.Set(name, text.Reveal())
 	}
-	return gate.Request{Method: http.MethodGet, URL: address, Header: header, Origin: w.from.URL}
+	return gate.Request{Method: http.MethodGet, URL: address, Header: header, Origin: s.from.URL}
 }
 
 // fill returns the source's own request to an address, with {page} filled in.
-func (w *walk) fill(address, page string, counted bool) gate.Request {
+func (s *startURL) fill(address, page string, counted bool) gate.Request {
 	// %20 means a space in a path too, which + does not.
 	escaped := strings.ReplaceAll(url.QueryEscape(page), "+", "%20")
-	request := w.follow(strings.ReplaceAll(address, placeholder, escaped))
-	request.Method = w.source.Method
+	request := s.follow(strings.ReplaceAll(address, placeholder, escaped))
+	request.Method = s.source.Method
 	var contentType string
 	switch {
-	case w.source.Form != nil:
+	case s.source.Form != nil:
 		form := url.Values{}
-		for name, text := range w.source.Form {
+		for name, text := range s.source.Form {
 			form.Set(name, strings.ReplaceAll(text, placeholder, page))
 		}
 		request.Body, contentType = []byte(form.Encode()), "application/x-www-form-urlencoded"
-	case w.source.JSON != nil:
-		request.Body, contentType = fillJSON(w.source.JSON, page, counted), "application/json"
+	case s.source.JSON != nil:
+		request.Body, contentType = fillJSON(s.source.JSON, page, counted), "application/json"
 	}
 	if contentType != "" && request.Header.Get("Content-Type") == "" {
 		request.Header.Set("Content-Type", contentType)

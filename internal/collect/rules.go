@@ -3,6 +3,7 @@ package collect
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"sujip/internal/config"
@@ -21,6 +22,7 @@ const (
 type rules struct {
 	source   *config.Source
 	inDetail map[string]bool // the fields that a detail may still change
+	textual  map[string]bool // the fields whose values may be any text
 	needed   []string        // required fields, and those of the key
 	helpers  []string        // `store: false`
 	// oldest is the canonical text of the first value inside `since`, or "". Such texts sort as their times do.
@@ -28,9 +30,10 @@ type rules struct {
 }
 
 func newRules(source *config.Source, now time.Time, backfill bool) *rules {
-	r := &rules{source: source, inDetail: map[string]bool{}}
+	r := &rules{source: source, inDetail: map[string]bool{}, textual: map[string]bool{}}
 	for _, output := range source.Outputs {
 		r.inDetail[output.Name] = output.InDetail
+		r.textual[output.Name] = slices.Contains([]model.Type{model.Text, model.HTML, model.URL, model.List}, output.Type)
 		if output.Required || slices.Contains(source.Key, output.Name) && !keyedByLink(source) {
 			r.needed = append(r.needed, output.Name)
 		}
@@ -118,6 +121,15 @@ func (r *rules) trim(item model.Item) model.Item {
 		}
 	}
 	return item
+}
+
+// renumber closes the gap that dropped items leave in `auto: position`.
+func (r *rules) renumber(item model.Item, was, now int) {
+	for _, output := range r.source.Outputs {
+		if output.Position && item[output.Name].Text == strconv.Itoa(was) {
+			item[output.Name] = model.Of(strconv.Itoa(now))
+		}
+	}
 }
 
 // filtersDetails reports whether the item's detail could be what leaves it out.

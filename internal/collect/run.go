@@ -41,7 +41,7 @@ func (c *Collector) Run(ctx context.Context, source *config.Source, request Requ
 // collect returns what stopped the source as a whole.
 func (r *run) collect(ctx context.Context, source *config.Source) error {
 	if source.Terms != nil && !source.Terms.Allowed {
-		r.start.Targets = r.targets(source.URLs)
+		_, r.start.Targets = r.identifyStarts(source, source.URLs)
 		return model.Faultf(model.Terms, "`terms.allowed` is false, so nothing is fetched")
 	}
 	err := r.persist(ctx, func() (err error) {
@@ -51,8 +51,10 @@ func (r *run) collect(ctx context.Context, source *config.Source) error {
 	if err != nil {
 		return err
 	}
-	storing := context.WithoutCancel(ctx)
-	if err := r.persist(ctx, func() error { return r.Sink.Begin(storing, r.start) }); err != nil {
+	// A write that has begun is finished whatever happens, but the wait for a table's lock ends with the timeout.
+	waiting, cancel := context.WithTimeout(ctx, r.request.Timeout)
+	defer cancel()
+	if err := r.persist(ctx, func() error { return r.Sink.Begin(model.Detach(waiting), r.start) }); err != nil {
 		return err
 	}
 	// Read under the lease, so that no other run changes them meanwhile.
@@ -74,15 +76,15 @@ func (r *run) attempt(ctx context.Context) error {
 		"the source was not done after %s: raise `timeout`, or lower `pages.max`", limit))
 	defer cancel()
 
-	out := newOutbox(r.lobby, r.outcome.Batches, func(batches []model.Batch) error {
-		err := r.persist(ctx, func() error { return r.Sink.Put(context.WithoutCancel(ctx), r.start, batches) })
+	queue := newBatchQueue(r.admission, r.outcome.Batches, func(batches []model.Batch) error {
+		err := r.persist(ctx, func() error { return r.Sink.Put(model.Detach(reading), r.start, batches) })
 		if err != nil {
 			cancel()
 		}
 		return err
 	})
-	reads, requests := r.job.readAll(reading, out)
-	batches, err := out.close()
+	reads, requests := r.job.readAll(reading, queue)
+	batches, err := queue.close()
 	r.outcome.Reads, r.outcome.Batches = reads, batches
 	r.outcome.Requests += requests
 	return err
@@ -144,11 +146,12 @@ func (r *run) end(ctx context.Context) (record model.Run, ended bool) {
 func Unstarted(cfg *config.Config, source *config.Source, err error) model.Run {
 	c, now := New(Options{Config: cfg}), time.Now()
 	outcome := model.Outcome{Attempts: 1, Finished: now, Fault: c.problem("", err, model.Database)}
-	return outcome.Record(&model.Start{Plan: PlanOf(source), Targets: c.targets(source.URLs), Started: now})
+	_, targets := c.identifyStarts(source, source.URLs)
+	return outcome.Record(&model.Start{Plan: PlanOf(source), Targets: targets, Started: now})
 }
 
-// stopped says why ctx has ended: at the source's timeout, or else because the run was interrupted.
-func stopped(ctx context.Context) (timeout *model.Fault) {
+// timedOut returns the fault if ctx has ended at the source's timeout, and nil if the run was interrupted.
+func timedOut(ctx context.Context) (timeout *model.Fault) {
 	timeout, _ = errors.AsType[*model.Fault](context.Cause(ctx))
 	return timeout
 }

@@ -10,6 +10,7 @@ import (
 	"sujip/internal/config"
 	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
+	"sujip/internal/verdict"
 )
 
 // triedDetails is how many details a trial reads.
@@ -35,16 +36,17 @@ func (c *Collector) Try(ctx context.Context, source *config.Source, saved []byte
 	if err != nil {
 		return nil, err
 	}
-	w := j.newWalk(0, nil)
-	page, err := w.firstPage(ctx, saved)
+	l := newListReader(j.startURL(0, nil))
+	page, err := l.firstPage(ctx, l.report, saved)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		w.failPage(page, err)
-		return nil, model.Faultf(w.read.Fault.Reason, "%s: %s", w.read.Fault.URL, w.read.Fault.Message)
+		_, err = l.end.failed(page, err, false)
+		problem := c.problem(page.address, err, model.Unreadable)
+		return nil, model.Faultf(problem.Reason, "%s: %s", problem.URL, problem.Message)
 	}
-	trial := w.examine(ctx, page, saved == nil)
+	trial := l.try(ctx, page, saved == nil)
 	return trial, ctx.Err()
 }
 
@@ -64,94 +66,94 @@ func (c *Collector) prepareLook(ctx context.Context, source *config.Source, onli
 	return j, nil
 }
 
+// savedPage is a fetcher that answers every request with one body.
+type savedPage []byte
+
+func (body savedPage) Load(_ context.Context, request gate.Request) (*gate.Response, error) {
+	address, err := url.Parse(request.URL)
+	return &gate.Response{Page: &model.Page{URL: address, Body: body, Fetched: time.Now()}}, err
+}
+
 // firstPage returns the first page, or enough of the parts that stand for it.
-func (w *walk) firstPage(ctx context.Context, saved []byte) (*listPage, error) {
-	var pages pager
-	switch isCommand := len(w.source.Command) > 0 || w.source.External; {
-	case saved == nil && w.source.External:
-		return nil, errors.New("its records come from another program: give some with --file, a JSON object a line")
+func (s *startURL) firstPage(ctx context.Context, r *report, saved []byte) (*listPage, error) {
+	var pages frontier
+	switch isCommand := len(s.source.Command) > 0 || s.source.External; {
+	case saved == nil && s.source.External:
+		return &listPage{address: s.from.URL}, errors.New("its records come from another program: give some with --file, a JSON object a line")
 	case saved == nil:
-		pages = w.newPager()
+		pages = s.newFrontier(r)
 	case isCommand:
-		command := &commandPager{walk: w}
+		command := &commandFrontier{startURL: s}
 		command.begin(ctx, func(ctx context.Context) error { return command.scan(ctx, bytes.NewReader(saved)) })
 		pages = command
 	default:
-		pages = w.newWebPager(func(_ context.Context, request gate.Request) (*model.Page, error) {
-			address, err := url.Parse(request.URL)
-			return &model.Page{URL: address, Body: saved, Fetched: time.Now()}, err
-		})
+		pages = s.newWebFrontier(s.listFrom(savedPage(saved)))
 	}
 	defer pages.close()
 
 	page, err := pages.next(ctx, 0)
-	if page == nil && err == nil {
-		return &listPage{address: w.from.URL}, nil
+	for err == nil && page.part && page.more && !page.capped && wantsMore(page, saved != nil) {
+		items := page.items
+		page, err = pages.next(ctx, len(items))
+		page.items = append(items, page.items...)
 	}
-	for err == nil && page.part && page.more && !page.capped && w.wantsMore(page, saved != nil) {
-		w.read.Tally.Items = len(page.items)
-		part, partErr := pages.next(ctx, len(page.items))
-		if err = partErr; part == nil {
-			break
-		}
-		part.items = append(page.items, part.items...)
-		page = part
-	}
-	w.read.Tally.Items = 0
 	return page, err
 }
 
 // wantsMore reports whether a trial goes on to another part: a sitemap's only after an index, and only on the web.
-func (w *walk) wantsMore(page *listPage, fromFile bool) bool {
+func wantsMore(page *listPage, fromFile bool) bool {
 	if page.page == nil {
 		return fromFile || len(page.items) < commandPage
 	}
 	return !fromFile && len(page.items) == 0
 }
 
-func (w *walk) examine(ctx context.Context, page *listPage, online bool) *Trial {
-	trial := &Trial{Source: w.source, Page: page.page}
-	entries := w.rules.identify(page.items, page.address)
-	if wall, empty := w.emptiness(page, entries); empty {
-		w.read.Wall, entries = wall, nil
+func (l *listReader) try(ctx context.Context, page *listPage, online bool) *Trial {
+	trial, r := &Trial{Source: l.source, Page: page.page}, l.report
+	entries := l.rules.identify(page.items, l.identity, page.address)
+	if interstitial, empty := l.emptiness(page, entries); empty {
+		r.read.Wall, entries = interstitial, nil
 	}
-	w.read.Hint, w.read.Tally.Items = w.hint(), len(entries)
+	r.read.Hint, r.read.Tally.Items = l.hint(), len(entries)
 	asked := 0
 	for _, e := range entries {
-		unwanted := w.rules.older(e.Item) || w.rules.unwanted(e.Item, listed)
-		w.count(page.address, e.Item, listed, unwanted)
-		if w.source.Detail != nil && online && asked < triedDetails && !unwanted && e.rejected == nil {
+		unwanted := l.rules.older(e.Item) || l.rules.unwanted(e.Item, listed)
+		r.count(page.address, e.Item, listed, unwanted)
+		if l.source.Detail != nil && online && asked < triedDetails && !unwanted && e.rejected == nil {
 			asked++
-			if w.tryDetail(ctx, page, &e) {
+			if l.tryDetail(ctx, page, &e) {
 				trial.Details++
-				unwanted = w.rules.older(e.Item) || w.rules.unwanted(e.Item, detailed)
-				w.count(e.detail, e.Item, detailed, unwanted)
-				e.rejected = w.rules.lacks(e.Item, detailed)
+				unwanted = l.rules.older(e.Item) || l.rules.unwanted(e.Item, detailed)
+				r.count(e.detail, e.Item, detailed, unwanted)
+				e.rejected = l.rules.lacks(e.Item, detailed)
 			}
 		}
 		switch {
 		case unwanted:
 			trial.LeftOut++
 		case e.rejected != nil:
-			w.reject(page.address, e.rejected)
+			r.reject(page.address, e.rejected)
 		default:
-			if !w.seen.Add(e.print) && !w.rules.keepsTwins() {
+			if !l.items.seen.Add(e.id) && !l.source.Mode.KeepsIdentical(l.source.Key) {
 				trial.Repeated++
 			}
-			trial.Items = append(trial.Items, e.Item)
+			trial.Items = append(trial.Items, l.masked(e.Item))
 		}
 	}
-	trial.Read = w.read
+	if garbled := verdict.Garbled(&l.start.Plan, r.read.Tally); garbled != nil {
+		r.list(garbled)
+	}
+	trial.Read = r.read
 	return trial
 }
 
-func (w *walk) tryDetail(ctx context.Context, page *listPage, e *entry) bool {
-	if e.detail = detailURL(page.page, e.Item[w.source.Detail.From]); e.detail == "" {
+func (l *listReader) tryDetail(ctx context.Context, page *listPage, e *entry) bool {
+	if e.detail = detailURL(page.page, e.Item[l.source.Detail.From]); e.detail == "" {
 		return false
 	}
-	got, _ := w.readDetail(ctx, e)
+	got, _ := l.readDetail(ctx, e, nil)
 	if got.err != nil {
-		w.note(w.problem(e.detail, got.err, model.Unreadable))
+		l.report.note(e.detail, got.err)
 		return false
 	}
 	e.Item = got.item

@@ -18,7 +18,7 @@ func (s *Source) WithColumns(names []string) (*Source, error) {
 		case fault != "":
 			return nil, fmt.Errorf("`url_sql` gives a column %q, but a field's name %s: rename it with AS", name, fault)
 		case at < 0:
-			wider.Outputs = append(wider.Outputs, Output{Column: model.Column{Name: name, Type: model.Text}, Stored: true, MayBeEmpty: true, InList: true})
+			wider.Outputs = append(wider.Outputs, Output{Column: model.Column{Name: name, Type: model.Text}, Stored: true, MayBeEmpty: true, Constant: true, Definition: "url_sql", InList: true})
 		case wider.Outputs[at].Name != name || wider.Outputs[at].Type != model.Text && !s.declares(name):
 			return nil, fmt.Errorf("`url_sql` gives a text column %q, which clashes with the field `%s`: rename it with AS", name, wider.Outputs[at].Name)
 		}

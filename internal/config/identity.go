@@ -2,6 +2,7 @@ package config
 
 import (
 	"maps"
+	"slices"
 	"strings"
 )
 
@@ -39,7 +40,15 @@ func (l *loader) identify() {
 		source.Identity = identity
 		source.Definition = definition(source, identity.Of)
 		for i := range source.Outputs {
-			source.Outputs[i].Definition = fieldDefinition(source, source.Outputs[i].Name)
+			output := &source.Outputs[i]
+			output.Definition, output.Constant = fieldDefinition(source, output.Name), !output.InDetail && source.isConstant(output.Name)
 		}
 	}
+}
+
+func (s *Source) isConstant(name string) bool {
+	if at := slices.IndexFunc(s.Fields, func(f Field) bool { return f.Name == name }); at >= 0 {
+		return !slices.ContainsFunc(s.Fields[at].Forms, func(f Form) bool { return f.Value == nil })
+	}
+	return slices.ContainsFunc(s.URLs, func(start StartURL) bool { return start.Set[name] != "" })
 }

@@ -87,6 +87,7 @@ type Output struct {
 	Required   bool // by `required: true`; being part of the key does not set it
 	MayBeEmpty bool // by `may_be_empty`, and for what the format, `set` or `posting` gives
 	MayVary    bool // by `may_vary`
+	Constant   bool // the config gives its value: by `set`, `url_sql` or `value`
 	Position   bool // `auto: position`
 	InList     bool // the list page can give its value
 	InDetail   bool // the detail page can give its value, directly or through `from` or `template`

@@ -2,27 +2,25 @@ package ingest
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
-	"strings"
 
 	"sujip/internal/model"
 	"sujip/internal/store"
 	"sujip/internal/verdict"
 )
 
-// The applier writes when it holds this many entries or bytes.
+// The applier writes when it holds this many records or bytes.
 const (
-	chunkEntries = 1000
+	chunkRecords = 1000
 	chunkBytes   = 4 << 20
 )
 
-// applier writes a run's staged entries to its table, as far as the verdicts allow.
+// applier writes a run's staged records to its table, as far as the verdicts allow.
 type applier struct {
 	tx       *store.Tx
 	stamp    store.Stamp
 	verdicts []verdict.Verdict
+	moves    map[string]store.Move
 	// lands is false for an `append` or a `snapshot` that must leave the table as it is.
 	lands  bool
 	counts model.Counts
@@ -36,32 +34,22 @@ type applier struct {
 	bytes   int
 }
 
-// candidate is an entry that may be written, with whether its start URL was ok.
+// candidate is a record that may be written, with the verdict on its start URL.
 type candidate struct {
-	entry
-	ok bool
-}
-
-func eachPayload(ctx context.Context, tx *store.Tx, run int64, targets int, fn func(store.Staged, *payload) error) error {
-	return tx.EachStaged(ctx, run, func(batch store.Staged) error {
-		var content payload
-		if err := json.Unmarshal(batch.Payload, &content); err != nil {
-			return fmt.Errorf("read staged batch %d: %w", batch.Seq, err)
-		}
-		if batch.Target < 0 || batch.Target >= targets {
-			return fmt.Errorf("staged batch %d belongs to no start URL", batch.Seq)
-		}
-		return fn(batch, &content)
-	})
+	stagedRecord
+	ok, trusted bool
 }
 
 // apply goes through the batches in the order of start URL, page and item, so the first of a key wins.
-func (a *applier) apply(ctx context.Context) error {
+func (a *applier) apply(ctx context.Context, staged *stagedRun) error {
+	if err := a.discard(ctx, staged); err != nil {
+		return err
+	}
 	a.seen = model.KeySet{}
 	a.doubtless = !slices.ContainsFunc(a.verdicts, func(v verdict.Verdict) bool { return !v.Trusted() })
-	err := eachPayload(ctx, a.tx, a.stamp.Run, len(a.verdicts), func(batch store.Staged, content *payload) error {
-		a.add(a.verdicts[batch.Target], content)
-		if a.bytes += len(batch.Payload); len(a.waiting)+len(a.marks) < chunkEntries && a.bytes < chunkBytes {
+	err := staged.each(ctx, func(content *payload) error {
+		a.add(a.verdicts[content.target], content)
+		if a.bytes += content.size; len(a.waiting)+len(a.marks) < chunkRecords && a.bytes < chunkBytes {
 			return nil
 		}
 		return a.flush(ctx)
@@ -76,135 +64,197 @@ func (a *applier) apply(ctx context.Context) error {
 	return a.tx.ConfirmRun(ctx, a.stamp)
 }
 
+// discard takes out the provisional rows of the reads that must add nothing.
+func (a *applier) discard(ctx context.Context, staged *stagedRun) error {
+	if !slices.ContainsFunc(a.verdicts, verdict.Verdict.Discards) {
+		return nil
+	}
+	return staged.each(ctx, func(content *payload) error {
+		var keys []string
+		for _, record := range content.Records {
+			if (record.Origin == inserted || record.Origin == leftover) && a.verdicts[content.target].Discards() {
+				keys = append(keys, record.Key)
+			}
+		}
+		return a.tx.Discard(ctx, a.stamp.Plan, keys)
+	})
+}
+
 func (a *applier) add(v verdict.Verdict, content *payload) {
-	if v.Trusted() {
-		a.marks = append(a.marks, content.Marks...)
+	for _, mark := range content.Marks {
+		// A missed detail is missed whatever else is in doubt, and asking for it last lets the others through.
+		if v.Trusted() || mark.Kind == model.Missed {
+			a.marks = append(a.marks, mark)
+		}
 	}
 	// An observation that is not appended now can never be read again, and appending destroys nothing.
-	appending := a.stamp.Plan.Mode == model.Append
-	for _, e := range content.Entries {
-		if e.Origin == inserted {
+	appending, discarded := !a.stamp.Plan.Mode.FindsRows(), v.Discards()
+	for _, record := range content.Records {
+		if record.Origin == inserted && !discarded {
 			a.counts.New++
 		}
 		switch {
-		case !a.lands || (!v.Trusted() && !appending):
-			if e.Origin == "" && e.Item == nil {
+		case !a.lands || discarded || (!v.Trusted() && !appending):
+			if record.Origin == "" && record.Item == nil {
 				a.counts.Unchanged++
 			}
-		case appending || a.seen.Add(e.Key):
-			a.waiting = append(a.waiting, candidate{e, v.Status == model.OK})
+		case appending || a.seen.Add(record.Key):
+			a.waiting = append(a.waiting, candidate{record, v.Status == model.OK, v.Trusted()})
 		}
 	}
+}
+
+// writes is what one chunk of records comes to.
+type writes struct {
+	inserts, provisional []model.Record
+	confirms             []string
+	edits                []store.Edit
+	changes              []store.Change
 }
 
 func (a *applier) flush(ctx context.Context) error {
-	plan := a.stamp.Plan
-	var keys []string
-	for _, c := range a.waiting {
-		if c.Item != nil && plan.Mode != model.Append {
-			keys = append(keys, c.Key)
-		}
+	if err := a.move(ctx); err != nil {
+		return err
 	}
-	stored, err := a.tx.Find(ctx, plan, plan.Columns, keys)
+	stored, returned, err := a.find(ctx)
 	if err != nil {
 		return err
 	}
-
-	var (
-		inserts  []model.Record
-		confirms []string
-		edits    []store.Edit
-		changes  []store.Change
-	)
+	var w writes
 	for _, c := range a.waiting {
 		row, exists := stored[c.Key]
-		if c.Item != nil && !exists {
-			inserts = append(inserts, model.Record{Key: c.Key, Item: c.Item})
-			continue
-		}
-		if c.Origin == inserted && a.doubtless {
-			a.confirmAll = true
-		} else if c.Origin != "" {
-			confirms = append(confirms, c.Key)
-		}
-		columns := a.compare(c, row)
-		if len(columns) > 0 {
-			edits = append(edits, store.Edit{ID: row.ID, Columns: columns, Item: c.Item})
-		}
-		// A provisional value was never believed, so mending it is not history.
-		if !row.Provisional {
-			changes = appendChanges(changes, plan, c.entry, row, columns)
+		switch {
+		case c.Item == nil || exists:
+			a.update(&w, c, row, returned[c.Key])
+		case c.trusted:
+			w.inserts = append(w.inserts, model.Record{Key: c.Key, Item: c.Item})
+		default:
+			w.provisional = append(w.provisional, model.Record{Key: c.Key, Item: c.Item})
 		}
 	}
-	a.counts.New += len(inserts)
-	a.wrote = a.wrote || len(inserts)+len(confirms)+len(changes) > 0
+	a.counts.New += len(w.inserts) + len(w.provisional)
+	a.wrote = a.wrote || len(w.inserts)+len(w.confirms)+len(w.changes)+len(returned) > 0
 	marks := a.marks
 	a.waiting, a.marks, a.bytes = a.waiting[:0], nil, 0
 
-	if err := a.tx.Update(ctx, a.stamp, edits...); err != nil {
-		return err
+	for _, write := range []func() error{
+		func() error { return a.tx.Update(ctx, a.stamp, w.edits...) },
+		func() error { return a.tx.Insert(ctx, a.stamp, w.inserts, false) },
+		func() error { return a.tx.Insert(ctx, a.stamp, w.provisional, true) },
+		func() error { return a.tx.Confirm(ctx, a.stamp, w.confirms) },
+		func() error { return a.tx.AddChanges(ctx, a.stamp, w.changes) },
+		func() error { return a.tx.SaveMarks(ctx, a.stamp.Plan, marks) },
+	} {
+		if err := write(); err != nil {
+			return err
+		}
 	}
-	if err := a.tx.Insert(ctx, a.stamp, inserts, false); err != nil {
-		return err
-	}
-	if err := a.tx.Confirm(ctx, a.stamp, confirms); err != nil {
-		return err
-	}
-	if err := a.tx.AddChanges(ctx, a.stamp, changes); err != nil {
-		return err
-	}
-	return a.tx.SaveMarks(ctx, plan, marks)
+	return nil
 }
 
-// compare counts an entry, and returns the columns in which it changes its row.
-func (a *applier) compare(c candidate, row store.Row) []model.Column {
+// move gives stored rows the new keys of their items, which then update them like any others.
+func (a *applier) move(ctx context.Context) error {
+	var keys []string
+	var moves []store.Move
+	for _, c := range a.waiting {
+		if move, ok := a.moves[c.Key]; ok {
+			keys, moves = append(keys, c.Key), append(moves, move)
+		}
+	}
+	provisional, err := a.tx.Find(ctx, a.stamp.Plan, a.stamp.Plan.Columns, keys)
+	if err != nil || len(moves) == 0 {
+		return err
+	}
+	for i := range a.waiting {
+		c := &a.waiting[i]
+		if _, ok := a.moves[c.Key]; !ok {
+			continue
+		}
+		if c.Origin == inserted || c.Origin == twin {
+			a.counts.New--
+		}
+		if c.Origin = ""; c.Item == nil {
+			// The row cannot tell a value that is gone from one that was not read, so it erases none.
+			c.Item = provisional[c.Key].Values
+			for name, v := range c.Item {
+				if !v.IsSet() {
+					c.Item[name] = model.Value{State: model.Unread}
+				}
+			}
+		}
+	}
+	if err := a.tx.Discard(ctx, a.stamp.Plan, keys); err != nil {
+		return err
+	}
+	return a.tx.Move(ctx, a.stamp, moves)
+}
+
+// find returns the rows of the waiting records that bring values. A snapshot's row that was removed is put back first.
+func (a *applier) find(ctx context.Context) (stored map[string]store.Row, returned map[string]bool, err error) {
+	plan := a.stamp.Plan
+	var keys []string
+	for _, c := range a.waiting {
+		if c.Item != nil && plan.Mode.FindsRows() {
+			keys = append(keys, c.Key)
+		}
+	}
+	if stored, err = a.tx.Find(ctx, plan, plan.Columns, keys); err != nil || !plan.Mode.Removes() {
+		return stored, nil, err
+	}
+	keys = slices.DeleteFunc(keys, func(key string) bool { return stored[key].ID != 0 })
+	copies, err := a.tx.Removed(ctx, plan, keys)
+	if err != nil {
+		return nil, nil, err
+	}
+	keys = slices.DeleteFunc(keys, func(key string) bool { return copies[key].Values == nil })
+	rows, returned := make([]store.Row, len(keys)), make(map[string]bool, len(keys))
+	for i, key := range keys {
+		rows[i], returned[key] = copies[key], true
+	}
+	err = a.tx.Restore(ctx, a.stamp, rows, true)
+	for i, key := range keys {
+		stored[key] = rows[i]
+	}
+	return stored, returned, err
+}
+
+// update counts a record that has a row, and adds what it writes.
+func (a *applier) update(w *writes, c candidate, row store.Row, returned bool) {
+	plan := a.stamp.Plan
+	if c.Origin == inserted && a.doubtless {
+		a.confirmAll = true
+	} else if c.Origin != "" {
+		w.confirms = append(w.confirms, c.Key)
+	}
 	var columns []model.Column
 	switch c.Origin {
 	case inserted: // counted as new
 	case twin: // counted as new; its row holds the values of the item that lost
-		columns = a.stamp.Plan.Columns
+		columns = plan.Columns
 	default:
 		if c.Item != nil {
-			columns = differing(a.tx, a.stamp.Plan.Columns, row.Values, c.Item, c.ok)
+			columns = differing(a.tx, plan.Columns, row.Values, c.Item, c.ok)
 		}
-		if len(columns) > 0 {
+		switch {
+		case returned:
+			a.counts.New++
+		case len(columns) > 0:
 			a.counts.Updated++
-		} else {
+		default:
 			a.counts.Unchanged++
 		}
 	}
-	return columns
-}
-
-func appendChanges(changes []store.Change, plan *model.Plan, e entry, row store.Row, columns []model.Column) []store.Change {
 	if len(columns) == 0 {
-		return changes
+		return
 	}
-	var parts []string
-	for _, name := range plan.Key {
-		if v := e.Item[name]; v.IsSet() {
-			parts = append(parts, v.Text)
-		}
+	w.edits = append(w.edits, store.Edit{ID: row.ID, Columns: columns, Item: c.Item})
+	// A provisional value was never believed, so mending it is not history.
+	if row.Provisional {
+		return
 	}
-	label := strings.Join(parts, ", ")
+	label := verdict.RowLabel(plan, c.Item)
 	for _, column := range columns {
-		changes = append(changes, store.Change{RowID: row.ID, Key: e.Key, Label: label, Column: column,
-			Old: row.Values[column.Name], New: e.Item[column.Name]})
+		w.changes = append(w.changes, store.Change{RowID: row.ID, Key: c.Key, Label: label, Column: column,
+			Old: row.Values[column.Name], New: c.Item[column.Name]})
 	}
-	return changes
-}
-
-// absent returns the ids of the source's rows that the run did not see.
-func absent(ctx context.Context, tx *store.Tx, stamp store.Stamp, targets int) ([]int64, error) {
-	keys := model.KeySet{}
-	err := eachPayload(ctx, tx, stamp.Run, targets, func(_ store.Staged, content *payload) error {
-		for _, e := range content.Entries {
-			keys.Add(e.Key)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return tx.Absent(ctx, stamp.Plan, keys)
 }

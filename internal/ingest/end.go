@@ -12,25 +12,42 @@ import (
 
 // End judges a run, applies it, runs its `after_sql` and frees its source. For a run that has
 // already ended it returns the record, and one that never began is recorded with its Fault.
+//
+// All of that is one transaction, so a run that dies in its `after_sql` has applied nothing. If the statements
+// fail, only they are to blame: the run is applied again without them.
 func (in *Ingester) End(ctx context.Context, start *model.Start, outcome *model.Outcome) (model.Run, error) {
-	var result *model.Notice
-	var feeding bool
-	run, err := in.underLease(ctx, start, outcome, func(tx *store.Tx, open store.OpenRun) (err error) {
-		if result = open.Applied; result == nil {
-			stamp := store.Stamp{Plan: &start.Plan, Run: open.ID, At: time.Now()}
-			if result, err = settle(ctx, tx, stamp, start, outcome); err != nil {
+	var (
+		run     model.Run
+		err     error
+		failure *model.Problem
+	)
+	for tries := 0; ; {
+		var failed error
+		run, err = in.underLease(ctx, start, outcome, func(tx *store.Tx, open store.OpenRun) error {
+			result, err := in.apply(ctx, tx, open, start, outcome)
+			if err != nil {
 				return err
 			}
-		} else if outcome.Fault != nil {
-			result.Run.Fail(*outcome.Fault)
+			result.Run.Attempts += tries
+			how := closing{unarchived: outcome.Unarchived, broken: outcome.Fault != nil || len(start.Targets) == 0 || failure != nil}
+			if failure != nil {
+				result.Run.Fail(*failure)
+			} else if how.fed = in.feeds(start, result.Run.Status); how.fed {
+				if failed = in.feed(ctx, tx, result); failed != nil {
+					return failed
+				}
+			}
+			return in.finish(ctx, tx, result, how)
+		})
+		if failed == nil || ctx.Err() != nil {
+			break
 		}
-		if feeding = in.feeds(start, result.Run.Status); feeding {
-			return tx.MarkApplied(ctx, result)
+		if tries < outcome.Retries {
+			tries++
+			continue
 		}
-		return in.finish(ctx, tx, result, closing{unarchived: outcome.Unarchived, broken: outcome.Fault != nil || len(start.Targets) == 0})
-	})
-	if err == nil && feeding {
-		run, err = in.feed(ctx, start, outcome, result)
+		failure = &model.Problem{Reason: model.AfterSQL, Message: in.config.Hide("`after_sql` failed: " + failed.Error() +
+			": the collected rows are stored, and the next run hands them to the corrected statements")}
 	}
 	if err == nil && run.Status != model.Skipped && run.Status != model.Interrupted {
 		if err := in.store.Prune(ctx, run.Source, run.ID, in.config.Retention, time.Now()); err != nil {
@@ -38,6 +55,17 @@ func (in *Ingester) End(ctx context.Context, start *model.Start, outcome *model.
 		}
 	}
 	return run, err
+}
+
+// apply settles a run, unless its rows have been committed already.
+func (in *Ingester) apply(ctx context.Context, tx *store.Tx, open store.OpenRun, start *model.Start, outcome *model.Outcome) (*model.Notice, error) {
+	if open.Applied == nil {
+		return in.settle(ctx, tx, store.Stamp{Plan: &start.Plan, Run: open.ID, At: time.Now()}, start, outcome)
+	}
+	if outcome.Fault != nil {
+		open.Applied.Run.Fail(*outcome.Fault)
+	}
+	return open.Applied, nil
 }
 
 // underLease runs fn in a transaction if the run still holds its source, and returns the run's record.
@@ -73,37 +101,20 @@ func (in *Ingester) feeds(start *model.Start, status model.Status) bool {
 	if source := in.config.Source(start.Plan.Source); source == nil || len(source.AfterSQL) == 0 {
 		return false
 	}
-	return status == model.OK || (start.Plan.Mode != model.Snapshot && (status == model.Suspect || status == model.Partial))
+	return status == model.OK || (!start.Plan.Mode.Removes() && (status == model.Suspect || status == model.Partial))
 }
 
-// feed runs `after_sql` in a transaction of its own, so that a fault in it costs no collected row.
-// Only the statements are tried again: the site has nothing to add.
-func (in *Ingester) feed(ctx context.Context, start *model.Start, outcome *model.Outcome, result *model.Notice) (run model.Run, err error) {
-	name := start.Plan.Source
-	for left := outcome.Retries; ; left-- {
-		run, err = in.underLease(ctx, start, outcome, func(tx *store.Tx, _ store.OpenRun) error {
-			state, err := tx.SourceState(ctx, name)
-			if err != nil {
-				return err
-			}
-			if err := tx.AfterSQL(ctx, in.config.Source(name).AfterSQL, name, state.Watermark); err != nil {
-				return err
-			}
-			return in.finish(ctx, tx, result, closing{fed: true, unarchived: outcome.Unarchived, broken: len(start.Targets) == 0})
-		})
-		if err == nil || ctx.Err() != nil {
-			return run, err
-		}
-		if left <= 0 {
-			break
-		}
-		result.Run.Attempts++
+func (in *Ingester) feed(ctx context.Context, tx *store.Tx, result *model.Notice) error {
+	name := result.Run.Source
+	statements := in.config.Source(name).AfterSQL
+	state, err := tx.SourceState(ctx, name)
+	if err == nil && tx.CommitsEarly(statements) {
+		err = tx.MarkApplied(ctx, result)
 	}
-	result.Run.Fail(model.Problem{Reason: model.AfterSQL, Message: in.config.Hide("`after_sql` failed: " + err.Error() +
-		": the collected rows are stored, and the next run hands them to the corrected statements")})
-	return in.underLease(ctx, start, outcome, func(tx *store.Tx, _ store.OpenRun) error {
-		return in.finish(ctx, tx, result, closing{broken: true, unarchived: outcome.Unarchived})
-	})
+	if err != nil {
+		return err
+	}
+	return tx.AfterSQL(ctx, statements, name, state.Watermark)
 }
 
 // Abandon closes a run whose collector died. What it had staged is judged, and applied as far
@@ -126,9 +137,14 @@ func (in *Ingester) Abandon(ctx context.Context, uid string) (model.Run, error) 
 	return in.underLease(ctx, start, outcome, func(tx *store.Tx, open store.OpenRun) (err error) {
 		result := open.Applied
 		if result == nil {
-			if result, err = salvage(ctx, tx, open, outcome); err != nil {
-				return err
-			}
+			result, err = in.salvage(ctx, tx, open, outcome)
+		} else if !start.Plan.Mode.FindsRows() {
+			// Its `after_sql` committed the rows and then died. The run will be repeated, and must not count twice.
+			result.Run.Counts, result.Rows = model.Counts{}, false
+			err = tx.DiscardRun(ctx, store.Stamp{Plan: &start.Plan, Run: open.ID})
+		}
+		if err != nil {
+			return err
 		}
 		result.Run.Status, result.Run.Reason = model.Interrupted, ""
 		result.Run.AddProblem(model.Problem{Message: "the process died before the run ended: the next run reads what this one missed"})
@@ -136,12 +152,13 @@ func (in *Ingester) Abandon(ctx context.Context, uid string) (model.Run, error) 
 	})
 }
 
-func salvage(ctx context.Context, tx *store.Tx, open store.OpenRun, outcome *model.Outcome) (*model.Notice, error) {
+func (in *Ingester) salvage(ctx context.Context, tx *store.Tx, open store.OpenRun, outcome *model.Outcome) (*model.Notice, error) {
 	for i := range outcome.Reads {
 		outcome.Reads[i].Interrupted = true
 	}
-	err := eachPayload(ctx, tx, open.ID, len(outcome.Reads), func(batch store.Staged, content *payload) error {
-		outcome.Reads[batch.Target].Tally = content.Tally
+	staged := stagedRun{tx: tx, run: open.ID, targets: len(outcome.Reads)}
+	err := staged.each(ctx, func(content *payload) error {
+		outcome.Reads[content.target].Tally = content.Tally
 		return nil
 	})
 	if err != nil {
@@ -152,7 +169,7 @@ func salvage(ctx context.Context, tx *store.Tx, open store.OpenRun, outcome *mod
 		// The table was never made, or has been dropped since: the run must still free its source.
 		outcome.Fault = &model.Problem{Reason: model.Database, Message: err.Error()}
 	}
-	return settle(ctx, tx, stamp, &open.Start, outcome)
+	return in.settle(ctx, tx, stamp, &open.Start, outcome)
 }
 
 // closing says how a run ended beyond its start URLs.
@@ -202,7 +219,7 @@ func (in *Ingester) owesSQL(name string, how closing) bool {
 func (in *Ingester) tell(ctx context.Context, tx *store.Tx, notice *model.Notice, now time.Time) error {
 	source, alerts := in.config.Source(notice.Run.Source), in.config.Alerts
 	notice.Rows = notice.Rows && source != nil && source.Notify
-	if len(notice.Broke)+len(notice.Recovered) == 0 && !notice.Rows {
+	if len(notice.Broke)+len(notice.Recovered)+len(notice.Warned) == 0 && !notice.Rows {
 		return nil
 	}
 	if len(alerts.To) > 0 {

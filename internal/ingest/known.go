@@ -16,8 +16,25 @@ import (
 type Memory struct{ Store *store.Store }
 
 // Histories returns what a source's start URLs carry from earlier runs, by their ids.
-func (m Memory) Histories(ctx context.Context, source string) (map[string]model.History, error) {
-	return m.Store.Histories(ctx, source)
+// What someone has deleted from the table since then shows in the source's own history.
+func (m Memory) Histories(ctx context.Context, plan *model.Plan) (model.Histories, error) {
+	histories, err := m.Store.Histories(ctx, plan.Source)
+	if err != nil || len(histories) == 0 {
+		return histories, err
+	}
+	restored, err := m.Store.Restored(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	source := histories[model.SourceHistory]
+	source.RowsLost, source.ColumnsLost = restored.Table, restored.Columns
+	if source.Rows > 0 && !source.RowsLost {
+		// A table that cannot be counted may have been dropped, which a crawler can see before a loader makes it again.
+		rows, err := m.Store.CountRows(ctx, plan)
+		source.RowsLost = err != nil || rows < source.Rows
+	}
+	histories[model.SourceHistory] = source
+	return histories, nil
 }
 
 // Known returns what is remembered of each record, with one query for their rows and one for their marks.

@@ -47,7 +47,7 @@ func (l *Local) Begin(ctx context.Context, start *model.Start) error {
 
 func (l *Local) own(ctx context.Context, start *model.Start) *owner {
 	lock := flock.New(l.lockPath(start.UID))
-	err := os.MkdirAll(l.store.LockDir(), 0o750)
+	err := os.MkdirAll(l.store.LockDir(), 0o700)
 	if err == nil {
 		_, err = lock.TryLock()
 	}
@@ -105,7 +105,15 @@ func (in *Ingester) recoverIfDead(ctx context.Context, state store.SourceState) 
 	if state.Lease == "" || in.Alive(state) {
 		return nil
 	}
-	if _, err := in.Abandon(ctx, state.Lease); err != nil {
+	_, err := in.Abandon(ctx, state.Lease)
+	if errors.Is(err, store.ErrNoRun) {
+		// Someone has emptied the table of runs, so there is no run to close, only its lease.
+		err = in.store.Write(ctx, func(tx *store.Tx) error {
+			_, err := tx.PassLease(ctx, state.Source, state.Lease, "", time.Now())
+			return err
+		})
+	}
+	if err != nil {
 		return err
 	}
 	_ = os.Remove(in.lockPath(state.Lease))

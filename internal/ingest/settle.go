@@ -15,27 +15,46 @@ const maxEvidence = 20
 
 // settlement judges one run and applies it, within one transaction.
 type settlement struct {
-	tx      *store.Tx
-	stamp   store.Stamp
-	start   *model.Start
-	reads   []model.Read
-	result  *model.Notice
-	history map[string]model.History
-	// verdicts has one for each start URL.
+	tx     *store.Tx
+	stamp  store.Stamp
+	start  *model.Start
+	staged *stagedRun
+	result *model.Notice
+	hide   func(string) string
+
+	histories model.Histories
+	// cases and verdicts have one for each start URL. together is the case of the small reads taken as one.
+	cases    []verdict.Case
 	verdicts []verdict.Verdict
+	together verdict.Case
+
+	seen      model.KeySet          // the keys of the items that are on the site
+	listed    []model.Record        // items that are on the site, and whose keys are not known
+	hasFormer bool                  // some new record may have a row under its former key
+	moves     map[string]store.Move // by the new key
+	absent    []int64               // the rows that a snapshot would remove
 }
 
-func settle(ctx context.Context, tx *store.Tx, stamp store.Stamp, start *model.Start, outcome *model.Outcome) (*model.Notice, error) {
-	s := &settlement{tx: tx, stamp: stamp, start: start, reads: outcome.Reads,
+func (in *Ingester) settle(ctx context.Context, tx *store.Tx, stamp store.Stamp, start *model.Start, outcome *model.Outcome) (*model.Notice, error) {
+	s := &settlement{tx: tx, stamp: stamp, start: start, hide: in.config.Hide,
+		staged: &stagedRun{tx: tx, run: stamp.Run, targets: len(start.Targets)},
 		result: &model.Notice{Run: outcome.Record(start), Table: start.Plan.Table}}
 	s.result.Run.ID = stamp.Run
 	if outcome.Fault != nil {
 		return s.result, tx.SaveHistories(ctx, start.Plan.Source, nil, stamp.At)
 	}
-	if len(s.reads) != len(start.Targets) {
-		return nil, fmt.Errorf("the run has %d start URLs, and reports on %d", len(start.Targets), len(s.reads))
+	if len(outcome.Reads) != len(start.Targets) {
+		return nil, fmt.Errorf("the run has %d start URLs, and reports on %d", len(start.Targets), len(outcome.Reads))
 	}
-	for _, step := range []func(context.Context) error{s.judge, s.apply, s.remember} {
+	var err error
+	if s.histories, err = tx.Histories(ctx, start.Plan.Source); err != nil {
+		return nil, err
+	}
+	for i, read := range outcome.Reads {
+		s.cases = append(s.cases, verdict.Case{Plan: stamp.Plan, Read: &read, History: s.histories.Of(start.Targets[i]), Accept: start.Accept})
+	}
+	s.together = verdict.Case{Plan: stamp.Plan, History: s.histories[model.SourceHistory], Accept: start.Accept}
+	for _, step := range []func(context.Context) error{s.summarise, s.findMoves, s.findAbsent, s.judge, s.apply, s.remember} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -44,35 +63,35 @@ func settle(ctx context.Context, tx *store.Tx, stamp store.Stamp, start *model.S
 	return s.result, nil
 }
 
-func (s *settlement) judge(ctx context.Context) (err error) {
-	plan := s.stamp.Plan
-	if s.history, err = s.tx.Histories(ctx, plan.Source); err != nil {
-		return err
-	}
-	for i, target := range s.start.Targets {
-		s.verdicts = append(s.verdicts, verdict.Judge(plan, &s.reads[i], s.history[target.ID].Baseline, s.start.Accept))
-	}
-	if plan.Mode != model.Snapshot || s.start.Accept || s.status() != model.OK || !s.someEnded(model.Capped) {
-		return nil
-	}
-	gone, err := absent(ctx, s.tx, s.stamp, len(s.reads))
-	if err != nil || len(gone) == 0 {
-		return err
-	}
-	s.reads = slices.Clone(s.reads)
-	for i := range s.reads {
-		if s.reads[i].Ending == model.Capped {
-			s.verdicts[i] = verdict.Verdict{Status: model.Partial, Reason: model.PageLimit}
-			s.reads[i].Fault = &model.Problem{URL: s.start.Targets[i].URL, Reason: model.PageLimit, Message: fmt.Sprintf(
-				"the list goes on past its limit, so the %d stored rows that were not seen may still be there: "+
-					"raise `pages.max`, `times` or `scroll`, or remove them with `sujip run --accept %s`", len(gone), plan.Source)}
-		}
-	}
-	return nil
+// mayRemove reports whether the run is a snapshot that has the items of all its start URLs.
+func (s *settlement) mayRemove() bool {
+	return s.stamp.Plan.Mode.Removes() && len(s.cases) > 0 && !slices.ContainsFunc(s.cases, func(c verdict.Case) bool {
+		return c.Read.Ending == model.NotModified || c.Read.Fault != nil || c.Read.Interrupted
+	})
 }
 
-func (s *settlement) someEnded(ending model.Ending) bool {
-	return slices.ContainsFunc(s.reads, func(read model.Read) bool { return read.Ending == ending })
+// findAbsent finds the rows whose items have left the site. An item that is listed has not, even if it was rejected.
+func (s *settlement) findAbsent(ctx context.Context) (err error) {
+	if !s.mayRemove() {
+		return nil
+	}
+	for _, move := range s.moves {
+		s.seen.Add(move.From)
+	}
+	if err := s.spareListed(ctx); err != nil {
+		return err
+	}
+	s.absent, err = s.tx.Absent(ctx, s.stamp.Plan, s.seen)
+	return err
+}
+
+func (s *settlement) judge(context.Context) error {
+	s.judgeTogether()
+	for i := range s.cases {
+		s.cases[i].Removes = len(s.absent)
+		s.verdicts = append(s.verdicts, verdict.Judge(&s.cases[i]))
+	}
+	return nil
 }
 
 func (s *settlement) status() model.Status {
@@ -91,64 +110,29 @@ func (s *settlement) overall() (model.Status, model.Reason) {
 }
 
 func (s *settlement) apply(ctx context.Context) error {
-	a := applier{tx: s.tx, stamp: s.stamp, verdicts: s.verdicts, lands: true}
-	switch s.stamp.Plan.Mode {
-	case model.Append:
+	mode := s.stamp.Plan.Mode
+	a := applier{tx: s.tx, stamp: s.stamp, verdicts: s.verdicts, moves: s.moves, lands: true}
+	if mode.Removes() {
+		a.lands = s.status() == model.OK && s.mayRemove()
+	} else if !mode.FindsRows() {
 		// Whoever stopped the run will start it again, and that one must not count twice.
 		a.lands = s.status() != model.Interrupted
-	case model.Snapshot:
-		a.lands = s.status() == model.OK && len(s.reads) > 0 && !s.someEnded(model.NotModified)
 	}
-	if err := a.apply(ctx); err != nil {
+	s.seen = nil // the applier has a set of its own, and a large run should not hold both
+	if err := a.apply(ctx, s.staged); err != nil {
 		return err
 	}
 	s.result.Run.Counts, s.result.Rows = a.counts, a.wrote
-	if s.stamp.Plan.Mode != model.Snapshot || !a.lands {
-		return nil
-	}
-	gone, err := s.tx.Absent(ctx, s.stamp.Plan, a.seen)
-	if err != nil {
+	switch {
+	case mode.Removes() && a.lands:
+		s.result.Run.Removed = len(s.absent)
+		return s.tx.Remove(ctx, s.stamp, s.absent)
+	case !mode.FindsRows() && s.start.Accept && s.status() == model.OK:
+		// No later read can mend an observation, so those that were in doubt wait for this.
+		_, err := s.tx.ConfirmAll(ctx, s.stamp)
 		return err
 	}
-	s.result.Run.Removed = len(gone)
-	return s.tx.Remove(ctx, s.stamp, gone)
-}
-
-// remember saves each start URL's history and evidence, and notes which broke or recovered.
-func (s *settlement) remember(ctx context.Context) error {
-	next, kept := make(map[string]model.History, len(s.reads)), 0
-	// An ok read in a snapshot that did not land has left the table behind the site.
-	landed := s.stamp.Plan.Mode != model.Snapshot || s.status() == model.OK
-	for i, target := range s.start.Targets {
-		read, status, was := &s.reads[i], s.verdicts[i].Status, s.history[target.ID]
-		now := model.History{Definition: s.stamp.Plan.Definition, Baseline: was.Baseline, Broken: was.Broken}
-		if status != model.Interrupted {
-			now.Broken = status != model.OK
-		}
-		if status == model.OK {
-			now.Baseline = verdict.Learn(was.Baseline, read, s.start.Accept)
-			// A crawler may take a shortcut before the loader has found the run before it wanting.
-			shortcut := read.Ending == model.NotModified || read.Resumed
-			now.Resumable = landed && (was.Resumable || !shortcut)
-			now.Validators, now.Validated = read.Validators, s.stamp.At
-			if read.Ending == model.NotModified {
-				now.Validators, now.Validated = was.Validators, was.Validated
-			}
-		} else if read.Evidence != nil && kept < maxEvidence {
-			kept++
-			if err := s.tx.AddEvidence(ctx, s.stamp, i, read.Evidence); err != nil {
-				return err
-			}
-		}
-		next[target.ID] = now
-
-		if now.Broken && !was.Broken {
-			s.result.Broke = append(s.result.Broke, target.URL)
-		} else if was.Broken && !now.Broken {
-			s.result.Recovered = append(s.result.Recovered, target.URL)
-		}
-	}
-	return s.tx.SaveHistories(ctx, s.stamp.Plan.Source, next, s.stamp.At)
+	return nil
 }
 
 // describe fills in the run's record. What decided each verdict is listed first, so that one
@@ -156,12 +140,13 @@ func (s *settlement) remember(ctx context.Context) error {
 func (s *settlement) describe() {
 	run := &s.result.Run
 	run.Status, run.Reason = s.overall()
-	if len(s.reads) == 0 && run.Status != model.OK {
+	if len(s.cases) == 0 && run.Status != model.OK {
 		run.AddProblem(model.Problem{Reason: model.NoItems,
 			Message: "`url_sql` gave no start URLs: check the query, or set `expect: {min_items: 0}`"})
 	}
+	shared := map[*model.Facts]bool{} // a doubt about several start URLs is listed once
 	for i, target := range s.start.Targets {
-		read, v := &s.reads[i], s.verdicts[i]
+		read, v := s.cases[i].Read, s.verdicts[i]
 		run.Items += read.Tally.Items
 		run.Rejected += read.Tally.Rejected
 		run.Unchanged += read.Tally.Known
@@ -169,13 +154,38 @@ func (s *settlement) describe() {
 		if read.Fault != nil {
 			run.AddProblem(*read.Fault)
 		}
+		if v.Unfinished != nil {
+			run.AddProblem(s.shown(*v.Unfinished, target))
+		}
 		for _, doubt := range v.Doubts {
-			run.AddProblem(model.Problem{URL: target.URL, Reason: doubt.Reason, Message: doubt.Message})
+			if !shared[doubt.Facts] {
+				shared[doubt.Facts] = true
+				run.AddProblem(s.shown(doubt, target))
+			}
 		}
 	}
-	for _, read := range s.reads {
-		for _, problem := range read.Problems {
+	for i, target := range s.start.Targets {
+		for _, warning := range s.verdicts[i].Warnings {
+			run.AddProblem(s.shown(warning, target))
+		}
+	}
+	for _, c := range s.cases {
+		for _, problem := range c.Read.Problems {
 			run.AddProblem(problem)
 		}
 	}
+}
+
+// shown gives a finding its URL, and hides any secret in the stored values that it quotes.
+func (s *settlement) shown(problem model.Problem, target model.Target) model.Problem {
+	if problem.URL == "" {
+		problem.URL = target.URL
+	}
+	facts := *problem.Facts
+	facts.Seen, facts.Why, facts.Examples = s.hide(facts.Seen), s.hide(facts.Why), slices.Clone(facts.Examples)
+	for i, e := range facts.Examples {
+		facts.Examples[i] = model.Example{Row: s.hide(e.Row), Before: s.hide(e.Before), After: s.hide(e.After)}
+	}
+	problem.Message, problem.Facts = s.hide(problem.Message), &facts
+	return problem
 }

@@ -3,35 +3,12 @@ package ingest
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"maps"
 	"slices"
 	"time"
 
 	"sujip/internal/model"
 	"sujip/internal/store"
-)
-
-// payload is a staged batch. A later version may have to settle it, so its JSON is a stored format.
-type payload struct {
-	Entries []entry      `json:"entries,omitempty"`
-	Marks   []model.Mark `json:"marks,omitempty"`
-	Tally   model.Tally  `json:"tally"`
-}
-
-// entry is a staged record. It has its item only if the table does not hold those values already.
-type entry struct {
-	Key    string     `json:"key"`
-	Origin origin     `json:"origin,omitempty"`
-	Item   model.Item `json:"item,omitzero"`
-}
-
-// origin says where an entry's row came from, if it is provisional.
-type origin string
-
-const (
-	inserted origin = "inserted" // this entry
-	twin     origin = "twin"     // another start URL in this run
-	leftover origin = "leftover" // an earlier run
 )
 
 // Put stages batches, and stores at once the rows that are new to an `upsert` or `new` source.
@@ -74,7 +51,7 @@ func stage(ctx context.Context, tx *store.Tx, stamp store.Stamp, batches []model
 	plan := stamp.Plan
 	var keys []string
 	for _, batch := range batches {
-		if plan.Mode != model.Append {
+		if plan.Mode.FindsRows() {
 			keys = append(keys, candidates(batch.Records)...)
 		}
 	}
@@ -86,17 +63,17 @@ func stage(ctx context.Context, tx *store.Tx, stamp store.Stamp, batches []model
 	var inserts []model.Record
 	staged := make([]store.Staged, len(batches))
 	for i, batch := range batches {
-		content := payload{Entries: make([]entry, len(batch.Records)), Marks: batch.Marks, Tally: batch.Tally}
+		content := payload{Records: make([]stagedRecord, len(batch.Records)), Listed: batch.Listed, Marks: batch.Marks, Tally: batch.Tally}
 		for j, record := range batch.Records {
-			key := resolve(record, stored)
-			content.Entries[j] = classify(tx, stamp, key, record.Item, stored)
-			if content.Entries[j].Origin == inserted {
-				inserts = append(inserts, model.Record{Key: key, Item: record.Item})
-				stored[key] = store.Row{Run: stamp.Run, Provisional: true, Values: record.Item}
+			record.Key, record.Item = resolve(record, stored), content.storable(tx, plan, record.Item)
+			content.Records[j] = classify(tx, stamp, record, stored)
+			if content.Records[j].Origin == inserted {
+				inserts = append(inserts, record)
+				stored[record.Key] = store.Row{Run: stamp.Run, Provisional: true, Values: record.Item}
 			}
 		}
 		staged[i] = store.Staged{Seq: batch.Seq, Target: batch.Target}
-		if staged[i].Payload, err = json.Marshal(content); err != nil {
+		if staged[i].Payload, err = content.encode(); err != nil {
 			return err
 		}
 	}
@@ -106,29 +83,69 @@ func stage(ctx context.Context, tx *store.Tx, stamp store.Stamp, batches []model
 	return tx.Stage(ctx, stamp.Run, staged)
 }
 
-func classify(tx *store.Tx, stamp store.Stamp, key string, item model.Item, stored map[string]store.Row) entry {
+// storable returns the item with every decimal that the database would change made invalid.
+func (p *payload) storable(tx *store.Tx, plan *model.Plan, item model.Item) model.Item {
 	if item == nil {
-		item = model.Item{} // a nil item would stand for an unchanged row
+		return model.Item{} // a nil item would stand for an unchanged row
 	}
-	mode, e := stamp.Plan.Mode, entry{Key: key, Item: item}
-	row, exists := stored[key]
+	for _, column := range plan.Columns {
+		if column.Type != model.Number && column.Type != model.Price {
+			continue
+		}
+		if v := item[column.Name]; v.IsSet() && !tx.Holds(v.Text) {
+			if p.TooLong == nil {
+				p.TooLong = map[string][]string{}
+			}
+			p.TooLong[column.Name] = append(p.TooLong[column.Name], v.Text)
+			item = maps.Clone(item) // the transaction may be tried again with the same batch
+			item[column.Name] = model.Value{State: model.Invalid}
+		}
+	}
+	return item
+}
+
+func classify(tx *store.Tx, stamp store.Stamp, record model.Record, stored map[string]store.Row) stagedRecord {
+	plan, staged := stamp.Plan, stagedRecord{Key: record.Key, Item: record.Item, Former: record.Former}
+	row, exists := stored[record.Key]
 	switch {
-	case !exists && (mode == model.Append || mode == model.Snapshot):
-		return e
+	case !exists && plan.Mode.StoresEarly():
+		staged.Origin, staged.Item = inserted, nil
+		return staged
 	case !exists:
-		return entry{Key: key, Origin: inserted}
+		return staged
 	case row.Provisional && row.Run == stamp.Run:
-		e.Origin = twin
-		return e
+		staged.Origin = twin
+		return staged
 	case row.Provisional:
-		e.Origin = leftover
-	case mode == model.New:
-		return entry{Key: key}
+		staged.Origin = leftover
+	case plan.Mode.SkipsKnown():
+		staged.Item = refill(plan, record, row.Values)
 	}
-	if len(differing(tx, stamp.Plan.Columns, row.Values, item, true)) == 0 {
-		e.Item = nil
+	columns := differing(tx, plan.Columns, row.Values, staged.Item, true)
+	if len(columns) == 0 {
+		staged.Item = nil
+	} else if !row.Provisional {
+		staged.Old = make(model.Item, len(columns))
+		for _, column := range columns {
+			staged.Old[column.Name] = row.Values[column.Name]
+		}
 	}
-	return e
+	return staged
+}
+
+// refill returns what a record may write to its stored row in `mode: new`. All other fields are as stored.
+func refill(plan *model.Plan, record model.Record, stored model.Item) model.Item {
+	if len(record.Refill) == 0 {
+		return stored
+	}
+	item := maps.Clone(stored)
+	for _, column := range plan.Columns {
+		was, now, kind := stored[column.Name], record.Item[column.Name], record.Refill[column.Name]
+		if kind != "" && now.IsSet() && (!was.IsSet() || kind == model.RefillAny || kind == model.RefillMisread && misread(column.Type, was.Text, now.Text)) {
+			item[column.Name] = now
+		}
+	}
+	return item
 }
 
 // differing returns the columns in which an item would change a row. Only an ok read turns a value

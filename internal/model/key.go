@@ -28,6 +28,9 @@ func (s KeySet) Add(key string) bool {
 	return len(s) > before
 }
 
+// Remove takes a key out.
+func (s KeySet) Remove(key string) { delete(s, shorten(key)) }
+
 // Has reports whether the key was added.
 func (s KeySet) Has(key string) bool {
 	_, ok := s[shorten(key)]

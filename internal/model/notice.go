@@ -7,6 +7,10 @@ type Notice struct {
 	// Broke and Recovered list start URLs. The empty string stands for the source as a whole.
 	Broke     []string `json:"broke,omitempty"`
 	Recovered []string `json:"recovered,omitempty"`
+	// Lifted lists the recovered start URLs whose smaller list has become the normal one by itself.
+	Lifted []string `json:"lifted,omitempty"`
+	// Warned holds the warnings that this run is the first to give.
+	Warned []Problem `json:"warned,omitempty"`
 	// Rows says that the source has `notify: true`, and that the run stored or changed rows.
 	Rows bool `json:"rows,omitempty"`
 }

@@ -20,6 +20,8 @@ type Run struct {
 	DurationMS int64     `json:"duration_ms"`
 	URLs       []URLRun  `json:"urls"`
 	Problems   []Problem `json:"problems"`
+	// Undoes is set for a run of `undo`: it took back that run and all later ones.
+	Undoes int64 `json:"undoes,omitempty"`
 }
 
 // AddProblem lists a problem, while there is room.
@@ -61,21 +63,3 @@ type URLRun struct {
 	Reason Reason `json:"reason"`
 	Items  int    `json:"items"`
 }
-
-// Problem is a failed fetch, a rejected item or a cause for doubt.
-type Problem struct {
-	URL     string `json:"url"`
-	Reason  Reason `json:"reason"`
-	Message string `json:"message"`
-}
-
-// Mode is how a source's items become rows.
-type Mode string
-
-// The modes.
-const (
-	Upsert   Mode = "upsert"
-	New      Mode = "new"
-	Append   Mode = "append"
-	Snapshot Mode = "snapshot"
-)

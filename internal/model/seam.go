@@ -35,12 +35,35 @@ type Plan struct {
 	MinItems   int      `json:"min_items"`
 	// Expected names the fields whose being empty raises doubt.
 	Expected []string `json:"expected"`
+	// Fields has an entry for each of Columns, except in a plan of format 1.
+	Fields map[string]FieldPlan `json:"fields,omitempty"`
+	// Reader is the ReaderVersion of the collector.
+	Reader int `json:"reader,omitempty"`
+	// CountMayVary is `expect.may_vary`.
+	CountMayVary bool `json:"count_may_vary,omitempty"`
+	// Feed says that the list only ever shows its latest items.
+	Feed bool `json:"feed,omitempty"`
+}
+
+// ReaderVersion is raised when sujip comes to read the same page differently. Stored values are then
+// expected to change, and the next read corrects them.
+const ReaderVersion = 1
+
+// FieldPlan is what the verdict needs to know of a field.
+type FieldPlan struct {
+	Definition string `json:"definition"`
+	// MayVary is set by `may_vary`, and for a position, which any new sort order changes.
+	MayVary bool `json:"may_vary,omitempty"`
+	// Constant says that the config gives the value, and not the page.
+	Constant bool `json:"constant,omitempty"`
 }
 
 // Target is a start URL, without its secrets.
 type Target struct {
 	ID  string `json:"id"`
 	URL string `json:"url"`
+	// Former is the ID under which its history may still be stored, where that differs.
+	Former string `json:"former,omitempty"`
 }
 
 // Batch is some items of one start URL.
@@ -49,6 +72,9 @@ type Batch struct {
 	Target  int      `json:"target"` // an index into Start.Targets
 	Records []Record `json:"records,omitempty"`
 	Marks   []Mark   `json:"marks,omitempty"`
+	// Listed holds items that are on the site and bring no values, so that their rows stay as they are.
+	// One whose key is not known has an Item instead, by which its row may be found.
+	Listed []Record `json:"listed,omitempty"`
 	// Tally covers the start URL so far, so that a run with no Outcome can still be judged.
 	Tally Tally `json:"tally"`
 }
@@ -61,7 +87,21 @@ type Record struct {
 	// Shared says that another item on the same page has this one's link.
 	Shared bool `json:"shared,omitempty"`
 	Item   Item `json:"item,omitempty"`
+	// Former is the key that the item had under its start URL's former identity, where that differs.
+	Former string `json:"former,omitempty"`
+	// Refill lets the item write to its stored row in `mode: new`, by field.
+	Refill map[string]Refill `json:"refill,omitempty"`
 }
+
+// Refill says which stored value a field may replace in `mode: new`.
+type Refill string
+
+// The kinds of Refill.
+const (
+	RefillEmpty   Refill = "empty"
+	RefillMisread Refill = "misread" // an empty one, or an earlier reader's version of the same text
+	RefillAny     Refill = "any"
+)
 
 // ID tells the record from all others of its start URL.
 func (r Record) ID() string {
@@ -86,6 +126,9 @@ const (
 	Fetched MarkKind = "fetched"  // its detail was read
 	Gone    MarkKind = "gone"     // its detail is gone or forbidden
 	LeftOut MarkKind = "left_out" // by `keep` or `since`
+	Missed  MarkKind = "missed"   // its detail could not be read, and is asked for last
+	// Flawed is for a row that was stored with an invalid value. It only shows under another definition, which may read it.
+	Flawed MarkKind = "flawed"
 )
 
 // Known is what earlier runs remember of an item.
@@ -148,12 +191,39 @@ type Read struct {
 	Wall        Wall       `json:"wall,omitempty"`     // what a first page with no items was
 	Hint        string     `json:"hint,omitempty"`     // why else there may be no items
 	Validators  Validators `json:"validators,omitzero"`
-	Evidence    *Evidence  `json:"evidence,omitempty"`
+	Evidence    *Sample    `json:"evidence,omitempty"`
+	// End is how the pages ran out. It is nil for a list that has no pages, and for a read that did not get there.
+	End *End `json:"end,omitempty"`
+	// Closed says that the list's pages end with a closing tag, so that one without it has been cut.
+	Closed bool `json:"closed,omitempty"`
+	// Frame is the Outline of the list's page. It is only sent for a list that may be empty.
+	Frame Sketch `json:"frame,omitempty"`
+	Order Order  `json:"order,omitempty"`
+	// MissedTo is the last page with a stored row whose detail is still to be read.
+	MissedTo  int         `json:"missed_to,omitempty"`
+	Details   DetailShape `json:"details,omitzero"`
+	Collision *Collision  `json:"collision,omitempty"`
 }
 
-// Evidence is the page that raised doubt.
-type Evidence struct {
-	URL    string `json:"url"`
-	Text   string `json:"text"`
-	Repair string `json:"repair,omitempty"` // a proposed change to the source, as a diff
+// Order is where a list puts its new items.
+type Order string
+
+// The orders. The zero Order is one that has not shown itself.
+const (
+	NewestFirst Order = "newest_first"
+	OldestFirst Order = "oldest_first"
+)
+
+// DetailShape is what a start URL's details have in common.
+type DetailShape struct {
+	Host     string `json:"host"`
+	Elements Sketch `json:"elements"`         // those that the list's own page lacks
+	Titled   bool   `json:"titled,omitempty"` // each shows its item's title
+}
+
+// Collision is different items under one key.
+type Collision struct {
+	Items    int       `json:"items"` // how many would be lost
+	Field    string    `json:"field"` // one that tells them apart
+	Examples []Example `json:"examples"`
 }

@@ -32,8 +32,25 @@ const (
 	FewerItems    Reason = "fewer_items"
 	FieldEmpty    Reason = "field_empty"
 	InvalidValues Reason = "invalid_values"
-	PageLimit     Reason = "page_limit"
+	KeysChanged   Reason = "keys_changed"
+	KeysCollide   Reason = "keys_collide"
+	ValuesChanged Reason = "values_changed"
 )
+
+// Reasons for which a list was not read to its end, although no page failed.
+const (
+	PageLimit Reason = "page_limit"
+	CutShort  Reason = "cut_short"
+)
+
+// Warnings, which are problems of an ok run.
+const (
+	Stale Reason = "stale"
+	Gap   Reason = "gap"
+)
+
+// IsWarning reports whether the reason leaves a run ok, and still needs a look.
+func (r Reason) IsWarning() bool { return r == Stale || r == Gap }
 
 // Reasons for which the site said no.
 const (

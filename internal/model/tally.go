@@ -2,15 +2,40 @@ package model
 
 import (
 	"maps"
-	"time"
 )
 
 // Tally counts a start URL's items, before `keep`, `since` and known keys thin them.
 type Tally struct {
 	Items    int                   `json:"items"`
 	Rejected int                   `json:"rejected,omitempty"`
-	Known    int                   `json:"known,omitempty"` // already stored, and so not sent
+	Known    int                   `json:"known,omitempty"`    // already stored, and so not sent
+	Unwanted int                   `json:"unwanted,omitempty"` // left out by `keep`
+	Older    int                   `json:"older,omitempty"`    // left out by `since`
 	Fields   map[string]FieldTally `json:"fields,omitempty"`
+	Text     TextTally             `json:"text,omitzero"`
+	// Digest is the same for two reads whose first pages have the same items, in any order.
+	Digest uint32 `json:"digest,omitempty"`
+}
+
+// TextTally counts the text values that are not plain ASCII.
+type TextTally struct {
+	Values  int    `json:"values"`
+	Garbled int    `json:"garbled,omitempty"`
+	Damage  int    `json:"damage,omitempty"` // damaged characters in the garbled values
+	Seen    string `json:"seen,omitempty"`   // the first garbled value
+}
+
+// Count adds one text value.
+func (t *TextTally) Count(text string) {
+	damaged, sound := Damage(text)
+	if damaged+sound == 0 {
+		return
+	}
+	if t.Values++; 10*damaged >= sound {
+		if t.Garbled, t.Damage = t.Garbled+1, t.Damage+damaged; t.Seen == "" {
+			t.Seen = Excerpt(text)
+		}
+	}
 }
 
 // FieldTally counts one field over the items in which it was looked for.
@@ -20,7 +45,9 @@ type FieldTally struct {
 	Invalid    int    `json:"invalid,omitempty"`
 	Gap        int    `json:"gap,omitempty"` // items running, up to the last, that lack it
 	LongestGap int    `json:"longest_gap,omitempty"`
-	Seen       string `json:"seen,omitempty"` // the first invalid text
+	Zero       bool   `json:"zero,omitempty"`     // some value is 0
+	Relative   bool   `json:"relative,omitempty"` // some date was worked out from a phrase
+	Seen       string `json:"seen,omitempty"`     // the first invalid text
 	Why        string `json:"why,omitempty"`
 }
 
@@ -38,7 +65,7 @@ func (t *Tally) Count(name string, v Value) {
 	switch v.State {
 	case Set:
 		field.Filled++
-		field.Gap = 0
+		field.Gap, field.Zero, field.Relative = 0, field.Zero || v.Text == "0", field.Relative || v.Relative
 	case Invalid:
 		if field.Invalid++; field.Invalid == 1 {
 			field.Seen, field.Why = Excerpt(v.Text), v.Why
@@ -64,45 +91,4 @@ func Excerpt(text string) string {
 		}
 	}
 	return text
-}
-
-// History is what a start URL carries from run to run.
-type History struct {
-	// Resumable says that the source's last run read it well and left no gap, so the next may take shortcuts.
-	Resumable  bool       `json:"-"`
-	Definition string     `json:"definition,omitempty"`
-	Validators Validators `json:"validators,omitzero"`
-	Validated  time.Time  `json:"validated,omitzero"`
-	Broken     bool       `json:"broken,omitempty"` // its last verdict was not ok
-	Baseline   Baseline   `json:"baseline,omitzero"`
-}
-
-// Baseline is what a start URL's ok reads looked like.
-type Baseline struct {
-	Reads           []PastRead               `json:"reads,omitempty"`
-	Fields          map[string]FieldBaseline `json:"fields,omitempty"`
-	RejectsAccepted bool                     `json:"rejects_accepted,omitempty"`
-}
-
-// PastRead is the size of one ok read.
-type PastRead struct {
-	Items     int    `json:"items"`
-	FirstPage int    `json:"first_page"`
-	Ending    Ending `json:"ending"`
-}
-
-// FieldBaseline is how one field has been filled.
-type FieldBaseline struct {
-	Fills           []Fill `json:"fills,omitempty"`
-	Streak          int    `json:"streak,omitempty"` // items running that had it, before Gap
-	Gap             int    `json:"gap,omitempty"`    // the latest items running that lacked it
-	Optional        bool   `json:"optional,omitempty"`
-	EmptyAccepted   bool   `json:"empty_accepted,omitempty"`
-	InvalidAccepted bool   `json:"invalid_accepted,omitempty"`
-}
-
-// Fill is how many of one read's items had a field.
-type Fill struct {
-	Read   int `json:"read"`
-	Filled int `json:"filled"`
 }

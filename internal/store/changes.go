@@ -44,6 +44,10 @@ func (c conn) EachChange(ctx context.Context, table string, rowID int64, fn func
 	if rowID != 0 {
 		where, args = where+" AND row_id = ?", append(args, rowID)
 	}
+	return c.eachChangeWhere(ctx, fn, where, args...)
+}
+
+func (c conn) eachChangeWhere(ctx context.Context, fn func(Change) error, where string, args ...any) error {
 	return c.each(ctx, func(rows *sql.Rows) error {
 		var change Change
 		var before, after cell

@@ -6,14 +6,15 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 	"time"
 
 	"sujip/internal/model"
 )
 
 // Histories returns what a source's start URLs carry from earlier runs, by their ids.
-func (c conn) Histories(ctx context.Context, source string) (map[string]model.History, error) {
-	histories := map[string]model.History{}
+func (c conn) Histories(ctx context.Context, source string) (model.Histories, error) {
+	histories := model.Histories{}
 	return histories, c.each(ctx, func(rows *sql.Rows) error {
 		var id string
 		var history model.History
@@ -25,7 +26,7 @@ func (c conn) Histories(ctx context.Context, source string) (map[string]model.Hi
 
 // SaveHistories saves those of a run's start URLs. Any other start URL of the source has now
 // missed a run, and stops being resumable.
-func (t *Tx) SaveHistories(ctx context.Context, source string, histories map[string]model.History, now time.Time) error {
+func (t *Tx) SaveHistories(ctx context.Context, source string, histories model.Histories, now time.Time) error {
 	ids := slices.Sorted(maps.Keys(histories))
 	rows := make([][]any, len(ids))
 	for i, id := range ids {
@@ -52,16 +53,32 @@ func (t *Tx) forget(ctx context.Context, index keyIndex, source string, keys []s
 
 var markKeys = keyIndex{table: "sujip_marks", source: "source", key: "item_id"}
 
-// Marks returns the marks on items, by their ids. Those made under another definition do not count.
+// markedUnder returns what a mark is stored with. A flaw depends on everything that makes values, the reader included.
+func markedUnder(plan *model.Plan, kind model.MarkKind) string {
+	if kind != model.Flawed {
+		return plan.Definition
+	}
+	parts := []string{strconv.Itoa(plan.Reader)}
+	for _, column := range plan.Columns {
+		parts = append(parts, plan.Fields[column.Name].Definition)
+	}
+	return model.Key(parts...)
+}
+
+// Marks returns the marks on items, by their ids. Most lapse when the definition changes. A missed detail
+// is still missed then, and a flaw only shows then.
 func (c conn) Marks(ctx context.Context, plan *model.Plan, ids []string) (map[string]model.Mark, error) {
 	byID := map[string]model.Mark{}
 	return byID, c.withKeys(markKeys, plan.Source, ids, func(condition string, args []any) error {
 		return c.each(ctx, func(rows *sql.Rows) error {
 			var mark model.Mark
-			err := rows.Scan(&mark.ID, &mark.Kind, instant{&mark.At})
-			byID[mark.ID] = mark
+			var under string
+			err := rows.Scan(&mark.ID, &mark.Kind, instant{&mark.At}, &under)
+			if current := under == markedUnder(plan, mark.Kind); mark.Kind == model.Missed || current != (mark.Kind == model.Flawed) {
+				byID[mark.ID] = mark
+			}
 			return err
-		}, "SELECT item_id, kind, at_ms FROM sujip_marks WHERE "+condition+" AND definition = ?", append(args, plan.Definition)...)
+		}, "SELECT item_id, kind, at_ms, definition FROM sujip_marks WHERE "+condition, args...)
 	})
 }
 
@@ -69,7 +86,7 @@ func (c conn) Marks(ctx context.Context, plan *model.Plan, ids []string) (map[st
 func (t *Tx) SaveMarks(ctx context.Context, plan *model.Plan, list []model.Mark) error {
 	byID := make(map[string][]any, len(list))
 	for _, mark := range list {
-		byID[mark.ID] = []any{plan.Source, mark.ID, plan.Definition, string(mark.Kind), mark.At.UnixMilli()}
+		byID[mark.ID] = []any{plan.Source, mark.ID, markedUnder(plan, mark.Kind), string(mark.Kind), mark.At.UnixMilli()}
 	}
 	if err := t.forget(ctx, markKeys, plan.Source, slices.Collect(maps.Keys(byID))); err != nil {
 		return err

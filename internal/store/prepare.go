@@ -66,7 +66,7 @@ func (t *Tx) createTable(ctx context.Context, plan *model.Plan, state tableState
 		err = t.do(ctx, "INSERT INTO sujip_tables (table_name) VALUES (?)", plan.Table)
 	} else if err = t.noteRestored(ctx, plan.Table, wholeTable); err == nil {
 		// Its user dropped the table, so row ids start again.
-		err = t.do(ctx, "UPDATE sujip_changes SET row_id = 0 WHERE table_name = ?", plan.Table)
+		err = t.forgetRowIDs(ctx, plan.Table)
 	}
 	if err != nil {
 		return err

@@ -26,9 +26,10 @@ func (s *Store) Prune(ctx context.Context, source string, lastRun int64, keep co
 		args  []any
 	}{
 		{keep.Runs, "sujip_runs WHERE source = ? AND id < ? AND status <> ? AND started_ms", []any{source, lastRun, string(model.Running)}},
-		{keep.Runs, "sujip_removals WHERE source = ? AND at_ms", []any{source}},
+		{keep.Runs, "sujip_moves WHERE source = ? AND at_ms", []any{source}},
+		{keep.Changes, "sujip_removals WHERE source = ? AND at_ms", []any{source}},
 		{keep.Changes, "sujip_changes WHERE source = ? AND at_ms", []any{source}},
-		{markLife, "sujip_marks WHERE source = ? AND at_ms", []any{source}},
+		{markLife, "sujip_marks WHERE source = ? AND kind <> ? AND at_ms", []any{source, string(model.Flawed)}},
 		{urlLife, "sujip_urls WHERE source = ? AND read_ms", []any{source}},
 		{evidenceLife, "sujip_evidence WHERE at_ms", nil},
 		{receiptLife, "sujip_receipts WHERE at_ms", nil},

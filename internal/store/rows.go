@@ -144,27 +144,47 @@ func (t *Tx) Absent(ctx context.Context, plan *model.Plan, keys model.KeySet) ([
 	return ids, err
 }
 
-// Remove deletes rows, and keeps a copy of each for a while.
-func (t *Tx) Remove(ctx context.Context, stamp Stamp, ids []int64) error {
-	table, err := t.Table(ctx, stamp.Plan.Table)
-	if err != nil {
-		return err
-	}
-	columns := table.AllColumns()
-	return inLists(ids, nil, func(list string, args []any) error {
-		var copies [][]any
-		err := t.eachItem(ctx, table.Name, columns, func(item model.Item) error {
-			copies = append(copies, []any{table.Name, stamp.Plan.Source, stamp.Run, stamp.At.UnixMilli(), string(item.AppendJSON(nil, columns))})
-			return nil
-		}, " WHERE _id IN "+list+" ORDER BY _id", args...)
-		if err != nil {
-			return err
-		}
-		if err := t.insert(ctx, "sujip_removals", []string{"table_name", "source", "run", "at_ms", "row_json"}, copies); err != nil {
-			return err
-		}
-		return t.do(ctx, "DELETE FROM "+t.d.quote(table.Name)+" WHERE _id IN "+list, args...)
+// ConfirmAll is Confirm for all the source's provisional rows. It returns how many there were.
+func (t *Tx) ConfirmAll(ctx context.Context, stamp Stamp) (int64, error) {
+	return t.exec(ctx, "UPDATE "+t.d.quote(stamp.Plan.Table)+" SET _first_run = ?, _run = ? WHERE _source = ? AND _first_run IS NULL",
+		stamp.Run, stamp.Run, stamp.Plan.Source)
+}
+
+// Discard deletes those of the rows that are provisional. They were never believed, so no copy is kept.
+func (t *Tx) Discard(ctx context.Context, plan *model.Plan, keys []string) error {
+	return t.withKeys(t.d.rowKeys(plan), plan.Source, keys, func(condition string, args []any) error {
+		return t.do(ctx, "DELETE FROM "+t.d.quote(plan.Table)+" WHERE "+condition+" AND _first_run IS NULL", args...)
 	})
+}
+
+// DiscardRun deletes all the rows that a run has added.
+func (t *Tx) DiscardRun(ctx context.Context, stamp Stamp) error {
+	return t.do(ctx, "DELETE FROM "+t.d.quote(stamp.Plan.Table)+" WHERE _source = ? AND _run = ? AND (_first_run IS NULL OR _first_run = _run)",
+		stamp.Plan.Source, stamp.Run)
+}
+
+// CountRows returns how many rows the source has.
+func (c conn) CountRows(ctx context.Context, plan *model.Plan) (count int, err error) {
+	err = c.row(ctx, "SELECT COUNT(*) FROM "+c.d.quote(plan.Table)+" WHERE _source = ?", plan.Source).Scan(&count)
+	return count, err
+}
+
+// EachBelieved streams the source's rows that are not provisional, the newest first. A limit of 0 means all.
+func (c conn) EachBelieved(ctx context.Context, plan *model.Plan, columns []model.Column, limit int, fn func(key string, row Row)) error {
+	var key string
+	var row Row
+	scan := itemScanner(columns, &key, &row.ID)
+	query := "SELECT " + strings.Join(append([]string{"_key", "_id"}, c.d.names(columns)...), ", ") + " FROM " + c.d.quote(plan.Table) +
+		" WHERE _source = ? AND _first_run IS NOT NULL ORDER BY _id DESC"
+	if limit > 0 {
+		query += c.d.limit(limit)
+	}
+	return c.each(ctx, func(rows *sql.Rows) (err error) {
+		if row.Values, err = scan(rows); err == nil {
+			fn(key, row)
+		}
+		return err
+	}, query, plan.Source)
 }
 
 // EachRow streams a table's rows, with AllColumns, in the order first stored. An empty source means all.

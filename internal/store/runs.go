@@ -15,7 +15,16 @@ import (
 var ErrNoRun = errors.New("no such run")
 
 const runColumns = `id, source, status, reason, attempts, requests, items, new_rows, updated_rows, unchanged_rows,
-	removed_rows, rejected, started_ms, duration_ms, urls, problems`
+	removed_rows, rejected, started_ms, duration_ms, urls, problems, undoes`
+
+// wholeSecond scans a moment as runs show it.
+type wholeSecond struct{ to *time.Time }
+
+func (w wholeSecond) Scan(src any) error {
+	err := instant(w).Scan(src)
+	*w.to = w.to.Truncate(time.Second)
+	return err
+}
 
 // jsonText scans a column of JSON into a value.
 type jsonText[T any] struct{ to *T }
@@ -32,7 +41,7 @@ func asJSON[T any](to *T) jsonText[T] { return jsonText[T]{to} }
 
 func runTargets(run *model.Run) []any {
 	return []any{&run.ID, &run.Source, &run.Status, &run.Reason, &run.Attempts, &run.Requests, &run.Items, &run.New, &run.Updated,
-		&run.Unchanged, &run.Removed, &run.Rejected, instant{&run.Started}, &run.DurationMS, asJSON(&run.URLs), asJSON(&run.Problems)}
+		&run.Unchanged, &run.Removed, &run.Rejected, wholeSecond{&run.Started}, &run.DurationMS, asJSON(&run.URLs), asJSON(&run.Problems), &run.Undoes}
 }
 
 func (c conn) runWhere(ctx context.Context, where string, args ...any) (run model.Run, err error) {
@@ -70,7 +79,7 @@ func (c conn) EachRun(ctx context.Context, source string, limit int, fn func(mod
 type OpenRun struct {
 	ID    int64
 	Start model.Start
-	// Applied is the run's result while only `after_sql` is left to do.
+	// Applied is the run's result, if its rows were committed before its `after_sql` ended.
 	Applied *model.Notice
 }
 
@@ -80,15 +89,13 @@ func (t *Tx) AddRun(ctx context.Context, start *model.Start) (id int64, err erro
 	if err != nil {
 		return 0, err
 	}
-	err = t.do(ctx, `INSERT INTO sujip_runs (uid, source, definition, status, reason, attempts, requests, items, new_rows,
-		updated_rows, unchanged_rows, removed_rows, rejected, started_ms, duration_ms, urls, problems)
-		VALUES (?, ?, ?, ?, '', 1, 0, 0, 0, 0, 0, 0, 0, ?, 0, '[]', '[]')`,
-		start.UID, start.Plan.Source, start.Plan.Definition, string(model.Running), start.Started.Truncate(time.Second).UnixMilli())
+	// The start is kept to the millisecond, so that the later of two reads in one second can be told.
+	id, err = t.insertRun(ctx, `uid, source, definition, status, reason, attempts, requests, items, new_rows,
+		updated_rows, unchanged_rows, removed_rows, rejected, started_ms, duration_ms, urls, problems, undoes`,
+		`?, ?, ?, ?, '', 1, 0, 0, 0, 0, 0, 0, 0, ?, 0, '[]', '[]', 0`,
+		start.UID, start.Plan.Source, start.Plan.Definition, string(model.Running), start.Started.UnixMilli())
 	if err != nil {
 		return 0, fmt.Errorf("record the run: %w", err)
-	}
-	if err := t.row(ctx, "SELECT id FROM sujip_runs WHERE uid = ?", start.UID).Scan(&id); err != nil {
-		return 0, err
 	}
 	return id, t.do(ctx, "INSERT INTO sujip_open_runs (run, announcement) VALUES (?, ?)", id, string(announcement))
 }
@@ -127,9 +134,9 @@ func (t *Tx) CloseRun(ctx context.Context, run *model.Run) error {
 		return err
 	}
 	if err := t.do(ctx, `UPDATE sujip_runs SET status = ?, reason = ?, attempts = ?, requests = ?, items = ?, new_rows = ?,
-		updated_rows = ?, unchanged_rows = ?, removed_rows = ?, rejected = ?, duration_ms = ?, urls = ?, problems = ? WHERE id = ?`,
+		updated_rows = ?, unchanged_rows = ?, removed_rows = ?, rejected = ?, duration_ms = ?, urls = ?, problems = ?, undoes = ? WHERE id = ?`,
 		string(run.Status), string(run.Reason), run.Attempts, run.Requests, run.Items, run.New, run.Updated, run.Unchanged,
-		run.Removed, run.Rejected, run.DurationMS, string(urls), string(problems), run.ID); err != nil {
+		run.Removed, run.Rejected, run.DurationMS, string(urls), string(problems), run.Undoes, run.ID); err != nil {
 		return fmt.Errorf("record the run: %w", err)
 	}
 	if err := t.do(ctx, "DELETE FROM sujip_batches WHERE run = ?", run.ID); err != nil {

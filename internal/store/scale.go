@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	"sujip/internal/model"
 )
 
@@ -19,9 +21,31 @@ type scales struct {
 	precision func(scale int) int
 }
 
+// keptPlaces is how many places of a decimal must be stored as they are. Further ones may be rounded.
+const keptPlaces = 6
+
+// Holds reports whether the database keeps a canonical decimal's whole part and its first places.
+func (c conn) Holds(text string) bool {
+	// Every database holds fifteen digits, which spares most values the arithmetic.
+	if len(text) <= 15 {
+		return true
+	}
+	whole, _, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
+	given, err := decimal.NewFromString(text)
+	stored, storedErr := decimal.NewFromString(c.d.decimal(text))
+	if err != nil || storedErr != nil || c.d.wholeDigits > 0 && len(whole) > c.d.wholeDigits {
+		return false
+	}
+	// Rounding the last place of 0.99999999999999999 changes every digit, and the value by next to nothing.
+	return given.Sub(stored).Abs().LessThan(decimal.New(5, -keptPlaces-1))
+}
+
 // Fit widens the plan's decimal columns where they would round a value of these batches.
 // It comes before the transaction that stages them, which a change to a table would end.
 func (s *Store) Fit(ctx context.Context, plan *model.Plan, batches []model.Batch) error {
+	if err := s.checkNarrowed(plan, batches); err != nil {
+		return err
+	}
 	if s.d.scales == nil {
 		return nil
 	}

@@ -1,8 +1,8 @@
-// Package verdict judges a read by its counts and its start URL's own history. It is pure.
+// Package verdict judges a read: by its counts, by how its list ended, and by what it would change,
+// each against its start URL's own history. It is pure.
 package verdict
 
 import (
-	"fmt"
 	"slices"
 
 	"sujip/internal/model"
@@ -11,59 +11,87 @@ import (
 const (
 	remembered = 5  // ok reads that make a baseline
 	enough     = 10 // items for a share of them to mean something
-	running    = 3  // items in a row that are enough where reads are small
-	// proven is the run of filled items after which a field that was once missing counts as
-	// always filled again. Without it, one gap would switch the rule off for years.
-	proven = 50
+	running    = 3  // items or reads in a row that are enough where there are few
 )
+
+// Case is all that the verdict on one start URL rests on.
+type Case struct {
+	Plan    *model.Plan
+	Read    *model.Read
+	History model.History
+	// Changes is what the read would do to the stored rows. Its zero value is no change.
+	Changes Changes
+	// Shared holds the doubts that only show when the source's small reads are taken together.
+	Shared []model.Problem
+	// Removes is how many stored rows the run as a whole would remove.
+	Removes int
+	// Accept takes what was read as normal.
+	Accept bool
+}
 
 // Verdict is the judgement of one start URL.
 type Verdict struct {
 	Status model.Status
 	Reason model.Reason
+	// Unfinished says why the list was not read to its end, where no page failed.
+	Unfinished *model.Problem
 	// Doubts may stand beside any status: a read that broke off can also look wrong.
-	Doubts []Doubt
-}
-
-// Doubt is one way in which a read does not look like itself.
-type Doubt struct {
-	Reason  model.Reason
-	Field   string // if it is about one
-	Message string
+	Doubts   []model.Problem
+	Warnings []model.Problem
+	// Lifted says that a smaller list has just become the normal one by itself.
+	Lifted bool
 }
 
 // Trusted reports whether the items that were read may be taken at face value.
 func (v Verdict) Trusted() bool { return len(v.Doubts) == 0 }
 
-// Judge returns the verdict on a read. With accept, what was read is taken as normal.
-func Judge(plan *model.Plan, read *model.Read, base model.Baseline, accept bool) Verdict {
+// Discards reports whether the read's new items must not be stored, not even provisionally:
+// they would double the table, or fill it with garbage.
+func (v Verdict) Discards() bool {
+	return slices.ContainsFunc(v.Doubts, func(doubt model.Problem) bool {
+		return doubt.Reason == model.KeysChanged || doubt.Finding == garbledPage
+	})
+}
+
+// Judge returns the verdict on a read.
+func Judge(c *Case) Verdict {
+	read := c.Read
+	var v Verdict
 	whole := read.Fault == nil && !read.Interrupted
-	var doubts []Doubt
+	if whole {
+		v.Unfinished = c.unfinished()
+	}
 	switch {
 	case whole && read.Ending == model.NotModified:
 	case whole && read.Wall != "":
-		// A wall is never the site's content, so neither `accept` nor `min_items: 0` lets it pass.
-		doubts = []Doubt{{Reason: model.NoItems, Message: "no items: " + read.Wall.Advice()}}
-	case accept:
+		// Such a page is never the site's content, so neither `accept` nor `min_items: 0` lets it pass.
+		v.Doubts = []model.Problem{c.problem(noItems, model.Facts{Why: read.Wall.Advice()})}
+	case c.Accept:
 	default:
-		if whole {
-			doubts = countDoubts(plan, read, base)
+		if whole && v.Unfinished == nil {
+			v.Doubts = c.countDoubts()
 		}
-		doubts = append(doubts, fieldDoubts(plan, read.Tally, base)...)
-		doubts = append(doubts, rejectDoubts(plan, read.Tally, base)...)
+		v.Doubts = slices.Concat(v.Doubts, c.fieldDoubts(), c.rejectDoubts(), c.keyDoubts(), c.valueDoubts(), c.Shared, c.textDoubts())
+		if v.Lifted = c.lifts(v.Doubts); v.Lifted {
+			v.Doubts = nil
+		}
 	}
 
 	switch {
 	case read.Interrupted:
-		return Verdict{model.Interrupted, "", doubts}
+		v.Status = model.Interrupted
 	case read.Fault != nil && read.Pages == 0:
-		return Verdict{read.Fault.Reason.Status(), read.Fault.Reason, doubts}
+		v.Status, v.Reason = read.Fault.Reason.Status(), read.Fault.Reason
 	case read.Fault != nil:
-		return Verdict{model.Partial, read.Fault.Reason, doubts}
-	case len(doubts) > 0:
-		return Verdict{model.Suspect, doubts[0].Reason, doubts}
+		v.Status, v.Reason = model.Partial, read.Fault.Reason
+	case v.Unfinished != nil:
+		v.Status, v.Reason = model.Partial, v.Unfinished.Reason
+	case len(v.Doubts) > 0:
+		v.Status, v.Reason = model.Suspect, v.Doubts[0].Reason
+	default:
+		v.Status, v.Warnings = model.OK, c.warnings()
 	}
-	return Verdict{Status: model.OK}
+	return v
 }
 
 // Overall returns a run's status and reason from those of its start URLs, of which there is at least one.
@@ -83,60 +111,20 @@ func Overall(verdicts []Verdict) (model.Status, model.Reason) {
 	return model.Suspect, verdicts[first(model.Suspect)].Reason
 }
 
-func countDoubts(plan *model.Plan, read *model.Read, base model.Baseline) []Doubt {
-	items := read.Tally.Items
-	switch {
-	case items == 0 && plan.MinItems > 0:
-		return []Doubt{{Reason: model.NoItems, Message: "no items: " + read.Hint}}
-	case items < plan.MinItems && read.Ending != model.Stopped:
-		return []Doubt{{Reason: model.FewerItems, Message: fmt.Sprintf(
-			"%d items, and `expect.min_items` is %d: look at the page with `sujip try %s`", items, plan.MinItems, plan.Source)}}
-	}
-	got, usual, where := compare(read, base)
-	if usual >= enough && 2*got < usual {
-		return []Doubt{{Reason: model.FewerItems, Message: fmt.Sprintf(
-			"%d items%s, where %d is usual: %s", got, where, usual, lookOrAccept(plan))}}
-	}
-	return nil
-}
-
-// compare sets like beside like. Only a list read to its end can be held against earlier totals;
-// any other read is held to the size of its first page.
-func compare(read *model.Read, base model.Baseline) (got, usual int, where string) {
-	var totals, firstPages []int
-	for _, past := range base.Reads {
-		firstPages = append(firstPages, past.FirstPage)
-		if past.Ending != model.Stopped {
-			totals = append(totals, past.Items)
-		}
-	}
-	if read.Ending == model.Whole && len(totals) > 0 {
-		return read.Tally.Items, median(totals), ""
-	}
-	return read.FirstPage, median(firstPages), " on the first page"
+// accepted reports whether `--accept` has taken a lasting finding as normal.
+func (c *Case) accepted(finding model.Finding) bool {
+	return slices.Contains(c.History.Baseline.Accepted, finding)
 }
 
 func median(counts []int) int {
 	if len(counts) == 0 {
 		return 0
 	}
-	slices.Sort(counts)
+	counts = slices.Sorted(slices.Values(counts))
 	return (counts[(len(counts)-1)/2] + counts[len(counts)/2]) / 2
 }
 
-func rejectDoubts(plan *model.Plan, tally model.Tally, base model.Baseline) []Doubt {
-	// However short the list, a snapshot with nothing left in it would empty the table.
-	wipes := plan.Mode == model.Snapshot && tally.Rejected == tally.Items
-	counts := len(base.Reads) == 0 || tally.Items >= enough || wipes
-	if !counts || !mostlyRejected(tally) || base.RejectsAccepted {
-		return nil
-	}
-	return []Doubt{{Reason: model.InvalidValues, Message: fmt.Sprintf(
-		"%d of %d items were rejected: %s", tally.Rejected, tally.Items, lookOrAccept(plan))}}
-}
-
-func mostlyRejected(tally model.Tally) bool { return 2*tally.Rejected > tally.Items }
-
-func lookOrAccept(plan *model.Plan) string {
-	return fmt.Sprintf("look at the page with `sujip try %[1]s`; if it is right, `sujip run --accept %[1]s`", plan.Source)
+// latest returns the end of past with one more entry, and no more than size in all.
+func latest[T any](past []T, now T, size int) []T {
+	return append(slices.Clone(past[max(0, len(past)-size+1):]), now)
 }

@@ -132,7 +132,7 @@ func unjudged(start *model.Start, outcome *model.Outcome) model.Run {
 	for i, read := range outcome.Reads {
 		v := verdict.Verdict{Status: Published}
 		if read.Fault != nil || read.Interrupted {
-			v = verdict.Judge(&start.Plan, &read, model.Baseline{}, true)
+			v = verdict.Judge(&verdict.Case{Plan: &start.Plan, Read: &read, Accept: true})
 		}
 		if read.Fault != nil {
 			run.AddProblem(*read.Fault)

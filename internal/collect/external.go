@@ -14,7 +14,7 @@ import (
 // Intake makes one run of another program's records, under the rules of any other source: fields,
 // keys, `keep`, `since` and the tallies that the verdict needs. The same calls give the same batches.
 type Intake struct {
-	walk  *walk
+	items *itemStage
 	loose bool
 }
 
@@ -30,12 +30,13 @@ func NewIntake(cfg *config.Config, source *config.Source, start model.Start, loo
 	if loose {
 		from.URL, start.Plan.Expected = from.URL+"/loose", nil
 	}
-	j.starts, start.Targets = []config.StartURL{from}, c.targets([]config.StartURL{from})
-	return &Intake{walk: j.newWalk(0, nil), loose: loose}, nil
+	j.starts = []config.StartURL{from}
+	j.identities, start.Targets = c.identifyStarts(source, j.starts)
+	return &Intake{items: newListReader(j.startURL(0, nil)).items, loose: loose}, nil
 }
 
 // Start returns the run's announcement.
-func (in *Intake) Start() *model.Start { return in.walk.start }
+func (in *Intake) Start() *model.Start { return in.items.start }
 
 // Parcel is the records of one message.
 type Parcel struct {
@@ -45,16 +46,16 @@ type Parcel struct {
 
 // Parse reads JSON objects that were sent at the given time. It counts nothing yet.
 func (in *Intake) Parse(records []string, at time.Time) (Parcel, error) {
-	w := in.walk
+	s := in.items
 	items := make([]model.Item, len(records))
 	for i, record := range records {
 		var err error
-		if items[i], err = w.reader.Object([]byte(record), nil, at); err != nil {
-			return Parcel{}, fmt.Errorf("record %d: %w", i+1, err)
+		if items[i], err = s.reader.Object([]byte(record), nil, at); err != nil {
+			return Parcel{}, fmt.Errorf("record %d: %s", i+1, err)
 		}
-		w.renumber(items[i], 1, w.read.Tally.Items+i+1)
+		s.rules.renumber(items[i], 1, s.report.read.Tally.Items+i+1)
 	}
-	return Parcel{w.rules, w.rules.identify(items, w.from.URL)}, nil
+	return Parcel{s.rules, s.rules.identify(items, s.identity, s.from.URL)}, nil
 }
 
 func (p Parcel) leftOut(e entry) bool {
@@ -71,40 +72,34 @@ func (p Parcel) Rejected() error {
 
 // Repeats reports whether a parcel has a key that the run has already been given.
 func (in *Intake) Repeats(p Parcel) bool {
-	w := in.walk
-	return !w.rules.keepsTwins() && slices.ContainsFunc(p.entries, func(e entry) bool { return e.rejected == nil && w.seen.Has(e.print) })
+	s := in.items
+	return !s.source.Mode.KeepsIdentical(s.source.Key) && slices.ContainsFunc(p.entries, func(e entry) bool { return e.rejected == nil && s.seen.Has(e.id) })
 }
 
 // Add counts a parcel, and returns it as the batch of that number.
 func (in *Intake) Add(seq int, p Parcel) model.Batch {
-	w, batch := in.walk, model.Batch{Seq: seq}
-	w.read.Pages++
-	for i, e := range w.distinct(p.entries) {
-		unwanted := p.leftOut(e)
-		w.count(w.from.URL, e.Item, listed, unwanted)
-		if e.rejected == nil {
-			w.copyItem(e.Item, listed)
-		}
-		switch {
-		case unwanted:
+	s, batch := in.items, model.Batch{Seq: seq}
+	s.report.read.Pages++
+	for i, e := range s.distinct(p.entries, false) {
+		switch _, leftOut := s.count(s.from.URL, &e); {
+		case leftOut:
 		case e.rejected != nil:
-			w.reject(w.from.URL, e.rejected)
+			s.keepRow(&batch, e.listed)
 		default:
-			if w.source.Mode == model.Append {
+			if !s.source.Mode.FindsRows() {
 				// Its place in the run would shift if a message before it were gone when the run is read again.
-				e.Key = model.Key(w.start.UID, strconv.Itoa(seq), strconv.Itoa(i))
+				e.Key = model.Key(s.start.UID, strconv.Itoa(seq), strconv.Itoa(i))
 			}
-			e.Item = w.rules.trim(e.Item)
-			batch.Records = append(batch.Records, e.Record)
+			batch.Records = append(batch.Records, s.record(&e, e.Item))
 		}
 	}
-	batch.Tally = w.read.Tally.Clone()
+	batch.Tally = s.report.read.Tally.Clone()
 	return batch
 }
 
 // Outcome ends the run with what has been added.
 func (in *Intake) Outcome(finished time.Time) *model.Outcome {
-	read := in.walk.read
+	read := in.items.report.read
 	read.Hint = "the batch has no records; if it may be empty, set `expect: {min_items: 0}`"
 	if read.Ending, read.FirstPage = model.Whole, read.Tally.Items; in.loose {
 		read.Ending, read.FirstPage = model.Stopped, 0
@@ -114,12 +109,12 @@ func (in *Intake) Outcome(finished time.Time) *model.Outcome {
 
 // Archive gives a copy the items that add has the Intake take. It returns why they are not archived, or add's error.
 func (in *Intake) Archive(ctx context.Context, to Copy, add func() error) (*model.Problem, error) {
-	w := in.walk
-	w.copy = to
+	s := in.items
+	s.copy = to
 	if err := add(); err != nil {
 		to.Discard()
 		return nil, err
 	}
-	r := run{Collector: w.Collector, job: w.job, start: w.start, outcome: *in.Outcome(time.Time{})}
+	r := run{Collector: s.Collector, job: s.job, start: s.start, outcome: *in.Outcome(time.Time{})}
 	return r.closeCopy(ctx), nil
 }

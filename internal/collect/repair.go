@@ -32,11 +32,12 @@ func (c *Collector) Scene(ctx context.Context, source *config.Source, saved []by
 		return nil, err
 	}
 	j.recallHistories(ctx)
-	w := j.newWalk(max(0, slices.IndexFunc(j.start.Targets, func(t model.Target) bool { return j.histories[t.ID].Broken })), nil)
-	if w.first, err = w.pageAsItIs(ctx, saved); err != nil {
+	s := j.startURL(max(0, slices.IndexFunc(j.start.Targets, func(t model.Target) bool { return j.histories.Of(t).Broken })), nil)
+	first, err := s.pageAsItIs(ctx, saved)
+	if err != nil {
 		return nil, err
 	}
-	scene := w.scene(saved == nil)
+	scene := s.scene(first, saved == nil)
 	if saved != nil {
 		scene.Other = nil
 	}
@@ -44,9 +45,9 @@ func (c *Collector) Scene(ctx context.Context, source *config.Source, saved []by
 }
 
 // pageAsItIs fetches the first page in full, and returns it even if the source can no longer read it.
-func (w *walk) pageAsItIs(ctx context.Context, saved []byte) (*model.Page, error) {
-	w.history.Validators = model.Validators{}
-	page, err := w.firstPage(ctx, saved)
+func (s *startURL) pageAsItIs(ctx context.Context, saved []byte) (*model.Page, error) {
+	s.history.Validators = model.Validators{}
+	page, err := s.firstPage(ctx, &report{startURL: s}, saved)
 	switch {
 	case page != nil && page.page != nil:
 		return page.page, nil
@@ -57,22 +58,22 @@ func (w *walk) pageAsItIs(ctx context.Context, saved []byte) (*model.Page, error
 	}
 }
 
-func (w *walk) scene(withDetails bool) *Scene {
-	scene := &Scene{Source: w.source, Set: w.from.Set, Page: w.first}
-	if reads := w.history.Baseline.Reads; len(reads) > 0 {
+func (s *startURL) scene(first *model.Page, withDetails bool) *Scene {
+	scene := &Scene{Source: s.source, Set: s.from.Set, Page: first}
+	if reads := s.history.Baseline.Reads; len(reads) > 0 {
 		scene.Usual = reads[len(reads)-1].FirstPage
 	}
 	if withDetails {
-		scene.Detail = w.fetchDetail
+		scene.Detail = s.fetchDetail
 	}
 	other := -1
-	for i, target := range w.start.Targets {
-		if i != w.index && (other < 0 || w.histories[w.start.Targets[other].ID].Broken && !w.histories[target.ID].Broken) {
+	for i, target := range s.start.Targets {
+		if i != s.index && (other < 0 || s.histories[s.start.Targets[other].ID].Broken && !s.histories[target.ID].Broken) {
 			other = i
 		}
 	}
 	if other >= 0 {
-		scene.Other = func(ctx context.Context) (*model.Page, error) { return w.newWalk(other, nil).pageAsItIs(ctx, nil) }
+		scene.Other = func(ctx context.Context) (*model.Page, error) { return s.job.startURL(other, nil).pageAsItIs(ctx, nil) }
 	}
 	return scene
 }
