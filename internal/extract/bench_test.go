@@ -70,6 +70,17 @@ func BenchmarkHTMLList(b *testing.B) {
 	benchmarkList(b, `items: "li:nth-child(n+2)", fields: {url: a@href, title: span}`, newsPage())
 }
 
+func BenchmarkShopList(b *testing.B) {
+	var body strings.Builder
+	body.WriteString(`<html lang="ko"><ul class="products">`)
+	for i := range 60 {
+		fmt.Fprintf(&body, `<li class="product in-stock"><a href="/item?no=%d"><img src="/%[1]d.jpg"><h3 class="name">무선 키보드 <em>%[1]d</em></h3></a>
+			<p class="info"><span class="price"><b class="num">%[1]d9,900</b>원</span> <span class="views">조회 1,2%02[1]d</span> <span class="day">2025.09.03</span></p></li>`, i+1)
+	}
+	benchmarkList(b, `items: li.product, fields: {url: a@href, title: h3, price: {select: .price, type: price},
+		views: {select: .views, type: int}, day: {select: .day, type: date}}`, page(body.String()))
+}
+
 func BenchmarkFeed(b *testing.B) {
 	items := make([]string, 20)
 	for i := range items {

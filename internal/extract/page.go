@@ -45,6 +45,7 @@ type openPage struct {
 	search    *selector.Search
 	bytesLeft int // bytes of values that may still be made
 	autos     map[config.Auto]string
+	inputs    []input // reused from one field to the next
 	columns   []namedColumn
 	titles    []string // of a feed's items, which show its language
 	schema    bool     // the JSON is schema.org data

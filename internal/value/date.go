@@ -98,6 +98,9 @@ func (p phrase) read() (moment, error) {
 	if at, ok := standardTime(p.text); ok {
 		return moment{Time: at}, nil
 	}
+	if d, ok := standardDay(p.text); ok {
+		return p.onDay(d)
+	}
 	if at, ok, err := p.allDigits(); ok {
 		return at, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/microcosm-cc/bluemonday"
 	"golang.org/x/net/html"
+	"golang.org/x/text/unicode/norm"
 
 	"sujip/internal/model"
 )
@@ -33,9 +34,11 @@ func readHTML(markup string, base *url.URL) model.Value {
 	return model.Of(clean)
 }
 
+// absoluteLinks also composes the text, but not the links.
 func absoluteLinks(markup string, base *url.URL) string {
 	var out strings.Builder
 	out.Grow(len(markup))
+	decomposed := isDecomposed(markup)
 	tokens := html.NewTokenizer(strings.NewReader(markup))
 	for {
 		switch tokens.Next() {
@@ -52,7 +55,11 @@ func absoluteLinks(markup string, base *url.URL) string {
 			}
 			out.WriteString(tag.String())
 		case html.TextToken:
-			out.WriteString(Compose(string(tokens.Raw())))
+			if decomposed {
+				out.Write(norm.NFC.Bytes(tokens.Raw()))
+			} else {
+				out.Write(tokens.Raw())
+			}
 		default:
 			out.Write(tokens.Raw())
 		}

@@ -23,6 +23,9 @@ func CheckLocale(text string) error {
 type locale struct{ language, region string }
 
 func parseLocale(tag string) locale {
+	if len(tag) <= 2 { // the usual case, which is asked about for every value
+		return locale{language: strings.ToLower(tag)}
+	}
 	var l locale
 	for part := range strings.FieldsFuncSeq(strings.ToLower(strings.TrimSpace(tag)), func(r rune) bool { return r == '-' || r == '_' }) {
 		switch {

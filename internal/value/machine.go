@@ -27,6 +27,19 @@ func standardTime(text string) (time.Time, bool) {
 	return at, err == nil && max(offset, -offset) <= 14*60*60 && (at.Year() < 2400 || at.Year() >= 2700) // not a Buddhist year
 }
 
+// standardDay is the fast path for 2025-09-03 and 2025.09.03, as most lists write their dates.
+func standardDay(text string) (day, bool) {
+	if len(text) != len(time.DateOnly) || text[4] != text[7] || !isNumericGap(text[4]) ||
+		digitsEnd(text, 0) != 4 || digitsEnd(text, 5) != 7 || digitsEnd(text, 8) != 10 {
+		return day{}, false
+	}
+	var d day
+	d.year, _ = strconv.Atoi(text[:4])
+	d.month, _ = strconv.Atoi(text[5:7])
+	d.day, _ = strconv.Atoi(text[8:])
+	return d, isYear(d.year) && d.exists()
+}
+
 // allDigits reads Unix time, and dates without separators other than 20250903.
 func (p phrase) allDigits() (moment, bool, error) {
 	text := p.text

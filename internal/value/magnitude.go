@@ -14,13 +14,14 @@ var (
 // magnitudeTable has the words for thousand, million, billion and trillion, parted by |. The lines for * hold in
 // every language. The others have short forms that are units elsewhere. A word in lower case matches in any case.
 const magnitudeTable = `
-* = k thousand tsd tausend mille mila duizend tusen tusind tys tysiąc tysiące tysięcy tisíc ezer tuhatta mii ribu rb nghìn ngàn|||
+* = k thousand tsd tausend mille millier mila duizend tusen tusind tys tysiąc tysiąca tysiące tysięcy tisíc tisíce ezer tuhatta mii ribu rb nghìn ngàn|||
 * = тыс тысяч тысячи тысяча тис тисяч тисячі χιλ χιλιάδες พัน हज़ार हजार ألف الف آلاف|||
 * = |M mn mln mio million millions millionen millón millones milhão milhões milione milioni miljoen miljon miljoner millioner||
-* = |milion miliony milionów milionů millió miljoonaa milioane milyon jt juta triệu||
-* = |млн миллион миллиона миллионов мільйон мільйони мільйонів εκατομμύρια ล้าน مليون ملايين||
+* = |milion miliona miliony milionów milionu milionů millió miljoona miljoonaa milioane milyon jt juta triệu||
+* = |млн миллион миллиона миллионов мільйон мільйона мільйони мільйонів εκατομμύριο εκατομμύρια ล้าน مليون ملايين||
 * = ||bn billion mrd mld milliard milliards milliarde milliarden milliarder miliardo miliardi miljard miljarder bilhão bilhões|
-* = ||miliard miliardy miliardów milliárd miljardia miliarde milyar miliar tỷ млрд миллиард миллиарда миллиардов δισ พันล้าน مليار|
+* = ||miliard miliarda miliardy miliardów milliárd miljardi miljardia miliarde milyar miliar tỷ พันล้าน مليار|
+* = ||млрд миллиард миллиарда миллиардов мільярд мільярда мільярди мільярдів δισ δισεκατομμύριο δισεκατομμύρια|
 * = |||tn trillion billionen billón billones triliun трлн
 en = |mil mill||
 de = |mill||bio billion
@@ -61,6 +62,9 @@ var magnitudes = sync.OnceValue(func() map[[2]string]int {
 // magnitude reads a word such as k or million at the start of rest, and returns its power of ten.
 func (s scanner) magnitude(before, rest string) (power, size int, err error) {
 	trimmed := strings.TrimPrefix(rest, " ")
+	if after, ok := strings.CutPrefix(trimmed, "de "); ok && isPhrase(leadingWord(after), "mii|milioane|miliarde") { // Romanian
+		trimmed = after
+	}
 	word := leadingWord(trimmed)
 	if word == "" {
 		return 0, 0, nil

@@ -226,6 +226,9 @@ func isFree(text string) bool {
 		other = "shipping|delivery|returns|versand|lieferung|livraison|envío|envio|frete|spedizione|доставка|" +
 			"배송|배달|반품|주차|送料|配送|运费|運費"
 	)
+	if !hasLabel(text) {
+		return false
+	}
 	text = strings.ToLower(text)
 	if hasPhrase(text, other) {
 		return false

@@ -61,14 +61,22 @@ func fold(text string) string {
 // Compose joins letters to their accents, and Hangul jamo into syllables, as text from a Mac's file names needs.
 // Text without such pieces stays as it is: normalising would also replace some Chinese characters with others.
 func Compose(text string) string {
-	for i := 0; i < len(text); i++ {
-		// These bytes start the combining accents, the jamo, and the voicing marks of kana.
-		if c := text[i]; c >= 0xcc && i+1 < len(text) && (c <= 0xcd || c == 0xe1 && text[i+1] >= 0x84 && text[i+1] <= 0x87 ||
-			c == 0xe3 && (strings.HasPrefix(text[i:], "\u3099") || strings.HasPrefix(text[i:], "\u309a"))) {
-			return norm.NFC.String(text)
+	if !isDecomposed(text) {
+		return text
+	}
+	return norm.NFC.String(text)
+}
+
+func isDecomposed(text string) bool {
+	// Only these bytes start a combining accent, a jamo or a voicing mark of kana, and looking for a byte is quick.
+	for _, lead := range [...]byte{0xcc, 0xcd, 0xe1, 0xe3} {
+		if i := strings.IndexByte(text, lead); i >= 0 && strings.ContainsFunc(text[i:], func(r rune) bool {
+			return r >= 0x300 && r <= 0x36f || r >= 0x1100 && r <= 0x11ff || r == 0x3099 || r == 0x309a
+		}) {
+			return true
 		}
 	}
-	return text
+	return false
 }
 
 func foldRune(r rune) rune {
@@ -95,7 +103,7 @@ func foldRune(r rune) rune {
 		return '~'
 	case '’', '‘', 'ʼ', '´':
 		return '\''
-	case '\u066b':
+	case '\u066b', '॰':
 		return '.'
 	case '\u066c':
 		return ','
@@ -189,16 +197,24 @@ func hasPhrase(text, phrases string) bool {
 	return false
 }
 
-// isPhrase reports whether text is one of the |-separated phrases.
+// isPhrase reports whether text is one of the |-separated phrases. Only the first may be empty.
 func isPhrase(text, phrases string) bool {
-	// Most tokens are in no list, and one search rules them out.
-	if !strings.Contains(phrases, text) {
-		return false
+	if text == "" {
+		return strings.HasPrefix(phrases, "|")
 	}
-	for phrase := range strings.SplitSeq(phrases, "|") {
-		if text == phrase {
-			return true
+	for from := 0; ; {
+		i := strings.Index(phrases[from:], text)
+		if i < 0 {
+			return false
 		}
+		start, end := from+i, from+i+len(text)
+		if (start == 0 || phrases[start-1] == '|') && (end == len(phrases) || phrases[end] == '|') {
+			return !strings.Contains(text, "|")
+		}
+		next := strings.IndexByte(phrases[start:], '|')
+		if next < 0 {
+			return false
+		}
+		from = start + next + 1
 	}
-	return false
 }

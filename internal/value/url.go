@@ -167,7 +167,7 @@ func unescapeCSS(text string, closer byte) string {
 // URL runs to the next space, so it may hold commas.
 func largestCandidate(text string) (string, bool) {
 	const spaces = " \t\r\n"
-	if !strings.ContainsAny(text, spaces) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' }) {
 		return "", false
 	}
 	best, bestSize, described := "", 0.0, false

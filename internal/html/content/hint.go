@@ -45,7 +45,7 @@ func (c hintCache) of(n *html.Node) hint {
 			plain = false
 		}
 	}
-	if !plain || key.classes == "" {
+	if !plain {
 		return hintOf(n)
 	}
 	h, known := c[key]

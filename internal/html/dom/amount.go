@@ -13,11 +13,11 @@ import (
 // that they do not join the number before them, and footnote marks are left out.
 // The current text also leaves out what Superseded marks. It is the whole text if nothing is so marked.
 func Figures(n *html.Node) (whole, current string) {
-	w := write(n, textWriter{lineBreak: ' ', figures: true})
-	if whole = w.out.String(); !w.superseded {
+	w := textWriter{lineBreak: ' ', figures: true}
+	if whole = w.write(n); !w.superseded {
 		return whole, whole
 	}
-	return whole, write(n, textWriter{lineBreak: ' ', figures: true, onlyCurrent: true}).out.String()
+	return whole, (&textWriter{lineBreak: ' ', figures: true, onlyCurrent: true}).write(n)
 }
 
 // figure writes an element that bears on the number round it, and reports whether n was one.

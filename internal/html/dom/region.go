@@ -54,9 +54,9 @@ func Names(n *html.Node) iter.Seq[string] {
 			if key != "class" {
 				continue
 			}
-			for name := range strings.FieldsSeq(value) {
+			for name, rest := nextClass(value); name != "" || rest != ""; name, rest = nextClass(rest) {
 				// Names with a colon or a bracket are styles, such as md:block.
-				if !strings.ContainsAny(name, ":[") && !yield(name) {
+				if name != "" && strings.IndexByte(name, ':') < 0 && strings.IndexByte(name, '[') < 0 && !yield(name) {
 					return
 				}
 			}

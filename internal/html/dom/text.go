@@ -11,10 +11,10 @@ import (
 
 // Text returns the text of n on one line, as a person sees it. Words stay apart where a screen shows them apart.
 // Scripts, ruby readings and hidden elements inside n are left out, but not folded prose. Whether n itself is hidden does not matter.
-func Text(n *html.Node) string { return write(n, textWriter{lineBreak: ' '}).out.String() }
+func Text(n *html.Node) string { return (&textWriter{lineBreak: ' '}).write(n) }
 
 // Lines is Text, but blocks, <br> and list items keep their breaks. It gives no empty lines.
-func Lines(n *html.Node) string { return write(n, textWriter{lineBreak: '\n'}).out.String() }
+func Lines(n *html.Node) string { return (&textWriter{lineBreak: '\n'}).write(n) }
 
 type textWriter struct {
 	out       strings.Builder
@@ -28,15 +28,14 @@ type textWriter struct {
 }
 
 // write falls back on the text for screen readers where there is no other: it says what an icon shows.
-func write(n *html.Node, settings textWriter) *textWriter {
-	w := settings
+func (w *textWriter) write(n *html.Node) string {
 	w.node(n, false)
 	if w.skippedSpoken && (w.out.Len() == 0 || w.figures && !w.superseded && !strings.ContainsAny(w.out.String(), "0123456789")) {
-		w = settings
+		w.out.Reset()
 		w.withSpoken = true
 		w.node(n, false)
 	}
-	return &w
+	return w.out.String()
 }
 
 // leavesOut reports whether an element of that visibility is no part of the text.
