@@ -115,7 +115,7 @@ func TestAPauseIsNeverShortened(t *testing.T) {
 
 func TestOneDomainsLimitHoldsAcrossProcesses(t *testing.T) {
 	const limit, hostsEach = 8, 6
-	server, a, b := processes(t)
+	server, a, b, _ := processes(t)
 	var inFlight atomic.Int32
 	answer := make(chan struct{})
 	site := testkit.NewSite(t).Handle("/", func(http.ResponseWriter, *http.Request) {
