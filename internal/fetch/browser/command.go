@@ -16,7 +16,7 @@ const nowhere = "http://nowhere.invalid"
 func isRoot() bool { return os.Geteuid() == 0 }
 
 // commandOptions says how Chromium is run.
-func commandOptions(program, folder, userAgent string, sandbox bool) []chromedp.ExecAllocatorOption {
+func commandOptions(program, folder, userAgent string, sandbox bool, prepare func(*exec.Cmd)) []chromedp.ExecAllocatorOption {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(program), chromedp.Headless, chromedp.UserAgent(userAgent),
 		chromedp.UserDataDir(filepath.Join(folder, profileName)),
@@ -26,6 +26,7 @@ func commandOptions(program, folder, userAgent string, sandbox bool) []chromedp.
 			cmd.Dir = folder
 			tieToParent(cmd)
 			dropPrivileges(cmd)
+			prepare(cmd)
 		}),
 	}
 	for _, flag := range []string{

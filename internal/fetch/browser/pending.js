@@ -1,7 +1,7 @@
 // Runs among the page's own scripts, and notes the work that they have put off: timers, replies yet to
 // be read, and messages to workers and sockets. It only watches, and changes no behaviour.
 (() => {
-  const patience = 3000; // as in quiet.go
+  const pendingTimeout = 3000; // as in quiet.go
   const now = performance.now.bind(performance);
   // Work belongs to the action (loading, a click, a scroll) that led to it. A page's clocks and
   // carousels belong to its loading, and so hold up no later action.
@@ -13,7 +13,7 @@
   };
   for (const [name, repeats] of [['setTimeout', false], ['setInterval', true]]) {
     wrap(window, name, (set, self, [run, delay, ...rest]) => {
-      if (typeof run !== 'function' || delay > patience) return set.call(self, run, delay, ...rest);
+      if (typeof run !== 'function' || delay > pendingTimeout) return set.call(self, run, delay, ...rest);
       const owner = cause ?? action;
       const id = set.call(self, function (...args) {
         if (!repeats) timers.delete(id);
@@ -42,7 +42,7 @@
   });
 
   // Nothing tells whether a worker or a socket has more to say.
-  const ask = () => { if ((cause ?? action) === action) askedUntil = now() + patience; };
+  const ask = () => { if ((cause ?? action) === action) askedUntil = now() + pendingTimeout; };
   for (const [name, method] of [['Worker', 'postMessage'], ['WebSocket', 'send'], ['EventSource', '']]) {
     wrap(window[name].prototype, method, (call, self, args) => { ask(); return call.apply(self, args); });
     window[name] = new Proxy(window[name], { construct(...args) { ask(); return Reflect.construct(...args); } });

@@ -72,6 +72,7 @@ func TestWhatAPageSendsIsBounded(t *testing.T) {
 	site.Page("/script", app("", upload+".then(() => add(1))")).
 		Handle("/worker.js", script("onconnect = event => "+upload+".then(() => event.ports[0].postMessage(0))")).
 		Page("/proxied", app("", "new SharedWorker('/worker.js').port.onmessage = () => add(1)")).
+		Page("/huge", app("", "fetch('/sink', {method: 'POST', body: 'x'.repeat(2e6)}).catch(() => add('refused'))")).
 		Page("/form", app("<form method=post action=/sink><input name=a></form>", "document.forms[0].a.value = 'x'.repeat(300000); document.forms[0].submit()"))
 	session := r.session()
 	for _, path := range []string{"/script", "/proxied", "/script"} {
@@ -80,7 +81,27 @@ func TestWhatAPageSendsIsBounded(t *testing.T) {
 			t.Errorf("%s sent %d bytes", path, n)
 		}
 	}
+	r.read(t, session, Request{URL: site.URL + "/huge", Recipe: config.Browser{Wait: "li"}}).gives(t, "refused")
 	r.read(t, session, Request{URL: site.URL + "/form", Recipe: config.Browser{Wait: "li"}}).fails(t, model.TooLarge, "would send")
+}
+
+func TestAHugeRequestIsTakenOutOfItsMessage(t *testing.T) {
+	const limit = 200 << 10
+	paused := func(request string) string {
+		return pausedRequest + `,"params":{"requestId":"7","request":` + request + `,"frameId":"F","resourceType":"XHR"},"sessionId":"S"}` + "\x00"
+	}
+	posting := func(size int) string {
+		return paused(`{"url":"u","postData":"` + strings.Repeat(`,\"frameId\":`, size/13) + `"}`)
+	}
+	reply := `{"id":1,"result":"` + strings.Repeat("x", 2*limit) + "\"}\x00"
+	for size := limit; size < 3*limit; size += 30_001 {
+		var out strings.Builder
+		err := copyMessages(&out, strings.NewReader(reply+posting(limit/2)+posting(size)+posting(0)), limit)
+		same(t, "the end", err, io.EOF)
+		if want := reply + posting(limit/2) + paused(`{"url":"","method":"POST","headers":{}}`) + posting(0); out.String() != want {
+			t.Errorf("%d: got %d bytes, want %d", size, out.Len(), len(want))
+		}
+	}
 }
 
 func TestRootsBrowserHasNoPrivileges(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
 	"time"
@@ -75,14 +76,24 @@ func (b *Browser) startWith(ctx context.Context, sandbox bool) (*process, error)
 	}
 	p := &process{gate: b.gate, profiles: map[*gate.Session]*profile{}}
 	life, stop := context.WithCancel(b.life)
-	allocator, waitForExit := chromedp.NewExecAllocator(life, commandOptions(program, folder.path, b.gate.UserAgent(), sandbox)...)
+	started := func() {}
+	options := commandOptions(program, folder.path, b.gate.UserAgent(), sandbox, func(cmd *exec.Cmd) {
+		// A message holds a request's body twice, as text and in base64.
+		if done, err := filterMessages(cmd, 3*int(b.gate.Network().MaxBody)+1<<20); err == nil {
+			started = done
+		} else {
+			cmd.Err = err
+		}
+	})
+	allocator, waitForExit := chromedp.NewExecAllocator(life, options...)
 	p.ctx, _ = chromedp.NewContext(allocator, chromedp.WithBrowserOption(chromedp.WithBrowserLogf(func(format string, args ...any) {
 		b.log.Debug("browser protocol", "error", fmt.Sprintf(format, args...))
-	})))
+	}), func(*chromedp.Browser) { started() })) // chromedp applies these when it has started the command
 	p.stop = stop
 
 	abandon := context.AfterFunc(ctx, stop)
 	err = p.launch()
+	started() // in case it could not
 	abandon()
 	b.running.Go(func() {
 		<-p.ctx.Done()

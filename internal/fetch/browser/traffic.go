@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -97,10 +98,11 @@ func (tr *traffic) take(ev *fetch.EventRequestPaused) bool {
 		tr.fail(model.Faultf(model.TooLarge, "the page made more than %d requests at once: read the JSON behind it", maxRequests))
 		return false
 	}
-	if !tr.allowance.spend(sentSize(r)) {
+	if r.URL == "" || !tr.allowance.spend(sentSize(r)) { // copyMessages takes the URL out of one that is far too large
 		fault := model.Faultf(model.TooLarge, "the page would send more than %d bytes: if that is expected, raise `network.max_body`", tr.maxSent)
 		switch {
 		case ev.ResourceType != network.ResourceTypeDocument:
+			r.URL = cmp.Or(r.URL, tr.address.String())
 			tr.calls.begin(ev.ResourceType, r, tr.address)(fault) // it matters only if the list needed it
 		case ev.FrameID == tr.window.top:
 			tr.fail(fault)

@@ -12,7 +12,7 @@ import (
 
 func relayed(url string) Relayed { return Relayed{Request: Request{URL: url}} }
 
-func TestARenderedPageHoldsItsTurnUntilItEnds(t *testing.T) {
+func TestARenderedPageHoldsItsSlotUntilItEnds(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {
 		w.delay(2 * time.Second)
 		w.on("/old", moved("/page"))
@@ -20,12 +20,12 @@ func TestARenderedPageHoldsItsTurnUntilItEnds(t *testing.T) {
 		s := w.session()
 		reply, slot, err := s.Navigate(t.Context(), Navigation{Relayed: relayed("http://a.example/old")})
 		if err != nil || slot != nil || !reply.Redirects() {
-			t.Fatalf("a redirect gave %+v, turn %v and error %v", reply, slot, err)
+			t.Fatalf("a redirect gave %+v, slot %v and error %v", reply, slot, err)
 		}
 		if _, slot, err = s.Navigate(t.Context(), Navigation{Relayed: relayed("http://a.example/page"), SkipDelay: true}); err != nil {
 			t.Fatal(err)
 		}
-		// Long enough for a sweep, which must not forget a host whose turn is held.
+		// Long enough for a sweep, which must not forget a host whose slot is held.
 		time.Sleep(10 * time.Minute)
 		get(t, s, "http://b.example/")
 		if _, err := s.Subresource(t.Context(), relayed("http://a.example/part")); err != nil {
@@ -43,7 +43,7 @@ func TestARenderedPageHoldsItsTurnUntilItEnds(t *testing.T) {
 	})
 }
 
-func TestAPartIsSentOnceAndHeedsRetryAfter(t *testing.T) {
+func TestASubresourceIsSentOnceAndObeysRetryAfter(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {
 		w.on("/api", reply(http.StatusTooManyRequests, "later", "Retry-After", "3"), ok("data"), reply(http.StatusServiceUnavailable, "", "Retry-After", "60"))
 		w.on("/big", ok(strings.Repeat("x", 2000)))
