@@ -3,7 +3,6 @@ package e2e
 import (
 	"net/http"
 	"strings"
-	"syscall"
 	"testing"
 )
 
@@ -21,8 +20,7 @@ func TestALoginOutlivesARestartAndALogoutDoesToo(t *testing.T) {
 	s.want(http.StatusSeeOther, "POST /logout", "", "Cookie", ended)
 	s.want(http.StatusUnauthorized, "GET /api/sources", "", "Cookie", ended)
 
-	s.signal(syscall.SIGTERM)
-	s.wait()
+	s.stop()
 	s = p.serve("--listen", strings.TrimPrefix(s.url, "http://"))
 	s.want(http.StatusOK, "GET /api/sources", "", "Cookie", kept)
 	s.want(http.StatusUnauthorized, "GET /api/sources", "", "Cookie", ended)

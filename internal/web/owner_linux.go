@@ -15,7 +15,7 @@ func isOwnSocket(client, server *net.TCPAddr) bool {
 	}
 	// The kernel's list can skip a socket while others open and close. An IPv6 socket may have an IPv4 address.
 	for range 3 {
-		for _, list := range []func() (procfs.NetTCP, error){proc.NetTCP, proc.NetTCP6} {
+		for _, list := range []func() (procfs.NetTCP, error){proc.NetTCP, proc.NetTCP6} { //nolint:staticcheck // netlink, which is advised in their place, needs a module that kernels may lack
 			sockets, _ := list() // there is no second list without IPv6
 			for _, s := range sockets {
 				// A socket that has been closed has no inode, and is listed as root's whoever had it.
