@@ -71,22 +71,18 @@ func (a address) take(name string) string {
 	value := a.options.Get(name)
 	if a.options.Has(name) {
 		a.options.Del(name)
-		a.encode()
+		// Encode writes a space as +, which only some drivers read back.
+		a.RawQuery = strings.ReplaceAll(a.options.Encode(), "+", "%20")
 	}
 	return value
 }
 
-// with returns a copy that has one option set.
+// with returns a copy that has one more option, and the others as they were written.
 func (a address) with(name, value string) address {
 	a.URL, a.options = new(*a.URL), maps.Clone(a.options)
 	a.options.Set(name, value)
-	a.encode()
+	a.RawQuery = strings.TrimPrefix(a.RawQuery+"&"+name+"="+value, "&")
 	return a
-}
-
-func (a address) encode() {
-	// Encode writes a space as +, which only some drivers read back.
-	a.RawQuery = strings.ReplaceAll(a.options.Encode(), "+", "%20")
 }
 
 func parseTimeout(name, value string) (time.Duration, error) {
