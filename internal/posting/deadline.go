@@ -22,21 +22,21 @@ var deadlineForms = sync.OnceValue(func() (forms struct{ stamp, clock, period, y
 // readDeadline returns the last day to apply, which for a period is its end. It is the day that is written:
 // the hour and its zone are dropped first, so that no zone can move it. zone only says which day today is.
 func readDeadline(text string, korean bool, zone *time.Location, now time.Time) model.Value {
-	c := value.Context{Zone: zone, Now: now}
+	c := value.Context{Zone: zone, Now: now, Nearest: true}
 	if korean {
 		c.Lang = "ko"
 	}
 	forms := deadlineForms()
 	if m := forms.stamp.FindStringSubmatch(text); m != nil {
-		return nearestDay(m[1], c)
+		return value.Read(model.Date, m[1], c)
 	}
 	timed := forms.clock.MatchString(text)
 	text = strings.TrimSpace(forms.clock.ReplaceAllString(text, " "))
 	m := forms.period.FindStringSubmatch(text)
 	if m == nil {
-		return nearestDay(text, c)
+		return value.Read(model.Date, text, c)
 	}
-	start := nearestDay(m[1], c)
+	start := value.Read(model.Date, m[1], c)
 	if end := strings.TrimSpace(m[2]); end == "" || end == "까지" {
 		if timed && start.IsSet() {
 			return start // "2030-01-31 09:00 ~ 18:00"
@@ -45,24 +45,11 @@ func readDeadline(text string, korean bool, zone *time.Location, now time.Time) 
 	}
 	day, err := time.ParseInLocation(time.DateOnly, start.Text, zone)
 	if err != nil || !forms.year.MatchString(m[1]) {
-		return nearestDay(m[2], c)
+		return value.Read(model.Date, m[2], c)
 	}
-	c.Now, c.Future = day, true // an end without a year follows its start, even in an old posting
+	c.Now, c.Nearest, c.Future = day, false, true // an end without a year follows its start, even in an old posting
 	if strings.HasPrefix(strings.TrimSpace(m[1]), start.Text[:4]) {
 		c.Lang = "ko" // a start with its year first shows that the month comes before the day
 	}
 	return value.Read(model.Date, m[2], c)
-}
-
-// nearestDay reads a date. One without a year is the nearest such day, past or future.
-func nearestDay(text string, c value.Context) model.Value {
-	past := value.Read(model.Date, text, c)
-	c.Future = true
-	future := value.Read(model.Date, text, c)
-	before, errBefore := time.Parse(time.DateOnly, past.Text)
-	after, errAfter := time.Parse(time.DateOnly, future.Text)
-	if errBefore == nil && (errAfter != nil || c.Now.Sub(before) < after.Sub(c.Now)) {
-		return past
-	}
-	return future
 }

@@ -162,8 +162,10 @@ func (f *finder) check(b *body.Body) *Error {
 		why = "it is a bot challenge"
 	case f.fetch == nil && len(b.Frames) > 0:
 		why = "the posting may be in an iframe, which is not fetched for a saved page"
-	case b.Pictured:
+	case b.Pictured && (b.Facts.Title == "" || outline.HasRole(b.Facts.Title) || outline.Korean(b.Lines)):
 		return onlyAPicture()
+	case b.Pictured:
+		why = "the posting may be only a picture"
 	}
 	return errorf(FetchFailed, "the page has %d characters of text, and a posting needs %d (%s)"+pasteAdvice, b.Chars, f.minChars, why)
 }

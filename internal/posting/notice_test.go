@@ -92,7 +92,9 @@ func TestEachPositionIsACandidate(t *testing.T) {
 		"labelled tables": {
 			htmlTable("모집분야|서버 개발", "담당업무|항로 API", "자격요건|Go 경험") + htmlTable("모집분야|회계", "담당업무|월 결산", "자격요건|세무 경험"), both, "",
 		},
-		"a title above each": {"<h3>서버 개발</h3>" + cell("항로 API", "Go 경험") + "<h3>회계</h3>" + cell("월 결산", "세무 경험"), both, ""},
+		"a title above each":        {"<h3>서버 개발</h3>" + cell("항로 API", "Go 경험") + "<h3>회계</h3>" + cell("월 결산", "세무 경험"), both, ""},
+		"a symbol before each":      {"<p>■ 서버 개발</p>" + cell("항로 API", "Go 경험") + "<p>■ 회계</p>" + cell("월 결산", "세무 경험"), both, ""},
+		"no heading over the names": {htmlTable("|담당업무|자격요건", "서버 개발|항로 API|Go 경험", "회계|월 결산|세무 경험"), both, ""},
 		"common requirements after": {
 			"<p>[서버 개발]</p><p>담당업무</p><p>ㆍ항로 API</p><p>[회계]</p><p>담당업무</p><p>ㆍ월 결산</p><p>공통 자격요건</p><p>ㆍ세무 경험</p>", both, "",
 		},
@@ -148,10 +150,12 @@ func TestAKoreanNoticesCompanyAndTitle(t *testing.T) {
 		"above the title": {
 			"<title>채용정보 상세 | 일자리터</title>", `<h2>채용정보 상세</h2><p class="corp-name">물결해운</p><strong class="title">선박 관제 전산</strong>`, "물결해운", "선박 관제 전산",
 		},
-		"the site's data":     {`<script>var job = {companyName: "물결해운"}</script>`, "<h1>서버 개발자</h1>", "물결해운", "서버 개발자"},
-		"a place in brackets": {"", "<h1>[부산] 서버 개발자</h1><p>근무지: 부산</p>", "", "[부산] 서버 개발자"},
-		"a job as the title":  {"<title>채용 공고</title>", "<h1>서버 개발</h1>", "", "서버 개발"},
-		"a title with no job": {"", noticeTitle + "<p>모집분야 : 서버 개발</p>", "㈜물결해운", "㈜물결해운 2031년 상반기 채용 - 서버 개발"},
+		"the site's data":        {`<script>var job = {companyName: "물결해운"}</script>`, "<h1>서버 개발자</h1>", "물결해운", "서버 개발자"},
+		"a place in brackets":    {"", "<h1>[부산] 서버 개발자</h1><p>근무지: 부산</p>", "", "[부산] 서버 개발자"},
+		"a job as the title":     {"<title>채용 공고</title>", "<h1>서버 개발</h1>", "", "서버 개발"},
+		"a title on two lines":   {"", "<h2>항로 플랫폼<br>경력사원 채용</h2>", "", "항로 플랫폼 경력사원 채용"},
+		"a sentence for a title": {"<title>채용 공고</title>", "<h1>물결</h1><p>서버 개발자를 찾습니다.</p>", "물결", "서버 개발자를 찾습니다."},
+		"a title with no job":    {"", noticeTitle + "<p>모집분야 : 서버 개발</p>", "㈜물결해운", "㈜물결해운 2031년 상반기 채용 - 서버 개발"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want{"company": c.company, "title": c.title}.check(t, register(t, newService(t, Options{}), saved(webPage(c.head, c.top+sections+noticeClosing))))
@@ -168,6 +172,18 @@ func TestKoreanPagesThatAreNotPostings(t *testing.T) {
 			strings.Split(numberedLines(`물결해운|<a href="/%[1]d">서버 개발자 경력직 모집 %[1]d</a>|경력 3년|03.31;`, 20), ";")...)...),
 	} {
 		t.Run(name, func(t *testing.T) { refusal(t, newService(t, Options{}), saved(webPage("", body)), NotAPosting) })
+	}
+}
+
+func TestAPostingThatWaitsForAScriptToShowIt(t *testing.T) {
+	posting := "<h3>담당업무</h3><p>ㆍ항로 API 개발</p><p>" + koreanProse + "</p>"
+	for _, body := range []string{
+		`<div style="opacity:0;visibility:hidden">` + posting + "</div>", "<div hidden>" + posting + "</div>", posting + "<div hidden>" + posting + "</div>",
+	} {
+		p := register(t, newService(t, Options{}), saved(webPage("", noticeTitle+body+boardSummary)))
+		if strings.Count(p.Body, "항로 API") != 1 {
+			t.Errorf("%.50s gave:\n%s", body, p.Body)
+		}
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 
 // company returns the employer by the surest sign that the page gives, or "".
 // at is the title's line, and from and to bound the posting.
-func (p *page) company(s *screen, facts outline.Facts, top masthead, at, from, to int) string {
+func (p *page) company(s *screen, facts outline.Facts, top employerHeading, at, from, to int) string {
 	lines := s.kept(from, to)
 	text := outline.Join(lines)
 	for _, find := range []func() string{
@@ -39,50 +39,55 @@ func (p *page) company(s *screen, facts outline.Facts, top masthead, at, from, t
 	return ""
 }
 
-// masthead is a Korean notice's first heading, where that is the employer's name and not the job's.
-type masthead struct {
+// employerHeading is a Korean notice's first heading, where that is the employer's name and not the job's.
+type employerHeading struct {
 	name string
+	at   int
 	sure bool // its form or the text shows that it is an employer's
 }
 
-func (m masthead) ifSure() string {
+func (m employerHeading) is(text string) bool {
+	return m.name != "" && outline.Fold(outline.BareName(text)) == outline.Fold(outline.BareName(m.name))
+}
+
+func (m employerHeading) ifSure() string {
 	if !m.sure {
 		return ""
 	}
 	return m.name
 }
 
-// masthead finds an h1 that names no job. A site's own name is a link or a logo, and is not taken.
-func (p *page) masthead(s *screen, lines []outline.Line, to int) masthead {
+// employerHeading finds an h1 that names no job. A site's own name is a link or a logo, and is not taken.
+func (p *page) employerHeading(s *screen, lines []outline.Line, to int) employerHeading {
 	at := slices.IndexFunc(s.lines[:to], func(line outline.Line) bool { return line.Rank == 1 })
-	if at < 0 || s.chrome[at] || s.linked[at] > 0 || !outline.Korean(lines) || !slices.ContainsFunc(s.kinds[at:to], outline.Kind.Core) {
-		return masthead{}
+	if at < 0 || s.boilerplate[at] || s.linked[at] > 0 || !outline.Korean(lines) && !outline.IsSiteHeading(p.headTitle()) || !slices.ContainsFunc(s.kinds[at:to], outline.Kind.Core) {
+		return employerHeading{}
 	}
 	name := s.lines[at].Text
 	if !isName(name) || outline.Recruits(name) || outline.IsSiteHeading(name) || outline.Fold(name) == outline.Fold(p.siteName) {
-		return masthead{}
+		return employerHeading{}
 	}
 	bare := outline.BareName(name)
 	switch {
 	case outline.HasRole(bare) && strings.Contains(bare, " "):
-		return masthead{}
+		return employerHeading{}
 	case outline.IsOrganisation(name), slices.ContainsFunc(lines, func(line outline.Line) bool { return outline.IsSubject(bare, line) }):
-		return masthead{name, true}
+		return employerHeading{name, at, true}
 	}
 	// A job's title is in the page's title tag too, and seldom is one word.
 	before, _, _ := strings.Cut(name, "(")
 	generic := len(p.titles) > 0 && outline.IsSiteHeading(p.headTitle())
 	if generic && len(strings.Fields(before)) <= 3 && !outline.NamesWork(before) {
-		return masthead{name: name}
+		return employerHeading{name: name, at: at}
 	}
-	return masthead{}
+	return employerHeading{}
 }
 
 // companyByLabel reads a label such as 기업명 outside the posting's own text, where a board describes the employer.
 func (s *screen) companyByLabel() string {
 	name := ""
 	for i, kind := range s.kinds {
-		if kind != outline.Company || s.chrome[i] {
+		if kind != outline.Company || s.boilerplate[i] {
 			continue
 		}
 		// Several are a list of other employers.
@@ -152,7 +157,7 @@ func (s *screen) companyByMarkup(title string, at, to int) string {
 	name, distance, budget := "", near+1, 20_000
 	for i, span := range s.spans {
 		away := max(span.from-at, at-span.from)
-		if span.to-span.from > 2 || away >= distance || span.from >= to || s.chrome[span.from] {
+		if span.to-span.from > 2 || away >= distance || span.from >= to || s.boilerplate[span.from] {
 			continue
 		}
 		if text := employerIn(span.node, s.names[i], &budget); isName(text) && text != title {

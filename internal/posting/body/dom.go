@@ -11,9 +11,9 @@ import (
 // screen is a flattened page, with what is known of each line.
 type screen struct {
 	*flat
-	names  []string // of each span
-	kinds  []outline.Kind
-	chrome []bool
+	names       []string // of each span
+	kinds       []outline.Kind
+	boilerplate []bool
 }
 
 // domBody reads the posting from what the page shows.
@@ -27,12 +27,12 @@ func (p *page) domBody(known outline.Facts, minChars int) *Body {
 	to = s.end(from, to)
 	lines := s.kept(from, to)
 
-	masthead := p.masthead(s, lines, to)
-	title, at := p.title(s, from, to, masthead)
+	top := p.employerHeading(s, lines, to)
+	title, at := p.title(s, from, to, top)
 	// Facts often stand in a card between the title and the description.
 	above := s.kept(min(at, from), from)
 	labelled := outline.Read(slices.Concat(above, lines)).Facts
-	facts := known.Or(outline.Facts{Title: title}).Or(labelled).Or(outline.Facts{Title: masthead.name})
+	facts := known.Or(outline.Facts{Title: title}).Or(labelled).Or(outline.Facts{Title: top.name})
 	if facts.Title == "" {
 		facts.Title = outline.PastedTitle(lines, "")
 	}
@@ -40,7 +40,7 @@ func (p *page) domBody(known outline.Facts, minChars int) *Body {
 		facts.Set(outline.Location, s.locationByMarkup(at, to))
 	}
 	if known.Company == "" {
-		facts.Company = p.company(s, facts, masthead, at, from, to)
+		facts.Company = p.company(s, facts, top, at, from, to)
 	}
 	if known.Title == "" {
 		facts.Title = outline.WithPosition(facts.Title, facts.Company, labelled.Title)
@@ -50,7 +50,7 @@ func (p *page) domBody(known outline.Facts, minChars int) *Body {
 		b.Chars = outline.Chars(b.Lines)
 	}
 	b.Pictured = slices.ContainsFunc(s.pictures, func(i int) bool {
-		return i >= min(at, from) && i <= to && (i == len(s.lines) || i > 0 && !s.chrome[i-1] || !s.chrome[i])
+		return i >= min(at, from) && i <= to && (i == len(s.lines) || i > 0 && !s.boilerplate[i-1] || !s.boilerplate[i])
 	})
 	if named {
 		b.Hints += 2
@@ -65,7 +65,7 @@ func (p *page) domBody(known outline.Facts, minChars int) *Body {
 }
 
 func newScreen(f *flat) *screen {
-	s := &screen{flat: f, names: make([]string, len(f.spans)), kinds: make([]outline.Kind, len(f.lines)), chrome: make([]bool, len(f.lines))}
+	s := &screen{flat: f, names: make([]string, len(f.spans)), kinds: make([]outline.Kind, len(f.lines)), boilerplate: make([]bool, len(f.lines))}
 	for i, line := range f.lines {
 		if f.linked[i] == 0 {
 			s.kinds[i] = outline.KindOf(line)
@@ -89,7 +89,7 @@ func newScreen(f *flat) *screen {
 		folded := ownCores > 0 && own > 200 && (repeats[span.to]-repeats[span.from])*2 < span.to-span.from
 		if !holdsPosting && (isBoilerplate(span.node, s.names[i]) || !folded && isHidden(span.node)) {
 			for j := span.from; j < span.to; j++ {
-				s.chrome[j] = true
+				s.boilerplate[j] = true
 			}
 		}
 	}
@@ -109,7 +109,7 @@ func (s *screen) repeats() []int {
 func (s *screen) locationByMarkup(at, to int) string {
 	const near = 4 // lines
 	for i, span := range s.spans {
-		if span.to-span.from == 1 && span.from > at && span.from <= at+near && span.from < to && !s.chrome[span.from] &&
+		if span.to-span.from == 1 && span.from > at && span.from <= at+near && span.from < to && !s.boilerplate[span.from] &&
 			s.kinds[span.from] == "" && strings.Contains(s.names[i], " location ") {
 			return strings.TrimRight(s.lines[span.from].Text, " /|·")
 		}
@@ -132,7 +132,7 @@ func (s *screen) weight(i int) int {
 	size := len(line.Text) - s.linked[i] // in bytes, as a Korean syllable says about as much as three letters
 	_, bulleted := outline.Unbullet(line.Text)
 	switch {
-	case s.chrome[i]:
+	case s.boilerplate[i]:
 		return 0
 	case kind.Core():
 		return 150 + size
@@ -181,7 +181,7 @@ func (s *screen) container() (from, to int, named bool) {
 
 func (s *screen) hasSections(from, to int) bool {
 	for i := from; i < to; i++ {
-		if kind := s.kinds[i]; !s.chrome[i] && (kind.Core() || kind == outline.Benefits || kind == outline.Process || kind == outline.Intro || kind == outline.Skills) {
+		if kind := s.kinds[i]; !s.boilerplate[i] && (kind.Core() || kind == outline.Benefits || kind == outline.Process || kind == outline.Intro || kind == outline.Skills) {
 			return true
 		}
 	}
@@ -193,17 +193,17 @@ func (s *screen) end(from, to int) int {
 	weights := s.sums(func(i int) int { return max(s.weight(i), 0) })
 	end := to
 	for i := to - 1; i >= from && !s.kinds[i].Core(); i-- {
-		if s.kinds[i] == outline.Elsewhere && !s.chrome[i] && (weights[i]-weights[from])*2 > weights[to]-weights[i] {
+		if s.kinds[i] == outline.Elsewhere && !s.boilerplate[i] && (weights[i]-weights[from])*2 > weights[to]-weights[i] {
 			end = i
 		}
 	}
 	return end
 }
 
-// kept returns a range's lines without chrome, and without the bare links at either end.
+// kept returns a range's lines without boilerplate, and without the bare links at either end.
 func (s *screen) kept(from, to int) []outline.Line {
 	bare := func(i int) bool {
-		return s.chrome[i] || s.linked[i] == len(s.lines[i].Text) && s.lines[i].Rank == outline.Plain
+		return s.boilerplate[i] || s.linked[i] == len(s.lines[i].Text) && s.lines[i].Rank == outline.Plain
 	}
 	if !s.mostlyLinks(from, to) {
 		for from < to && bare(from) {
@@ -215,7 +215,7 @@ func (s *screen) kept(from, to int) []outline.Line {
 	}
 	var lines []outline.Line
 	for i := from; i < to; i++ {
-		if !s.chrome[i] {
+		if !s.boilerplate[i] {
 			lines = append(lines, s.lines[i])
 		}
 	}
@@ -225,7 +225,7 @@ func (s *screen) kept(from, to int) []outline.Line {
 func (s *screen) mostlyLinks(from, to int) bool {
 	linked, all := 0, 0
 	for i := from; i < to; i++ {
-		if !s.chrome[i] {
+		if !s.boilerplate[i] {
 			linked, all = linked+s.linked[i], all+len(s.lines[i].Text)
 		}
 	}

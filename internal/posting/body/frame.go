@@ -29,7 +29,7 @@ func (p *page) frames(nodes []*html.Node) []Frame {
 			src = strings.TrimSpace(dom.Attr(n, "data-src"))
 		}
 		about := strings.ToLower(src + names(n) + dom.Attr(n, "title") + " " + dom.Attr(n, "name"))
-		if isHidden(n) || isSpeck(n) || inChrome(n) || hasAny(about, "youtube", "vimeo", "/maps", "/map/", "captcha", "doubleclick", "googletagmanager",
+		if isHidden(n) || isSpeck(n) || inBoilerplate(n) || hasAny(about, "youtube", "vimeo", "/maps", "/map/", "captcha", "doubleclick", "googletagmanager",
 			"syndication", "facebook.com", "/ads/", "/ad/", " ad ", " ads ", "banner", "advert", "광고") {
 			continue
 		}
@@ -61,7 +61,7 @@ func isSpeck(n *html.Node) bool {
 	return err == nil && width < 10
 }
 
-func inChrome(n *html.Node) bool {
+func inBoilerplate(n *html.Node) bool {
 	for parent := range n.Ancestors() {
 		if region := dom.RegionOf(parent); region&dom.Boilerplate != 0 && region&dom.Certain != 0 {
 			return true

@@ -132,6 +132,10 @@ func findColumns(rows [][]*table.Cell) *columnTable {
 			}
 		}
 	}
+	// The jobs' names may stand under any heading, or none.
+	if !slices.ContainsFunc(t.columns, func(c column) bool { return c.Names }) && t.columns[0].Kind == "" {
+		t.columns[0].Names, t.columns[0].Vague = true, true
+	}
 	if t.body >= len(rows) || known < 2 || known*2 <= len(distinct(rows[header])) || !t.describesJobs() {
 		return nil
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // title returns the job's title and its line. The page's heading and its title tag vouch for each other.
-func (p *page) title(s *screen, from, to int, top masthead) (title string, at int) {
+func (p *page) title(s *screen, from, to int, top employerHeading) (title string, at int) {
 	heads := make([]string, len(p.titles))
 	for i, head := range p.titles {
 		heads[i] = outline.Fold(head)
@@ -34,8 +34,8 @@ func (p *page) title(s *screen, from, to int, top masthead) (title string, at in
 	}
 	at, best := from, 3
 	for i, line := range s.lines[:firstCore] {
-		if length(line.Text) > 160 || s.kinds[i] != "" && line.Rank != 1 || outline.IsHeading(line) || line.Position != "" ||
-			line.Text == top.name || firstCore < to && outline.IsSiteHeading(line.Text) {
+		if length(line.Text) > 160 || s.kinds[i] != "" && line.Rank != 1 || outline.IsHeading(line) || line.Position != "" || strings.HasSuffix(line.Text, ":") ||
+			top.is(line.Text) || firstCore < to && outline.IsSiteHeading(line.Text) {
 			continue
 		}
 		folded, score := outline.Fold(line.Text), named[i]
@@ -58,7 +58,7 @@ func (p *page) title(s *screen, from, to int, top masthead) (title string, at in
 			score += 2
 		}
 		// A board prints the employer, and under it the title.
-		if i > 0 && named[i] > 0 && named[i-1] < 0 && !s.chrome[i-1] {
+		if i > 0 && named[i] > 0 && named[i-1] < 0 && !s.boilerplate[i-1] {
 			score += 2
 		}
 		recruits := outline.Recruits(line.Text)
@@ -71,7 +71,7 @@ func (p *page) title(s *screen, from, to int, top masthead) (title string, at in
 		if recruits || outline.HasRole(line.Text) {
 			score += 3
 		}
-		if s.chrome[i] {
+		if s.boilerplate[i] {
 			score -= 3
 		}
 		if s.linked[i] > 0 {
@@ -93,10 +93,43 @@ func (p *page) title(s *screen, from, to int, top masthead) (title string, at in
 		head = ""
 	}
 	if title == "" || best < 7 && !outline.HasRole(title) && outline.HasRole(head) && !outline.NamesOtherPage(title) {
-		if labelled := outline.Read(s.kept(from, to)).Title; labelled != "" && !outline.HasRole(head) && firstCore < to {
+		labelled := outline.Read(s.kept(from, to)).Title
+		if under, at := s.titleUnder(top, firstCore); head == "" && under != "" && (labelled == "" || outline.Recruits(under)) {
+			return under, at
+		}
+		if labelled != "" && !outline.HasRole(head) && firstCore < to {
 			return labelled, from
 		}
 		return head, from
+	}
+	return s.wholeTitle(at, top), at
+}
+
+// wholeTitle joins a Korean title that is printed on two lines, of which the first names the job and the second says 채용.
+func (s *screen) wholeTitle(at int, top employerHeading) string {
+	line := s.lines[at]
+	if at == 0 || line.Rank == outline.Plain || !outline.NamesNoJob(line.Text, top.name) {
+		return line.Text
+	}
+	if above := s.lines[at-1]; above.Rank == line.Rank && s.kinds[at-1] == "" && !s.boilerplate[at-1] && !top.is(above.Text) && length(above.Text) <= 50 {
+		return above.Text + " " + line.Text
+	}
+	return line.Text
+}
+
+// titleUnder returns the line below an employer's name that is most like a title: one that names a job, or else a heading.
+func (s *screen) titleUnder(top employerHeading, to int) (title string, at int) {
+	for i := top.at + 1; i < to && top.name != ""; i++ {
+		line := s.lines[i]
+		if s.boilerplate[i] || s.kinds[i] != "" || line.Link || line.Position != "" || length(line.Text) > 80 || top.is(line.Text) || outline.IsSiteHeading(line.Text) {
+			continue
+		}
+		if outline.HasRole(line.Text) || outline.Recruits(line.Text) || outline.NamesWork(line.Text) {
+			return line.Text, i
+		}
+		if title == "" && line.Rank != outline.Plain {
+			title, at = line.Text, i
+		}
 	}
 	return title, at
 }

@@ -8,7 +8,8 @@ import (
 	"sync"
 )
 
-var koreanForms = sync.OnceValue(func() (forms struct{ preferred, required, legalForm, legalName, institution, level, count *regexp.Regexp }) {
+var koreanForms = sync.OnceValue(func() (forms struct{ preferred, required, legalForm, legalName, institution, level, count, nameColumn *regexp.Regexp }) {
+	forms.nameColumn = regexp.MustCompile(`(?:분야|부문|직종|직무|직군|포지션|부서|파트)명?(?:및?(?:모집|채용)?인원)?$`)
 	forms.preferred = regexp.MustCompile(`\S.*우대(?:함|합니다)?[).! ]*$`)
 	forms.required = regexp.MustCompile(`(?:(?:소지|가능|경험|경력|보유|전공|졸업|예정|이수|능통|능숙|숙련)자|[는신한운] ?분|[는한] 자|\S ?\(?필수)[).! ]*$`)
 	const form = `㈜|\((?:주|유|재|사|의|학)\)|주식회사|유한(?:책임)?회사|(?:재단|사단|의료|학교|사회복지|법무|회계|세무|노무|특허)법인`
@@ -132,10 +133,13 @@ func ReadColumn(text string) Column {
 	switch folded := cmp.Or(Fold(before), Fold(text)); {
 	case slices.Contains(strings.Fields("구분 분류 모집구분"), folded):
 		return Column{Kind: Title, Names: true, Vague: true}
-	case slices.Contains(strings.Fields("분야 부문 직군 직렬 부서 부서명 팀 팀명 소속 본부 사업부 파트 모집부서 채용부서 근무부서 세부분야 모집파트 직무구분 직종명 직무분야"), folded):
+	case slices.Contains(strings.Fields("직렬 팀 팀명 소속 조직 본부 사업부 직무구분"), folded):
 		return Column{Kind: Title, Names: true}
 	}
 	kind := KindOf(Line{Text: text, Rank: Bold})
+	if !kind.Core() && koreanForms().nameColumn.MatchString(Fold(before)) {
+		kind = Title
+	}
 	return Column{Kind: kind, Names: kind == Title}
 }
 

@@ -40,7 +40,7 @@ func sections(lines []Line) []*section {
 		}
 		if h.kind == Criterion && h.value == "" && i+1 < len(lines) && isValueOf(line, lines[i+1]) {
 			i++
-			h.value, line.Text = lines[i].Text, line.Text+" "+strings.TrimSpace(strings.TrimPrefix(lines[i].Text, line.Text))
+			h.value, line.Text = lines[i].Text, Clean(line.Text+" "+strings.TrimPrefix(lines[i].Text, line.Text))
 		}
 		switch {
 		case h.kind == Criterion && Fold(h.value) == "":

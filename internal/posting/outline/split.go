@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -89,7 +90,7 @@ func splitByTitle(lines []Line) []Part {
 		return nil
 	}
 	var starts []int
-	lastGroup := groups[0]
+	lastGroup, distance := groups[0], 0 // from the second job's title to its first heading
 	for i := 1; i < len(groups); i++ {
 		before, first := groups[i-1], groups[i][0]
 		// Under other wording, only the name of a role shows that a new job has begun.
@@ -98,7 +99,7 @@ func splitByTitle(lines []Line) []Part {
 		// A board repeats the requirements in a summary of its own, which has no duties.
 		summary := !hasKind(groups[i], Responsibilities) && (first.at-at > nearTitle || shape(first.line) != shape(before[0].line) || !sameWords)
 		if !summary && (score >= roleScore || sameWords && score > 0) {
-			starts, lastGroup = append(starts, at), groups[i]
+			starts, lastGroup, distance = append(starts, at), groups[i], cmp.Or(distance, first.at-at)
 		}
 	}
 	if len(starts) == 0 {
@@ -107,6 +108,11 @@ func splitByTitle(lines []Line) []Part {
 	first, score := findTitle(lines, 0, groups[0][0].at, &lines[starts[0]])
 	if score == 0 {
 		first = 0
+	}
+	// A notice's own title is more like a title than its first job's is, but the jobs' titles are dressed and placed alike.
+	if twin := groups[0][0].at - distance; distance <= nearTitle && twin >= 0 && couldBeTitle(lines[twin]) &&
+		shape(lines[twin]) == shape(lines[starts[0]]) && Korean(lines) {
+		first = twin
 	}
 	starts = slices.Insert(starts, 0, first)
 

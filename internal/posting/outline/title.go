@@ -75,13 +75,15 @@ func NamesWork(text string) bool {
 	return len(all) > 0 && (endsInRole(text) || slices.Contains(strings.Fields("개발 영업 기획 마케팅 디자인 회계 경리 인사 총무 생산 관리 운영 상담 담당 사무 보조 설계 연구 지원 업무"), all[len(all)-1]))
 }
 
-// WithPosition completes a notice's title that names no job, such as "2031년 경력사원 채용", with its only position.
+// NamesNoJob reports whether a Korean title says only that an employer is hiring, as "2031년 경력사원 채용" does.
+func NamesNoJob(title, company string) bool {
+	rest := strings.Replace(Fold(BareName(title)), Fold(BareName(company)), "", 1)
+	return hasHangul(title) && titleForms().filler.ReplaceAllString(rest, "") == ""
+}
+
+// WithPosition completes a title that names no job with the notice's only position.
 func WithPosition(title, company, position string) string {
-	rest := Fold(title)
-	if name := Fold(BareName(company)); name != "" {
-		rest = strings.Replace(Fold(BareName(title)), name, "", 1)
-	}
-	if position == "" || position == title || !hasHangul(title) || titleForms().filler.ReplaceAllString(rest, "") != "" || length(title+position) > maxTitle {
+	if position == "" || position == title || !NamesNoJob(title, company) || length(title+position) > maxTitle {
 		return title
 	}
 	return title + " - " + position
