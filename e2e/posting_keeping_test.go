@@ -25,7 +25,9 @@ func TestPostingsAreChangedAndChosenByRESTAndGraphQL(t *testing.T) {
 		same(t, query, strings.Join(c.walk("/api/postings?limit=1&"+query, "postings", "id"), " "), ids)
 	}
 
-	ask := func(query string) string { return c.want(200, "POST /graphql", asJSON(t, map[string]any{"query": query})) }
+	ask := func(query string) string {
+		return c.want(200, "POST /graphql", asJSON(t, map[string]any{"query": query}))
+	}
 	contains(t, ask(`mutation { markJdCompleted(id: 2) { status } }`), `"COMPLETED"`)
 	contains(t, ask(`mutation { updateJd(id: 1, request: {notes: null, companyName: "물결", hiringProcess: ["면접"]}) { notes companyName hiringProcess deadline } }`),
 		`{"notes":null,"companyName":"물결","hiringProcess":["면접"],"deadline":"`+soon+`"}`)
