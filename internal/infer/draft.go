@@ -43,6 +43,7 @@ type Field struct {
 	Type       model.Type
 	Future     bool
 	DropParams []string
+	yearless   bool // some date of it has no year
 	ambiguous  bool // some value of it cannot be read by itself
 }
 

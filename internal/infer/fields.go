@@ -57,9 +57,18 @@ func fieldsOf(listItems []listItem) []Field {
 			if as == model.Price {
 				selectors = withUsualPrice(selectors, items, locations)
 			}
-			fields = append(fields, Field{Name: name, Select: selectors, Type: as, ambiguous: slices.ContainsFunc(locations, func(s location) bool {
-				return s.node != nil && value.Needs(s.value(as, s.doc.context)) == "locale"
-			})})
+			field := Field{Name: name, Select: selectors, Type: as}
+			for _, s := range locations {
+				if s.node == nil || as == model.Text || as == model.URL {
+					continue
+				}
+				later := s.doc.context
+				later.Now = later.Now.AddDate(2, 0, 0)
+				v := s.value(as, s.doc.context)
+				field.ambiguous = field.ambiguous || value.Needs(v) == "locale"
+				field.yearless = field.yearless || !v.Relative && s.value(model.Date, later).Text != s.value(model.Date, s.doc.context).Text
+			}
+			fields = append(fields, field)
 		}
 	}
 	titles := map[*node]*node{}

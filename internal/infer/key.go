@@ -62,7 +62,17 @@ func collisions(items []model.Item, key []string) [][]int {
 		return parts.String()
 	})
 	return slices.DeleteFunc(groups, func(group []int) bool {
-		return !slices.ContainsFunc([]string{"title", "published", "price", "summary"}, func(name string) bool { return differ(items, group, name) })
+		return !slices.ContainsFunc([]string{"title", "published", "price", "summary"}, func(name string) bool {
+			return differ(items, group, name) && (name != "title" && name != "summary" || !nested(items, group, name))
+		})
+	})
+}
+
+// nested reports whether the items' texts are one text, with a label added or its end cut off.
+func nested(items []model.Item, group []int, name string) bool {
+	text := func(i int) string { return strings.TrimRight(items[i][name].Text, ".… ") }
+	return !slices.ContainsFunc(group, func(i int) bool {
+		return !strings.Contains(text(i), text(group[0])) && !strings.Contains(text(group[0]), text(i))
 	})
 }
 

@@ -150,13 +150,18 @@ func pageOf(link *node) int {
 	return 0
 }
 
-// totalSelector returns a selector of an element whose only figure is the total, or "".
+// totalSelector returns a selector of an element whose largest figure is the total, as pages.total reads it, or "".
 func (doc *document) totalSelector(said statement) string {
 	only := reader{as: model.Text, read: func(s location) string {
-		if figures := lengths().figure.FindAllString(s.input(model.Text), 2); len(figures) == 1 {
-			return strconv.Itoa(number(figures))
+		figures := []int{0}
+		for _, text := range lengths().figure.FindAllString(s.input(model.Text), 10) {
+			figures = append(figures, number([]string{text}))
 		}
-		return ""
+		// A year or the like would be taken for the total, once the list is shorter.
+		if slices.Sort(figures); len(figures) > 1 && figures[len(figures)-2] > max(said.perPage, said.pages, 1) {
+			return ""
+		}
+		return strconv.Itoa(figures[len(figures)-1])
 	}}
 	for _, n := range said.at.all() {
 		if only.read(location{node: n}) != strconv.Itoa(said.total) {

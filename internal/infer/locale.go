@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -92,12 +93,11 @@ func needing(items []model.Item, key string) (field, text string) {
 }
 
 // setLocale writes `locale` where a value cannot be read without one. It does so too where only the other values
-// of this page settle it, since those of the next page may not.
-func (s Site) setLocale(d *Draft, country string) {
-	items := d.read(s)
+// of this page settle it, since those of the next page may not. It returns the items as they then read.
+func (s Site) setLocale(d *Draft, items []model.Item, country string) []model.Item {
 	field, text := needing(items, "locale")
 	if field == "" && !slices.ContainsFunc(d.Fields, func(f Field) bool { return f.ambiguous }) {
-		return
+		return items
 	}
 	var locales []string
 	if country != "" && value.CheckLocale(localeOf(country)) == nil {
@@ -109,12 +109,13 @@ func (s Site) setLocale(d *Draft, country string) {
 	for _, d.Locale = range locales {
 		read := d.read(s)
 		if left, _ := needing(read, "locale"); left == "" && slices.EqualFunc(items, read, keepsValues) {
-			return
+			return read
 		}
 	}
 	if d.Locale = ""; field != "" {
 		d.note("the page does not say how to read %q in `%s`: set `locale`, such as en-US, en-GB or de", text, field)
 	}
+	return items
 }
 
 func keepsValues(before, after model.Item) bool {
@@ -127,18 +128,19 @@ func keepsValues(before, after model.Item) bool {
 }
 
 // setTimezone writes `timezone` where the site's language or country has only one. Without it, a time of day is left out.
-func (s Site) setTimezone(d *Draft, country, lang string) {
+func (s Site) setTimezone(d *Draft, items []model.Item, country, lang string) []model.Item {
 	published := d.field("published")
 	if s.Zone != nil || published == nil {
-		return
+		return items
 	}
-	if d.Timezone = value.ZoneOf(lang); d.Timezone != "" {
-		return
+	d.Timezone = value.ZoneOf(lang)
+	field, text := needing(items, "timezone")
+	if field == "" {
+		return items
 	}
-	if field, text := needing(d.read(s), "timezone"); field != "" {
-		if d.Timezone = zoneOf(country); d.Timezone == "" {
-			published.Type = model.Date
-			d.note("the page does not say in which zone %q is, so only the day is kept: for the time too, set `timezone` and `type: datetime`", text)
-		}
+	if d.Timezone = cmp.Or(d.Timezone, zoneOf(country)); d.Timezone == "" {
+		published.Type = model.Date
+		d.note("the page does not say in which zone %q is, so only the day is kept: for the time too, set `timezone` and `type: datetime`", text)
 	}
+	return d.read(s)
 }

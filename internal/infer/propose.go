@@ -121,11 +121,11 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 
 // complete adds what a draft's values show that it needs, and returns its items. The document is nil if the page is JSON.
 func (s Site) complete(d *Draft, doc *document, listed []listItem) []model.Item {
-	lang := languageOf(d.read(s), doc)
-	country := countryOf(s.Page.URL.Hostname(), lang)
-	s.setLocale(d, country)
-	s.setTimezone(d, country, lang)
 	items := d.read(s)
+	lang := languageOf(items, doc)
+	country := countryOf(s.Page.URL.Hostname(), lang)
+	items = s.setLocale(d, items, country)
+	items = s.setTimezone(d, items, country, lang)
 	if s.resolveYear(d, items) {
 		items = d.read(s)
 	}

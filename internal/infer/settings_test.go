@@ -24,8 +24,8 @@ func TestSettingsThatThePageCallsFor(t *testing.T) {
 		"an id called index":     {page: linking("/v?index=#"), lacks: "drop_params"},
 
 		"a total":                  {page: `<p class="count">총 <b>20</b>건</p>` + newsList + next, has: "total: p.count", lacks: "max"},
-		"a total after a span":     {page: `<p id="count">1–6 of <b>1,966</b> events</p>` + newsList + next, has: `total: "#count b", max: 700`, note: "about 328 pages"},
-		"a total among figures":    {page: `<p id="count">1–6 of 40 events</p>` + newsList + next, lacks: "total"},
+		"a total after a span":     {page: `<p id="count">1–6 of <b>1,966</b> events</p>` + newsList + next, has: `total: "#count", max: 700`, note: "about 328 pages"},
+		"a total beside a year":    {page: `<p id="count">1–6 of 4,000 events in 2025</p>` + newsList + next, lacks: "total"},
 		"two totals":               {page: `<p class="a">20 results</p><p class="b">45 results</p>` + newsList + next, lacks: "total"},
 		"a total and pinned rows":  {page: `<p class="count">총 20건</p>` + strings.Replace(newsList, "<li>", `<li class="notice">`, 1) + next, lacks: "total"},
 		"a total of too few pages": {page: `<p class="count">총 20건</p>` + newsList + next + `<a href="?page=9">Last</a>`, lacks: "total"},
@@ -48,7 +48,7 @@ func TestSettingsThatThePageCallsFor(t *testing.T) {
 			page: goods(`<li><a href="/g/#">Walnut stool #</a> <b>$1#</b><li><a href="/g/#">Walnut stool #</a> <b>$2#</b>`), lacks: "key", note: "nothing was found that tells them apart",
 		},
 		"a pinned row": {
-			page: strings.Replace(newsList, "<li>", `<li><h3><a href="/n/4">`+strings.Replace(headline, "#", "4", 1)+`</a></h3><time>2025.09.05</time><li>`, 1), lacks: "key",
+			page: strings.Replace(newsList, "<li>", `<li><h3><a href="/n/4">[Notice] `+strings.Replace(headline, "#", "4", 1)+`</a></h3><time>2025.09.05</time><li>`, 1), lacks: "key",
 		},
 
 		"days that only their neighbours settle": {page: list(14, `<a href="/e/#">`+headline+`</a> <span class="date">03/§/2025</span>`), has: "locale: en-US"},

@@ -13,7 +13,7 @@ import (
 // The items' links may have the whole date. Failing that, a list that runs forward from about today is of things to come.
 func (s Site) resolveYear(d *Draft, items []model.Item) bool {
 	published := d.field("published")
-	if published == nil || len(items) < 3 {
+	if published == nil || !published.yearless || len(items) < 3 {
 		return false
 	}
 	later, page := s, *s.Page
