@@ -32,21 +32,24 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil || version == len(steps) {
 		return err
 	}
-	err = s.alter(ctx, func(tx *Tx) error {
-		if err := tx.create(ctx, tableDef{name: "sujip_schema", columns: "version {int} NOT NULL PRIMARY KEY"}); err != nil {
-			return err
-		}
-		version, err := tx.version(ctx, len(steps))
-		for ; err == nil && version < len(steps); version++ {
-			if err := steps[version](ctx, tx); err != nil {
-				return fmt.Errorf("migrate to version %d: %w", version+1, err)
-			}
-			err = tx.do(ctx, "INSERT INTO sujip_schema (version) VALUES (?)", version+1)
-		}
-		return err
-	})
+	err = s.alter(ctx, func(tx *Tx) error { return tx.upgrade(ctx, steps) })
 	if err != nil && version == 0 {
 		return fmt.Errorf("%w: %w", errNoSchema, err)
+	}
+	return err
+}
+
+// upgrade takes the steps that the database has not had.
+func (t *Tx) upgrade(ctx context.Context, steps []func(context.Context, *Tx) error) error {
+	if err := t.create(ctx, tableDef{name: "sujip_schema", columns: "version {int} NOT NULL PRIMARY KEY"}); err != nil {
+		return err
+	}
+	version, err := t.version(ctx, len(steps))
+	for ; err == nil && version < len(steps); version++ {
+		if err := steps[version](ctx, t); err != nil {
+			return fmt.Errorf("migrate to version %d: %w", version+1, err)
+		}
+		err = t.do(ctx, "INSERT INTO sujip_schema (version) VALUES (?)", version+1)
 	}
 	return err
 }

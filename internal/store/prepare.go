@@ -101,6 +101,17 @@ func (t *Tx) extendTable(ctx context.Context, plan *model.Plan, state tableState
 	if err := t.create(ctx, t.d.rowsTable(plan.Table)); err != nil || len(missing) == 0 {
 		return err
 	}
+	for _, column := range missing {
+		if slices.Contains(t.d.rowidNames, strings.ToLower(column.Name)) {
+			return model.Faultf(model.Database, "SQLite keeps the name `%s` for itself in a table that exists, as `%s` does: "+
+				"give the field another name, or the source a new `table`", column.Name, plan.Table)
+		}
+		if _, known := state.record(column.Name); known {
+			if err := t.noteRestored(ctx, plan.Table, column.Name); err != nil {
+				return err
+			}
+		}
+	}
 	if err := t.addFields(ctx, plan.Table, missing, state); err != nil {
 		return fmt.Errorf("add columns to %s: %w", plan.Table, err)
 	}
@@ -164,19 +175,8 @@ func missingColumns(plan *model.Plan, state tableState) (missing []model.Column,
 	return missing, nil
 }
 
-// addFields records the columns before the DDL, as createTable does.
+// addFields records the columns before the DDL, as createTable does. Migrations use it, so it may touch only format 1's tables.
 func (t *Tx) addFields(ctx context.Context, table string, columns []model.Column, state tableState) error {
-	for _, column := range columns {
-		if slices.Contains(t.d.rowidNames, strings.ToLower(column.Name)) {
-			return model.Faultf(model.Database, "SQLite keeps the name `%s` for itself in a table that exists, as `%s` does: "+
-				"give the field another name, or the source a new `table`", column.Name, table)
-		}
-		if _, known := state.record(column.Name); known {
-			if err := t.noteRestored(ctx, table, column.Name); err != nil {
-				return err
-			}
-		}
-	}
 	definitions, err := t.recordColumns(ctx, table, columns, state)
 	if err != nil {
 		return err
