@@ -70,7 +70,7 @@ func (d *Daemon) catchUp(ctx context.Context) {
 		if err != nil || !state.CatchUp || state.External || state.Running {
 			continue
 		}
-		last := lastStart(slices.DeleteFunc(slices.Clone(state.Recent), func(run store.RunMark) bool { return run.Reason == model.Database }))
+		last := lastStart(slices.DeleteFunc(slices.Clone(state.reads), func(run store.RunMark) bool { return run.Reason == model.Database }))
 		if last.IsZero() || !when.Next(last).After(time.Now()) {
 			_ = d.launch(state.Name, nil) // it is only refused if it has just started, or sujip is stopping
 		}

@@ -30,7 +30,7 @@ func (d *Daemon) jobs(ctx context.Context, g *generation) ([]schedule.Job, error
 		if state.Schedule == "" || state.External {
 			continue
 		}
-		name, last := state.Name, state.Recent
+		name, last := state.Name, state.reads
 		if !state.Running {
 			last = slices.DeleteFunc(slices.Clone(last), func(run store.RunMark) bool { return !run.Ended() })
 		}

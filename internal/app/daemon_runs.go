@@ -108,11 +108,11 @@ func (d *Daemon) taken(ctx context.Context, g *generation, name string, due time
 	if held || err != nil {
 		return held
 	}
-	recent, _ := d.db.RecentRuns(ctx, name, 1)
-	if len(recent) == 0 || !recent[0].Ended() {
+	recent, _ := d.db.RecentRuns(ctx, name, RecentRuns)
+	if recent = withoutUndos(recent); len(recent) == 0 || !recent[0].Ended() {
 		return false
 	}
 	// A start in the future was recorded under a wrong clock.
-	last := lastStart(recent)
+	last := lastStart(recent[:1])
 	return !last.IsZero() && !last.Before(due) && !last.After(time.Now())
 }

@@ -152,6 +152,8 @@ func (a *App) LogRun(ctx context.Context, run model.Run) {
 		if len(run.Problems) > 0 {
 			attrs = append(attrs, slog.String("problem", run.Problems[0].Message))
 		}
+	} else if warning := run.Warning(); warning != nil {
+		level, attrs = slog.LevelWarn, append(attrs, slog.String("warning", string(warning.Reason)), slog.String("problem", warning.Message))
 	}
 	a.Log.LogAttrs(ctx, level, "run", attrs...)
 }

@@ -25,7 +25,7 @@ type SourceState struct {
 	Running, Waiting bool
 	// Progress is nil unless this process is collecting the source.
 	Progress *collect.Progress
-	// LastRun is the newest run that has ended, or nil.
+	// LastRun is the newest run that has ended and is no undo, or nil.
 	LastRun *model.Run
 	// Recent is the last runs, newest first, with one that is under way.
 	Recent []store.RunMark
@@ -36,7 +36,8 @@ type SourceState struct {
 	// KeepsStopping says that the last runs that ended were all interrupted.
 	KeepsStopping bool
 
-	queued bool // it is with the workers
+	reads  []store.RunMark // Recent, less the undos
+	queued bool            // it is with the workers
 }
 
 // interruptions is how many runs in a row must be interrupted for that to be no accident.
@@ -44,8 +45,8 @@ const interruptions = 3
 
 // lastStart returns when the source last ran, or zero. The runs of one that has long been idle may have passed their retention.
 func (s SourceState) lastStart() time.Time {
-	if len(s.Recent) > 0 {
-		return s.Recent[0].Started
+	if len(s.reads) > 0 {
+		return s.reads[0].Started
 	}
 	return s.LastOK
 }
@@ -114,13 +115,18 @@ func (a *App) sourceStates(ctx context.Context, db *store.Store, history *histor
 		if err != nil {
 			return nil, err
 		}
-		state := SourceState{Source: source, LastRun: past.last, Recent: past.recent, LastOK: head.LastOK, queued: withWorkers[source.Name]}
+		state := SourceState{Source: source, LastRun: past.last, Recent: past.recent, reads: past.reads, LastOK: head.LastOK, queued: withWorkers[source.Name]}
 		state.Running = state.queued || head.Lease != "" && leases.Alive(head.SourceState)
 		state.Overdue = !state.Running && schedule.Overdue(source.Schedule, a.Config.Timezone, state.lastStart(), time.Now())
-		state.KeepsStopping = keepsStopping(past.recent)
+		state.KeepsStopping = keepsStopping(past.reads)
 		states[i] = state
 	}
 	return states, nil
+}
+
+// withoutUndos leaves the runs that read the site. An undo says nothing of a source's health or schedule.
+func withoutUndos(runs []store.RunMark) []store.RunMark {
+	return slices.DeleteFunc(slices.Clone(runs), func(run store.RunMark) bool { return run.Undoes != 0 })
 }
 
 func keepsStopping(recent []store.RunMark) bool {
@@ -143,10 +149,10 @@ type history struct {
 }
 
 type past struct {
-	newest int64
-	lease  string
-	recent []store.RunMark
-	last   *model.Run
+	newest        int64
+	lease         string
+	recent, reads []store.RunMark
+	last          *model.Run
 }
 
 func (h *history) forget() {
@@ -166,9 +172,9 @@ func (h *history) of(ctx context.Context, db *store.Store, head store.Head) (pas
 	if err != nil {
 		return past{}, err
 	}
-	fresh := past{newest: head.NewestRun, lease: head.Lease, recent: recent}
-	if i := slices.IndexFunc(recent, store.RunMark.Ended); i >= 0 {
-		run, err := db.Run(ctx, recent[i].ID)
+	fresh := past{newest: head.NewestRun, lease: head.Lease, recent: recent, reads: withoutUndos(recent)}
+	if i := slices.IndexFunc(fresh.reads, store.RunMark.Ended); i >= 0 {
+		run, err := db.Run(ctx, fresh.reads[i].ID)
 		if err == nil {
 			fresh.last = &run
 		} else if !errors.Is(err, store.ErrNoRun) { // it may just have passed its retention

@@ -50,6 +50,8 @@ type commands struct {
 
 	Changes changesCmd `cmd:"" help:"Print a table's field history, oldest first."`
 
+	Undo undoCmd `cmd:"" help:"Take back what the latest runs of a source did to its rows."`
+
 	Repair repairCmd `cmd:"" help:"Find new selectors for a source after a redesign."`
 
 	Text textCmd `cmd:"" help:"Print a page's main text, title, date and picture. Needs no config."`

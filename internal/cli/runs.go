@@ -55,11 +55,11 @@ func (c *runsCmd) limit() int {
 	return listedRuns
 }
 
-// printLatestProblems prints the problems of each source's newest run: those that still hold.
+// printLatestProblems prints the problems of each source's newest read: those that still hold.
 func printLatestProblems(e *env, runs []model.Run) {
 	seen := map[string]bool{}
 	for _, run := range runs {
-		if !seen[run.Source] {
+		if !seen[run.Source] && run.Undoes == 0 {
 			seen[run.Source] = true
 			printProblems(e.out, run)
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -32,11 +33,17 @@ func printRuns(out io.Writer, runs []model.Run, zone *time.Location) {
 		if zone != nil {
 			cells = []string{strconv.FormatInt(run.ID, 10), run.Started.In(zone).Format("2006-01-02 15:04")}
 		}
-		cells = append(cells, run.Source, string(run.Status))
+		status, reason := string(run.Status), string(run.Reason)
+		if warning := run.Warning(); warning != nil {
+			reason = string(warning.Reason)
+		} else if run.Undoes != 0 {
+			status, reason = "undo", fmt.Sprint("back to before run ", run.Undoes)
+		}
+		cells = append(cells, run.Source, status)
 		for _, count := range []int{run.Items, run.New, run.Updated, run.Removed, run.Rejected, run.Requests} {
 			cells = append(cells, strconv.Itoa(count))
 		}
-		t.add(append(cells, took(run), string(run.Reason))...)
+		t.add(append(cells, took(run), reason)...)
 	}
 	t.print(out)
 }
@@ -55,7 +62,10 @@ func printProblems(out io.Writer, run model.Run) {
 		return
 	}
 	fmt.Fprintf(out, "\n%s:\n", run.Source)
-	for _, problem := range run.Problems[:min(len(run.Problems), shownProblems)] {
+	// Warnings come first, so that rejected items do not crowd them out.
+	warnings := slices.DeleteFunc(slices.Clone(run.Problems), func(p model.Problem) bool { return !p.Reason.IsWarning() || run.Status != model.OK })
+	others := slices.DeleteFunc(slices.Clone(run.Problems), func(p model.Problem) bool { return p.Reason.IsWarning() && run.Status == model.OK })
+	for _, problem := range slices.Concat(warnings, others)[:min(len(run.Problems), shownProblems)] {
 		fmt.Fprintf(out, "  %s\n", printable(describe(problem)))
 	}
 	if more := len(run.Problems) - shownProblems; more > 0 {

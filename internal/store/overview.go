@@ -53,6 +53,8 @@ type RunMark struct {
 	Items      int
 	Started    time.Time
 	DurationMS int64
+	Undoes     int64 // as in model.Run
+	Warned     bool  // it is `ok`, with a warning
 }
 
 // Ended reports whether the run has its verdict.
@@ -61,14 +63,18 @@ func (m RunMark) Ended() bool { return m.Status != model.Running }
 // RecentRuns returns a source's last runs, newest first. A run that only found the source busy
 // says nothing of its health, and is left out.
 func (c conn) RecentRuns(ctx context.Context, source string, limit int) ([]RunMark, error) {
+	// Quotes in a problem's text are escaped, so this pattern matches only its reason.
+	listing := func(reason model.Reason) string { return `%"reason":"` + string(reason) + `"%` }
 	var marks []RunMark
 	err := c.each(ctx, func(rows *sql.Rows) error {
 		var m RunMark
-		err := rows.Scan(&m.ID, &m.Status, &m.Reason, &m.Items, instant{&m.Started}, &m.DurationMS)
+		err := rows.Scan(&m.ID, &m.Status, &m.Reason, &m.Items, instant{&m.Started}, &m.DurationMS, &m.Undoes, &m.Warned)
 		marks = append(marks, m)
 		return err
-	}, "SELECT id, status, reason, items, started_ms, duration_ms FROM sujip_runs WHERE source = ? AND reason <> ? ORDER BY id DESC"+
-		c.d.limit(limit), source, string(model.AlreadyRunning))
+	}, `SELECT id, status, reason, items, started_ms, duration_ms, undoes,
+		CASE WHEN status = ? AND (problems LIKE ? OR problems LIKE ?) THEN 1 ELSE 0 END
+		FROM sujip_runs WHERE source = ? AND reason <> ? ORDER BY id DESC`+c.d.limit(limit),
+		string(model.OK), listing(model.Stale), listing(model.Gap), source, string(model.AlreadyRunning))
 	return marks, err
 }
 

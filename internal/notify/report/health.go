@@ -22,7 +22,9 @@ type Health struct {
 }
 
 // Well reports whether the source needs nobody's attention.
-func (h Health) Well() bool { return h.Run != nil && h.Run.Status.Good() && !h.Overdue }
+func (h Health) Well() bool {
+	return h.Run != nil && h.Run.Status.Good() && h.Run.Warning() == nil && !h.Overdue
+}
 
 // readHealth returns the sources that need attention first.
 func readHealth(ctx context.Context, cfg *config.Config, db *store.Store, now time.Time) ([]Health, error) {
@@ -30,7 +32,9 @@ func readHealth(ctx context.Context, cfg *config.Config, db *store.Store, now ti
 	for _, source := range cfg.Sources {
 		var runs []model.Run
 		err := db.EachRun(ctx, source.Name, lookBack, func(run model.Run) error {
-			runs = append(runs, run)
+			if run.Undoes == 0 {
+				runs = append(runs, run)
+			}
 			return nil
 		})
 		if err != nil {

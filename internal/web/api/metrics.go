@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"runtime"
 	runtimemetrics "runtime/metrics"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -62,6 +63,7 @@ func (s *server) metrics(w http.ResponseWriter, r *http.Request) error {
 func (g gauges) ofSources(states []app.SourceState) {
 	running := g.add("source_running", "1 while a run is under way or waits in the queue.", "source")
 	overdue := g.add("source_overdue", "1 if a scheduled time has long gone by with no run.", "source")
+	warning := g.add("source_warning", "1 if the last run that ended was ok, and has this warning.", "source", "reason")
 	lastOK := g.add("source_last_ok_timestamp_seconds", "When a run last ended ok, or 0 if none has.", "source")
 	nextRun := g.add("source_next_run_timestamp_seconds", "When a scheduled source is next due.", "source")
 	lastStatus := g.add("source_status", "1 for the status of the last run that ended, and 0 for the others.", "source", "status")
@@ -71,6 +73,11 @@ func (g gauges) ofSources(states []app.SourceState) {
 		lastOK.WithLabelValues(state.Name).Set(seconds(state.LastOK))
 		if !state.NextRun.IsZero() {
 			nextRun.WithLabelValues(state.Name).Set(seconds(state.NextRun))
+		}
+		for _, reason := range []model.Reason{model.Stale, model.Gap} {
+			warned := state.LastRun != nil && state.LastRun.Status == model.OK &&
+				slices.ContainsFunc(state.LastRun.Problems, func(problem model.Problem) bool { return problem.Reason == reason })
+			warning.WithLabelValues(state.Name, string(reason)).Set(oneIf(warned))
 		}
 		for _, status := range verdicts() {
 			lastStatus.WithLabelValues(state.Name, string(status)).Set(oneIf(state.LastRun != nil && state.LastRun.Status == status))

@@ -32,7 +32,7 @@ func conditionOf(state app.SourceState) condition {
 		return needsAttention
 	case state.LastRun == nil:
 		return notRun
-	case state.LastRun.Status.Good():
+	case state.LastRun.Status.Good() && state.LastRun.Warning() == nil:
 		return healthy
 	}
 	return needsAttention

@@ -90,15 +90,21 @@ type piece struct {
 func (l locale) strip(recent []store.RunMark) template.HTML {
 	var marks strings.Builder
 	marks.WriteString(strings.Repeat("<i></i>", max(0, app.RecentRuns-len(recent))))
-	ok := 0
+	ok, reads := 0, 0
 	for _, run := range slices.Backward(recent) {
-		if run.Status == model.OK {
+		class, what := string(run.Status), l.status(run.Status)+" · "+l.count(run.Items, "{0} item", "{0} items")
+		if run.Undoes != 0 {
+			class, what = "undo", l.say("Undo")
+		} else if reads++; run.Status == model.OK {
 			ok++
 		}
-		title := l.when(run.Started) + " · " + l.status(run.Status) + " · " + l.count(run.Items, "{0} item", "{0} items")
+		if run.Warned {
+			class, what = "warn", what+" · "+l.say("Warning")
+		}
+		title := l.when(run.Started) + " · " + what
 		fmt.Fprintf(&marks, `<a class="%s" href="/runs/%d" tabindex="-1" title="%s"></a>`,
-			html.EscapeString(string(run.Status)), run.ID, html.EscapeString(title))
+			html.EscapeString(class), run.ID, html.EscapeString(title))
 	}
-	label := l.say("Recent runs that were OK: {0} of {1}", number(ok), number(len(recent)))
+	label := l.say("Recent runs that were OK: {0} of {1}", number(ok), number(reads))
 	return template.HTML(`<div class="strip" role="img" aria-label="` + html.EscapeString(label) + `">` + marks.String() + "</div>")
 }
