@@ -41,12 +41,17 @@ func TestTextOfASavedPage(t *testing.T) {
 	call := []string{"text", site.URL + "/story", "--file", "saved.html", "--json"}
 	got := p.sujip(0, call...)
 	same(t, "stdout", got.out, `{"title":"도서관 운영 연장","text":"`+strings.ReplaceAll(storyText, "\n", `\n`)+
-		`","published":"2025-09-03T14:05:00Z","image":"`+site.URL+`/hall.jpg"}`+"\n")
-	contains(t, got.err, "read as UTC", "--timezone")
+		`","published":"2025-09-03T05:05:00Z","image":"`+site.URL+`/hall.jpg"}`+"\n")
+	same(t, "stderr", got.err, "")
+
+	p.write("english.html", `<meta name="date" content="2025-09-03 14:05"><p>The library stays open until eleven from next month.`)
+	got = p.sujip(0, "text", site.URL, "--file", "english.html", "--json")
+	contains(t, got.out, `"published":"2025-09-03"`)
+	contains(t, got.err, "only the day", "--timezone")
 
 	p.config("")
-	got = p.sujip(0, append(call, "--timezone", "Asia/Seoul")...)
-	contains(t, got.out, "2025-09-03T05:05:00Z")
+	got = p.sujip(0, append(call, "--timezone", "Asia/Taipei")...)
+	contains(t, got.out, "2025-09-03T06:05:00Z")
 	same(t, "stderr", got.err, "")
 	same(t, "requests", len(site.Requests()), 0)
 }
@@ -78,4 +83,31 @@ sources:
 	p.run(model.OK)
 	contains(t, p.sujip(0, "export", "story").out, `"title":"도서관 운영 연장"`, `"image":"`+site.URL+`/hall.jpg"`, `"published":"2025-09-03T05:05:00Z"`)
 	same(t, "text", p.sql("SELECT body FROM story"), storyText)
+}
+
+func TestValuesAreStoredRightWithNoOption(t *testing.T) {
+	t.Parallel()
+	row := func(name, price, lat, at, change string) string {
+		return `<li><h3>` + name + `</h3><p>` + price + `</p><i>` + lat + `</i><time>` + at + `</time><u>` + change + `</u></li>`
+	}
+	p, site := newProject(t), testkit.NewSite(t).Page("/", `<ul><template>`+row("{{name}}", "", "", "", "")+`</template>`+
+		row(`Blue mug<span hidden>SOLD OUT</span>`, `<del>$120</del> $60`, "37.566", "2025년 9월 3일 오후 2:05", "($82.50)")+
+		row("Kettle", `$19<sup>99</sup>`, "37.5665", "2025-09-03T08:00+09:00", "$310.00"))
+	p.config(`sources:
+  - name: shop
+    url: SITE/
+    items: li
+    key: [name]
+    fields:
+      name: h3
+      price: {select: p, type: price}
+      lat: {select: i, type: number}
+      at: {select: time, type: datetime}
+      day: {select: time, type: date}
+      change: {select: u, type: price}`, "SITE", site.URL)
+	p.run(model.OK)
+	contains(t, p.sujip(0, "export", "shop").out,
+		`"name":"Blue mug","price":60,"lat":37.566,"at":"2025-09-03T05:05:00Z","day":"2025-09-03","change":-82.5`,
+		`"name":"Kettle","price":19.99,"lat":37.5665,"at":"2025-09-02T23:00:00Z","day":"2025-09-03","change":310`)
+	same(t, "rows", p.sql("SELECT count(*) FROM shop"), "2")
 }

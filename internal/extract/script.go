@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"iter"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/html"
@@ -77,16 +76,5 @@ func scriptSource(n *html.Node, attr string) string {
 		return n.FirstChild.Data
 	default:
 		return dom.Text(n)
-	}
-}
-
-// Literals yields each piece of data in a script that `json_in` could read.
-func Literals(script string) iter.Seq[gjson.Result] {
-	return func(yield func(gjson.Result) bool) {
-		for data, err := range loosejson.Literals(script) {
-			if err == nil && !yield(data) {
-				return
-			}
-		}
 	}
 }

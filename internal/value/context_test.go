@@ -104,7 +104,8 @@ func TestWordsForThousandsGoByLanguage(t *testing.T) {
 func TestThePriceIsTheOneToPay(t *testing.T) {
 	allRead(t, model.Price, Context{}, "60", "Was $120 Now $60", "Save $20 now $60", "$60 (was $120)", "$20 off $60", "-$20 $60", "Was $120, now 60",
 		"Regular price $120 Sale price $60", "Comp. Value $120 $60", "$120 → $60", "$60 Save $20", "$5 shipping $60", "$60 shipping $5", "Was $60",
-		"Free shipping $60 List Price: $120", "UVP 120 € 60 €", "정가 120 판매가 60", "120원 할인가 60원", "20원 할인 60원", "60원 적립 5원", "$60 Sold out")
+		"Free shipping $60 List Price: $120", "UVP 120 € 60 €", "정가 120 판매가 60", "120원 할인가 60원", "20원 할인 60원", "60원 적립 5원", "$60 Sold out",
+		"Now $60 , discount of 41% Savings Comp. Value $120", "$60 Shipping on request, was $120", "60원 할인 50% 정가 120원", "120원 할인 적용가 60원")
 	allRead(t, model.Price, Context{}, "0", "Was $120 Now free")
 	allRead(t, model.Price, Context{}, null, "Sold out", "SOLDOUT", "Not in stock", "품절 0원", "Sold out, back on 12 May")
 	allRead(t, model.Currency, Context{}, "EUR", "Was $120, now 60 €")
@@ -130,6 +131,7 @@ func TestTheOrderOfDayAndMonth(t *testing.T) {
 	together(t, model.Date, Context{}, "03/04/2025 | 13/04/2025 | 04/13/2025", "!locale: | 2025-04-13 | 2025-04-13")
 	together(t, model.Date, Context{}, "03/04/2025 | 13.04.2025", "!locale: | 2025-04-13")
 	together(t, model.Date, Context{Lang: "en"}, "03/04/2025 | 04/04/2025", "!locale: | 2025-04-04")
+	together(t, model.Date, Context{Lang: "ko"}, "03/04/2025", "!locale:")
 	together(t, model.Date, Context{Lang: "ko"}, "25.09.03 | 25.02.30", "2025-09-03 | !no such day")
 }
 

@@ -32,6 +32,7 @@ func (ps parts) roles(style dateStyle) (string, error) {
 			return readings[preferred], nil
 		}
 		fitting &^= 1 << 1 // or one mistake, such as 25.02.30, would turn every date on the page round
+	case o == yearFirst && len(ps) == 3 && !style.stated: // a date that ends with its year is not in this language's order
 	case o == dayFirst:
 		preferred = 1
 	case o != unknownOrder:

@@ -91,7 +91,7 @@ func (s scanner) toPay(amounts []amount) amount {
 const (
 	currentLabels = "now|now only|now just|now from|sale|sale price|special price|our price|your price|current price|current price is|" +
 		"final price|deal price|jetzt|jetzt nur|maintenant|ahora|agora|→|⇒|->|➡|" +
-		"할인가|할인가격|할인판매가|할인적용가|최종가|세일가|특가|행사가|特価|セール価格|现价|售价|特价"
+		"할인가|할인가격|할인판매가|적용가|최종가|세일가|특가|행사가|特価|セール価格|现价|售价|特价"
 	formerLabels = "was|were|originally|previously|formerly|before|regularly|reg|reg. price|regular|regular price|original|original price|orig|" +
 		"old price|previous price|list|list price|retail|retail price|rrp|msrp|compare at|compare at price|compare to|comp. value|comp value|instead of|down from|" +
 		"statt|uvp|vorher|ursprünglich|au lieu de|avant|prix initial|prix habituel|antes|precio habituel|precio original|precio anterior|anziché|" +
@@ -152,12 +152,18 @@ func endsWithLabel(text, labels string) bool {
 	return false
 }
 
+// startsExtra reports whether the words after an amount say that it is not the price.
 func startsExtra(text string) bool {
 	for word := range strings.SplitSeq(extraSuffixes, "|") {
-		// 할인가 and 할인 적용가 label the next amount.
-		if rest, ok := strings.CutPrefix(text, word); ok && !isAlphabetic(firstRune(rest)) && !isHangul(firstRune(rest)) {
-			return !endsWithLabel(text, currentLabels) || !isCJK(firstRune(word)) || endsWithLabel(rest, currentLabels)
+		rest, ok := strings.CutPrefix(text, word)
+		if !ok || isAlphabetic(firstRune(rest)) || isHangul(firstRune(rest)) {
+			continue
 		}
+		// The word may start a phrase of its own: "discount of 41%", "shipping on request", 할인 20%, 할인 적용가.
+		if rest = strings.TrimLeft(rest, " ,.!"); rest == "" || isPhrase(rest, currentLabels) {
+			return true
+		}
+		return !isDigit(rest[0]) && (word == "off" || isCJK(firstRune(word)) && !endsWithLabel(text, currentLabels))
 	}
 	return false
 }

@@ -52,6 +52,9 @@ func Read(page *model.Page, hints Hints) (Article, error) {
 	if content == "" {
 		return Article{}, model.Faultf(model.Unreadable, "the page has no text outside its menus: its content may be a picture, or in a frame with a URL of its own")
 	}
+	if damaged, sound := model.Damage(content); damaged >= garbledCharacters && damaged > sound/8 {
+		return Article{}, model.Faultf(model.Unreadable, "the text is garbled, so the page is not in the charset that it declares: set `encoding:` to its real one, such as utf-8 or euc-kr")
+	}
 	article := Article{Title: value.Compose(d.ownTitle(doc.Base)), Text: value.Compose(content)}
 	if address := image(doc, d); address != "" {
 		article.Image = &address
@@ -59,6 +62,9 @@ func Read(page *model.Page, hints Hints) (Article, error) {
 	article.Published, article.Doubt = readDate(published(doc, d), value.Context{Lang: doc.Lang, DetectLang: doc.Language, Locale: hints.Locale, Zone: hints.Zone, Now: page.Fetched})
 	return article, nil
 }
+
+// garbledCharacters is more than the stray bytes that a sound page has.
+const garbledCharacters = 3
 
 // otherFormat names what a body is, if it plainly is no HTML. The parser would make a page of anything.
 func otherFormat(body []byte) string {

@@ -203,3 +203,12 @@ func FuzzPage(f *testing.F) {
 	f.Add(`<template id="B:0"></template><div hidden id="S:0"><pre>a<br></pre><table><tr><th>입력<td>2025.09.03</table></div>`)
 	f.Fuzz(checkAnyPage)
 }
+
+func TestGarbledTextIsRefusedAndAStrayByteIsNot(t *testing.T) {
+	if _, err := Read(page("<p>\xbf\xc0\xb4\xc3\xc0\xc7 \xbd\xc3\xbc\xbc \xbf\xc0\xb4\xc3"), Hints{}); err == nil || !strings.Contains(err.Error(), "`encoding:`") {
+		t.Errorf("EUC-KR read as UTF-8: got %v", err)
+	}
+	if _, err := Read(page("<p>\xa9 "+ferry3), Hints{}); err != nil {
+		t.Error(err)
+	}
+}
