@@ -24,18 +24,18 @@ type message struct {
 
 func (m message) String() string { return strings.Join(append([]string{m.title}, m.lines...), "\n") }
 
-// section adds a heading and the first of so many entries.
-func (m *message) section(heading string, entries []string, total int) {
-	if len(entries) == 0 {
+// section adds a heading and the first of so many lines.
+func (m *message) section(heading string, lines []string, total int) {
+	if len(lines) == 0 {
 		return
 	}
 	m.lines = append(m.lines, "", heading)
-	entries = entries[:min(len(entries), listed)]
-	for _, entry := range entries {
-		m.lines = append(m.lines, "- "+strings.Join(strings.Fields(entry), " "))
+	lines = lines[:min(len(lines), listed)]
+	for _, line := range lines {
+		m.lines = append(m.lines, "- "+strings.Join(strings.Fields(line), " "))
 	}
-	if total > len(entries) {
-		m.lines = append(m.lines, fmt.Sprintf("and %d more", total-len(entries)))
+	if total > len(lines) {
+		m.lines = append(m.lines, fmt.Sprintf("and %d more", total-len(lines)))
 	}
 }
 
@@ -50,8 +50,20 @@ func (n *Notifier) compose(ctx context.Context, cfg *config.Config, notice *mode
 			m.lines = append(m.lines, "", "A repair was found. `sujip repair "+run.Source+" --write` applies it:", strings.TrimRight(evidence[at].Repair, "\n"))
 		}
 	}
-	recovered := slices.DeleteFunc(slices.Clone(notice.Recovered), func(url string) bool { return url == "" })
+	var recovered, warned []string
+	for _, url := range notice.Recovered {
+		if slices.Contains(notice.Lifted, url) {
+			url += " still lists fewer items than it did. Three reads running agree, so that count is now its normal one."
+		}
+		if url != "" {
+			recovered = append(recovered, url)
+		}
+	}
+	for _, warning := range notice.Warned {
+		warned = append(warned, fmt.Sprintf("%s (%s): %s", warning.URL, warning.Reason, warning.Message))
+	}
 	m.section("Recovered:", recovered, len(recovered))
+	m.section("Warnings:", warned, len(warned))
 	if notice.Rows {
 		if table, err := n.store.Table(ctx, notice.Table); err == nil {
 			rows, _ := n.store.AddedRows(ctx, table, run, listed)
@@ -73,10 +85,14 @@ func headline(notice *model.Notice) string {
 	switch verdict := verdictOf(run.Status, run.Reason); {
 	case len(notice.Broke) > 0:
 		return run.Source + " needs attention: " + verdict
+	case len(notice.Lifted) > 0 && run.Status == model.OK:
+		return run.Source + " has recovered: its smaller list is now taken as normal"
 	case len(notice.Recovered) > 0 && run.Status == model.OK:
 		return run.Source + " has recovered, and is ok"
 	case len(notice.Recovered) > 0:
 		return run.Source + " has recovered in part, and is still " + verdict
+	case len(notice.Warned) > 0:
+		return fmt.Sprintf("%s has a warning: %s", run.Source, notice.Warned[0].Reason)
 	}
 	return fmt.Sprintf("%s has %d new and %d changed rows", run.Source, run.New, run.Updated)
 }
@@ -98,11 +114,14 @@ func brokenLines(notice *model.Notice) []string {
 			line, reason = url+" is "+verdictOf(run.URLs[at].Status, run.URLs[at].Reason), run.URLs[at].Reason
 		}
 		// A fault on a later page or a detail has that page's URL.
-		at := slices.IndexFunc(run.Problems, func(p model.Problem) bool { return p.URL == url })
+		at := slices.IndexFunc(run.Problems, func(p model.Problem) bool { return p.URL == url && p.Reason == reason })
 		if at < 0 {
 			at = slices.IndexFunc(run.Problems, func(p model.Problem) bool {
 				return p.Reason == reason && !slices.ContainsFunc(run.URLs, func(u model.URLRun) bool { return u.URL == p.URL })
 			})
+		}
+		if at < 0 {
+			at = slices.IndexFunc(run.Problems, func(p model.Problem) bool { return p.URL == url })
 		}
 		if at >= 0 {
 			if problem := run.Problems[at]; problem.URL == url {

@@ -155,3 +155,18 @@ func TestEachRecipientGetsEachAlertOnceWhateverTheOthersDo(t *testing.T) {
 	}
 	subjects("a>ops b>ops a>ful b>ful itself>ops report>ops")
 }
+
+func TestAWarningAndALiftedDoubtAreWordedAsSuch(t *testing.T) {
+	const list = "https://shop.example/list"
+	run, cfg := model.Run{Source: "shop", Status: model.OK}, &config.Config{Timezone: time.UTC}
+	for want, notice := range map[string]model.Notice{
+		"sujip: shop has a warning: stale\n\nWarnings:\n- " + list + " (stale): no change\n": {
+			Run: run, Warned: []model.Problem{{URL: list, Reason: model.Stale, Message: "no change"}}},
+		"sujip: shop has recovered: its smaller list is now taken as normal\n\nRecovered:\n- " + list + " still lists fewer items": {
+			Run: run, Recovered: []string{list}, Lifted: []string{list}},
+	} {
+		if got := new(Notifier).compose(t.Context(), cfg, &notice).String(); !strings.HasPrefix(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
