@@ -3,7 +3,9 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -46,21 +48,12 @@ func TestCrawlAndLoadEqualRun(t *testing.T) {
 	direct, split := newProject(t), newCluster(t)
 	direct.config(text, "SITE", site.URL)
 	split.config(text, "SITE", site.URL)
-	comparable := func(output string) []model.Run {
-		runs := jsonLines[model.Run](t, output)
-		for i := range runs {
-			runs[i].ID, runs[i].Started, runs[i].DurationMS, runs[i].Requests = 0, time.Time{}, 0, 0
-		}
-		slices.SortFunc(runs, func(a, b model.Run) int { return strings.Compare(a.Source, b.Source) })
-		return runs
-	}
-
 	for day, pages := range days {
 		site.Handle("/a", pages.first).Handle("/b", pages.second)
 		ran := direct.start("run", "--json").wait()
 		crawled := split.start("crawl").wait()
 		loaded := split.start("load", "--json", "--idle", "0s").wait()
-		want, got := comparable(ran.out), comparable(loaded.out)
+		want, got := comparableRuns(t, ran.out), comparableRuns(t, loaded.out)
 		if len(want) != len(modes) || want[3].Status != pages.upsert || !reflect.DeepEqual(got, want) {
 			t.Fatalf("day %d: run gave\n%+v\nand load gave\n%+v\n%s%s", day, want, got, crawled.err, loaded.err)
 		}
@@ -75,6 +68,16 @@ func TestCrawlAndLoadEqualRun(t *testing.T) {
 	contains(t, split.sql(history), "Renamed")
 	same(t, "history", split.sql(history), direct.sql(history))
 	split.drained(0)
+}
+
+// comparableRuns returns the runs in some output, without what differs between two processes.
+func comparableRuns(t *testing.T, output string) []model.Run {
+	runs := jsonLines[model.Run](t, output)
+	for i := range runs {
+		runs[i].ID, runs[i].Started, runs[i].DurationMS, runs[i].Requests = 0, time.Time{}, 0, 0
+	}
+	slices.SortFunc(runs, func(a, b model.Run) int { return strings.Compare(a.Source, b.Source) })
+	return runs
 }
 
 // shopCluster has the source shop, over a list of so many goods.
@@ -100,14 +103,69 @@ func TestRunsThatWaitedAreAppliedInOrder(t *testing.T) {
 }
 
 func TestACrawlThatWaitedDoesNotUndoALaterRun(t *testing.T) {
-	c, site := shopCluster(t, "snapshot", 2)
-	c.sujip(0, "crawl")
-	time.Sleep(time.Second) // a run's start is kept in whole seconds
-	site.Page("/", testkit.Shop(3))
-	c.run(model.OK)
-	c.loadOne(model.Skipped)
-	same(t, "rows", c.sql("SELECT title FROM shop"), "Good 3")
+	t.Parallel()
+	c, site := newCluster(t), testkit.NewSite(t).Page("/other", testkit.Shop(9))
+	c.config("sources: [{name: shop, url: [SITE/, SITE/other], FIELDS}]", "SITE", site.URL)
+	for _, status := range []model.Status{model.OK, model.Partial} {
+		site.Page("/", testkit.Shop(1)).Page("/other", testkit.Shop(9))
+		c.sujip(0, "crawl")
+		if site.Page("/", strings.Replace(testkit.Shop(1), "100원", "90원", 1)); status == model.Partial {
+			site.Handle("/other", testkit.Status(http.StatusNotFound))
+		}
+		c.run(status)
+		c.loadOne(model.Skipped)
+		same(t, "prices", c.sql("SELECT price FROM shop ORDER BY 1"), "90\n900")
+	}
 	c.drained(0)
+}
+
+func TestALoaderJudgesChangesAndEndsAsRunDoes(t *testing.T) {
+	t.Parallel()
+	goods := testkit.Span(1, 25)
+	edited := func(pattern, with string) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			page := httptest.NewRecorder()
+			testkit.PagedShop(10, goods...)(page, r)
+			testkit.Body(regexp.MustCompile(pattern).ReplaceAllString(page.Body.String()+"</body></html>", with))(w, r)
+		}
+	}
+	days := map[string]struct {
+		site   http.HandlerFunc
+		reason model.Reason
+	}{
+		"collapsed": {edited(`\d+원`, "0원"), model.ValuesChanged},
+		"moved":     {edited(`(/good/\d+)`, "$1?ref=new"), model.KeysChanged},
+		"short":     {edited(`.*Good 11<.*`, "Sorry, try again later."), model.CutShort},
+		"broken":    {edited(`Good 15<.*`, "Goo"), model.CutShort},
+		"rejected":  {edited(`<b>700원</b>`, ""), ""},
+	}
+	site, direct, split := testkit.NewSite(t), newProject(t), newCluster(t)
+	text := `defaults: {mode: snapshot, pages: {start: 1}, items: "ul.goods > li", fields: {title: a, url: a@href, price: {select: b, type: int, required: true}}}`
+	text += "\nsources:\n"
+	for name := range days {
+		site.Handle("/"+name, edited("^$", ""))
+		text += fmt.Sprintf("  - {name: %[1]s, url: \"SITE/%[1]s?page={page}\"}\n", name)
+	}
+	direct.config(text, "SITE", site.URL)
+	split.config(text, "SITE", site.URL)
+	direct.sujip(0, "run")
+	split.sujip(0, "crawl")
+	split.load(0)
+
+	for name, day := range days {
+		site.Handle("/"+name, day.site)
+	}
+	want := comparableRuns(t, direct.sujip(1, "run", "--json").out)
+	for _, run := range jsonLines[model.Run](t, split.sujip(1, "crawl", "--json").out) {
+		same(t, run.Source+" is published", run.Status == "published", run.Source != "broken")
+	}
+	if got := comparableRuns(t, split.sujip(1, "load", "--json", "--idle", "0s").out); len(got) != len(days) || !reflect.DeepEqual(got, want) {
+		t.Fatalf("run gave\n%+v\nand load gave\n%+v", want, got)
+	}
+	for _, run := range want {
+		same(t, run.Source, run.Reason, days[run.Source].reason)
+		same(t, "rows of "+run.Source, split.sql("SELECT count(*), sum(price) FROM "+run.Source), "25|32500")
+	}
 }
 
 func TestMessagesMayComeTwiceAndInAnyOrder(t *testing.T) {

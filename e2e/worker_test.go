@@ -74,7 +74,6 @@ func TestServeHandsItsRunsToTheWorkers(t *testing.T) {
 }
 
 func TestARedisThatMayEvictIsRefusedByEveryCommand(t *testing.T) {
-	t.Parallel()
 	c, site := shopCluster(t, "upsert", 1)
 	c.do("CONFIG", "SET", "maxmemory-policy", "allkeys-lru")
 	for _, command := range []string{"crawl", "load", "worker", "run"} {

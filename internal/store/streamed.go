@@ -33,11 +33,12 @@ func (c conn) StagedCount(ctx context.Context, uid string) (count int, err error
 	return count, err
 }
 
-// RanDirectlySince reports whether the source's last run that did not come through Redis and was ok started after a time.
+// RanDirectlySince reports whether a run that did not come through Redis started after a time, and stored what it read.
 func (c conn) RanDirectlySince(ctx context.Context, source string, since time.Time) (bool, error) {
 	var count int
-	err := c.row(ctx, "SELECT COUNT(*) FROM sujip_runs WHERE source = ? AND status = ? AND started_ms > ? AND uid NOT LIKE ?",
-		source, string(model.OK), since.UnixMilli(), model.StreamedPrefix+"%").Scan(&count)
+	err := c.row(ctx, "SELECT COUNT(*) FROM sujip_runs WHERE source = ? AND started_ms > ? AND uid NOT LIKE ? "+
+		"AND (status IN (?, ?) OR reason IN (?, ?) OR updated_rows > 0 OR removed_rows > 0)", source, since.UnixMilli(), model.StreamedPrefix+"%",
+		string(model.OK), string(model.Partial), string(model.Archive), string(model.AfterSQL)).Scan(&count)
 	return count > 0, err
 }
 

@@ -131,6 +131,10 @@ func unjudged(start *model.Start, outcome *model.Outcome) model.Run {
 	var verdicts []verdict.Verdict
 	for i, read := range outcome.Reads {
 		v := verdict.Verdict{Status: Published}
+		// Whether any other end is the list's real one is the loader's question.
+		if read.Fault == nil && read.End != nil && read.End.Kind == model.BrokenOff && !start.Accept {
+			read.Fault = &model.Problem{URL: read.End.URL, Reason: model.CutShort, Message: "a page of the list broke off in the middle: crawl it again"}
+		}
 		if read.Fault != nil || read.Interrupted {
 			v = verdict.Judge(&verdict.Case{Plan: &start.Plan, Read: &read, Accept: true})
 		}
