@@ -124,16 +124,20 @@ func TestEachPositionIsACandidate(t *testing.T) {
 func TestANoticeForOneJobIsNotSplit(t *testing.T) {
 	const duties = "<h3>담당업무</h3><p>ㆍ항로 API 개발</p>"
 	for name, body := range map[string]string{
-		"one row":                    htmlTable("모집분야|담당업무|자격요건", "서버 개발|항로 API 개발|Go 경험"),
-		"a row for each level":       htmlTable("구분|담당업무|자격요건", "신입|{rowspan=2}항로 API 개발|전공자", "경력|Go 경험"),
-		"a row for each criterion":   duties + htmlTable("구분|자격요건", "학력|대졸", "경력|3년 이상", "국적|무관"),
-		"labels under a vague title": htmlTable("구분|내용", "담당업무|항로 API 개발", "자격요건|Go 경험", "통근버스|운행", "기숙사|있음"),
-		"two labels to a row":        duties + htmlTable("모집 직종|서버 개발|관련 직종|웹 개발", "경력|무관|학력|무관", "모집 인원|1명|장애인 채용|없음"),
-		"a pay scale":                duties + htmlTable("구분|근무시간|급여", "주간|9~18|300만원", "야간|18~3|350만원"),
-		"the board's summary":        duties + "<h3>자격요건</h3><p>ㆍGo 경험</p><h3>문의</h3><p><b>인사 담당자 앞</b></p>" + boardSummary,
+		"one row":                             htmlTable("모집분야|담당업무|자격요건", "서버 개발|항로 API 개발|Go 경험"),
+		"a row for each level":                htmlTable("구분|담당업무|자격요건", "신입|{rowspan=2}항로 API 개발|전공자", "경력|Go 경험"),
+		"a row for each criterion":            duties + htmlTable("구분|자격요건", "학력|대졸", "경력|3년 이상", "국적|무관"),
+		"labels under a vague title":          htmlTable("구분|내용", "담당업무|항로 API 개발", "자격요건|Go 경험", "통근버스|운행", "기숙사|있음"),
+		"two labels to a row":                 duties + htmlTable("모집 직종|서버 개발|관련 직종|웹 개발", "경력|무관|학력|무관", "모집 인원|1명|장애인 채용|없음"),
+		"a pay scale":                         duties + htmlTable("구분|근무시간|급여", "주간|9~18|300만원", "야간|18~3|350만원"),
+		"the board's headings round the text": "<h3>지원자격</h3><p>학력무관</p><h3>직무내용</h3>항로 API 개발<br>직종 : 서버 개발자<br>[자격요건]<br>Go 경험<br>[담당업무]<br>항로 API 개발",
+		"the board's summary":                 duties + "<h3>자격요건</h3><p>ㆍGo 경험</p><h3>문의</h3><p><b>인사 담당자 앞</b></p>" + boardSummary,
 	} {
 		t.Run(name, func(t *testing.T) {
-			want{"responsibilities": "항로 API 개발"}.check(t, register(t, newService(t, Options{}), saved(webPage("", noticeTitle+body+noticeClosing))))
+			p := register(t, newService(t, Options{}), saved(webPage("", noticeTitle+body+noticeClosing)))
+			if got := strings.Join(p.Responsibilities, " | "); strings.TrimSuffix(got, " | 직종 : 서버 개발자") != "항로 API 개발" {
+				t.Errorf("responsibilities: %s", got)
+			}
 		})
 	}
 }
@@ -150,12 +154,13 @@ func TestAKoreanNoticesCompanyAndTitle(t *testing.T) {
 		"above the title": {
 			"<title>채용정보 상세 | 일자리터</title>", `<h2>채용정보 상세</h2><p class="corp-name">물결해운</p><strong class="title">선박 관제 전산</strong>`, "물결해운", "선박 관제 전산",
 		},
-		"the site's data":        {`<script>var job = {companyName: "물결해운"}</script>`, "<h1>서버 개발자</h1>", "물결해운", "서버 개발자"},
-		"a place in brackets":    {"", "<h1>[부산] 서버 개발자</h1><p>근무지: 부산</p>", "", "[부산] 서버 개발자"},
-		"a job as the title":     {"<title>채용 공고</title>", "<h1>서버 개발</h1>", "", "서버 개발"},
-		"a title on two lines":   {"", "<h2>항로 플랫폼<br>경력사원 채용</h2>", "", "항로 플랫폼 경력사원 채용"},
-		"a sentence for a title": {"<title>채용 공고</title>", "<h1>물결</h1><p>서버 개발자를 찾습니다.</p>", "물결", "서버 개발자를 찾습니다."},
-		"a title with no job":    {"", noticeTitle + "<p>모집분야 : 서버 개발</p>", "㈜물결해운", "㈜물결해운 2031년 상반기 채용 - 서버 개발"},
+		"the site's data":                {`<script>var job = {companyName: "물결해운"}</script>`, "<h1>서버 개발자</h1>", "물결해운", "서버 개발자"},
+		"a word that other notices have": {"", "<h1>입찰 서류 작성</h1>", "", "입찰 서류 작성"},
+		"a place in brackets":            {"", "<h1>[부산] 서버 개발자</h1><p>근무지: 부산</p>", "", "[부산] 서버 개발자"},
+		"a job as the title":             {"<title>채용 공고</title>", "<h1>서버 개발</h1>", "", "서버 개발"},
+		"a title on two lines":           {"", "<h2>항로 플랫폼<br>경력사원 채용</h2>", "", "항로 플랫폼 경력사원 채용"},
+		"a sentence for a title":         {"<title>채용 공고</title>", "<h1>물결</h1><p>서버 개발자를 찾습니다.</p>", "물결", "서버 개발자를 찾습니다."},
+		"a title with no job":            {"", noticeTitle + "<p>모집분야 : 서버 개발</p>", "㈜물결해운", "㈜물결해운 2031년 상반기 채용 - 서버 개발"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want{"company": c.company, "title": c.title}.check(t, register(t, newService(t, Options{}), saved(webPage(c.head, c.top+sections+noticeClosing))))

@@ -17,6 +17,8 @@ import (
 const (
 	maxLines     = 50_000
 	maxTextBytes = 2 << 20
+	// maxVisits counts nodes, which a merged cell repeats for each row that it spans.
+	maxVisits = 3_000_000
 )
 
 // flat is a tree as the lines that a screen would show, with each element as a range of them.
@@ -28,6 +30,7 @@ type flat struct {
 	// pictures holds, for each image that is no icon, the line that follows it.
 	pictures []int
 	size     int // bytes of text
+	visits   int
 	tables   int // how many are open
 
 	text              strings.Builder
@@ -57,10 +60,12 @@ func flatten(root *html.Node) *flat {
 	return f
 }
 
-func (f *flat) overflows() bool { return len(f.lines) > maxLines || f.size > maxTextBytes }
+func (f *flat) overflows() bool {
+	return len(f.lines) > maxLines || f.size > maxTextBytes || f.visits > maxVisits
+}
 
 func (f *flat) walk(n *html.Node) {
-	switch {
+	switch f.visits++; {
 	case f.overflows():
 	case n.Type == html.TextNode && f.style.pre:
 		for line := range strings.Lines(n.Data) {

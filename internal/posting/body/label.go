@@ -53,7 +53,7 @@ func goesOn(heading, text string) bool {
 	word, _, _ := strings.Cut(text, " ")
 	_, bulleted := outline.Unbullet(text)
 	if outline.Korean([]outline.Line{{Text: heading}}) && (unicode.IsLower(first) || strings.ContainsRune("[【(\"“", first)) {
-		return outline.IsHeading(outline.Line{Text: heading + " " + text})
+		return outline.IsHeading(outline.Line{Text: heading + " " + text}) || first == '(' && length(heading) <= 2
 	}
 	return unicode.IsLower(first) || unicode.IsPunct(first) && !bulleted || slices.Contains(strings.Fields("은 는 이 가 을 를 의 에 와 과 도 및 에서 으로 로 입니다."), word) ||
 		outline.Fold(text) != "" && outline.IsHeading(outline.Line{Text: heading + text})

@@ -16,6 +16,7 @@ const (
 	maxTableDepth = 10  // tables inside more tables than this are read as plain blocks
 	maxTableSide  = 300 // rows or columns
 	maxLabel      = 30  // characters of a cell that is a heading
+	maxCellLines  = 100 // that are searched for a heading
 	maxName       = 80  // characters of a cell that names a job
 )
 
@@ -28,6 +29,7 @@ func (f *flat) table(n *html.Node) bool {
 	if err != nil || grid.Width < 2 || grid.Width > maxTableSide || len(grid.Rows) > maxTableSide {
 		return false
 	}
+	f.visits += 4 * grid.Width * len(grid.Rows) // each slot's text is looked at several times
 	f.tables++
 	defer func() { f.tables-- }()
 	if t := findColumns(rowsOf(grid, false)); t != nil {
@@ -316,8 +318,11 @@ func (t *columnTable) headingOf(row []*table.Cell, c int, kind outline.Kind) str
 // byRows writes a table that has no headings over its columns. Its rows are labels with their values,
 // or a job's name beside a cell that has headings of its own.
 func (f *flat) byRows(grid *table.Grid) {
-	type lineRange struct{ from, to int }
-	written := map[*table.Cell]lineRange{}
+	type content struct {
+		lines        int
+		core, korean bool // it has a heading such as 담당업무
+	}
+	written := map[*table.Cell]content{}
 	labelColumn := -1 // the leftmost that has had a known heading
 	for r, tr := range grid.Rows {
 		from, cells := len(f.lines), grid.Row(r)
@@ -334,23 +339,24 @@ func (f *flat) byRows(grid *table.Grid) {
 			}
 			start := len(f.lines)
 			f.walk(cell.Node)
-			written[cell] = lineRange{start, len(f.lines)}
+			lines := f.lines[start:]
+			core := slices.ContainsFunc(lines[:min(len(lines), maxCellLines)], func(line outline.Line) bool { return outline.KindOf(line).Core() })
+			written[cell] = content{len(lines), core, core && outline.Korean(lines)}
 		}
 		if len(f.lines) > from {
 			f.spans = append(f.spans, span{tr, from, len(f.lines)})
 		}
 		var parts []string
 		for _, cell := range cells {
-			lines := f.lines[written[cell].from:written[cell].to]
-			if slices.ContainsFunc(lines, func(line outline.Line) bool { return outline.KindOf(line).Core() }) {
-				if len(parts) > 0 && !isHidden(tr) && outline.Korean(lines) {
+			if written[cell].core {
+				if len(parts) > 0 && !isHidden(tr) && written[cell].korean {
 					f.nameRow(from, strings.Join(parts, " "))
 				}
 				break
 			}
 			text, short := shortText(cell.Node, maxName)
 			name := outline.PositionName(text)
-			if _, bulleted := outline.Unbullet(text); !short || bulleted && len(lines) > 1 || labelKind(cell) != "" || hasLink(cell.Node) {
+			if _, bulleted := outline.Unbullet(text); !short || bulleted && written[cell].lines > 1 || labelKind(cell) != "" || hasLink(cell.Node) {
 				break
 			} else if name != "" {
 				parts = append(parts, name)

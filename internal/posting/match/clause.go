@@ -14,7 +14,7 @@ var patterns = sync.OnceValue(func() (p struct{ sentence, joint, listJoint, dura
 	p.sentence = regexp.MustCompile(`[.;!]\s|,? (?:but|though|although) |(?:지만|으나|는데),? `)
 	p.joint = regexp.MustCompile(`,\s+(?:and |or )?| (?:and|or|plus|then|before|after|now|with some) | / |[했였없있않하]고,? |며,? | (?:그리고|이후|최근) `)
 	p.listJoint = regexp.MustCompile(`^[, /]*(?:and |or )?$`)
-	p.duration = regexp.MustCompile(`(?i)(?:^|[^\d.가-힣])(\d{1,2}(?:\.\d)?|\b(?:an?|one|two|three|four|five|six|seven|eight|nine|ten)|[한두세네반]|다섯|여섯)` +
+	p.duration = regexp.MustCompile(`(?i)(?:^|[^\d.])(\d{1,2}(?:\.\d)?|\b(?:an?|one|two|three|four|five|six|seven|eight|nine|ten)|(?:^| )(?:[한두세네반]|다섯|여섯))` +
 		`(?:\s*[-~–]\s*\d+)?\+?[\s-]*(years?|yrs?|년|months?|개월|달|weeks?)(?:\s*(\d{1,2})\s*개월)?`)
 	p.years = regexp.MustCompile(`\b((?:19|20)\d\d)(?:\.\d\d?|년)?\s*(?:[-~–]|to)\s*((?:19|20)\d\d)`)
 	p.denial = regexp.MustCompile(`(?i)\b(?:never|no (?:[\w-]+ ){0,2}(?:experience|knowledge|exposure|background)|(?:without|zero|lacks?|lacking) (?:[\w-]+ ){0,2}experience|` +
@@ -96,7 +96,7 @@ func affirmed(text string) [][]string {
 func longestTime(text string) int {
 	longest := 0
 	for _, found := range patterns().duration.FindAllStringSubmatch(text, -1) {
-		count, unit := number(strings.ToLower(found[1])), strings.ToLower(found[2])
+		count, unit := number(strings.ToLower(strings.TrimSpace(found[1]))), strings.ToLower(found[2])
 		switch {
 		case unit == "년" || unit[0] == 'y':
 			count *= 12

@@ -14,7 +14,7 @@ const filler = `a an and or the of in on at to for with as by from is are be bee
 will can must should least more than plus able ability strong good great excellent solid proven deep hands experience experienced
 knowledge understanding skill skills year years month months work working worked using use used including such like etc other related relevant
 familiar familiarity proficient proficiency professional one two three four five six seven eight nine ten
-경험 경력 이상 이하 능력 역량 이해 이해도 지식 보유 보유자 가능 가능자 관련 대한 있는 있으신 있습니다 또는 혹은 기반 활용 사용 이용 업무 우대 필수 분 및 등 년 년간 년차 개월 깊은 높은 능숙 준하는`
+경험 경력 이상 이하 능력 역량 이해 이해도 지식 보유 보유자 가능 가능자 관련 대한 있는 있으신 있습니다 또는 혹은 기반 활용 사용 이용 업무 우대 필수 분 및 등 년 년이상 년간 년차 개월 깊은 높은 능숙 준하는`
 
 var fillerWords = sync.OnceValue(func() map[string]bool {
 	all := map[string]bool{}
@@ -93,6 +93,9 @@ func stem(word string) string {
 
 // overlap scores an experience against a requirement, time aside. Zero is no match.
 func (c *claim) overlap(have *claim) int {
+	if len(c.stems)+len(c.skills) == 0 && c.months > 0 && have.months >= c.months {
+		return 1 // it asks only for time: "경력 3년 이상"
+	}
 	skills, stems := c.shares(have)
 	if skills == 0 && (len(c.skills) > 0 || stems < min(2, len(c.stems)) || stems*3 < len(c.stems)) {
 		return 0

@@ -61,7 +61,7 @@ func (f *Fields) Add(kind Kind, items ...string) {
 			parts = splitOutsideBrackets(strings.ReplaceAll(item, " / ", ","), ",;|·•、")
 		}
 		for _, part := range parts {
-			if key := [2]string{string(kind), part}; !f.seen[key] && !isPlaceholder(part) {
+			if key := [2]string{string(kind), strings.ReplaceAll(strings.ReplaceAll(part, " ", ""), ":", "")}; !f.seen[key] && !isPlaceholder(part) {
 				f.seen[key] = true
 				f.Lists[kind] = append(f.Lists[kind], part)
 			}
@@ -126,10 +126,11 @@ func Read(lines []Line) Fields {
 		case s.kind == Intro:
 			f.Intro = cmp.Or(f.Intro, Join(s.lines))
 		case s.kind == Overview:
+			listed := s.line.Rank != Label && (slices.ContainsFunc(s.lines, isItem) || s.line.Position != "")
 			for _, item := range s.items() {
-				if kind := asks(item); kind != "" {
+				if asks(item) != "" {
 					f.sort(Requirements, item)
-				} else if s.line.Rank != Label && (slices.ContainsFunc(s.lines, isItem) || s.line.Position != "") {
+				} else if listed {
 					roleItems = append(roleItems, item)
 				}
 			}

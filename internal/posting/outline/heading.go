@@ -230,7 +230,7 @@ func lookUp(text string) phrase {
 		first, second := whole[Fold(before)], whole[Fold(after)]
 		switch {
 		case first.kind == "":
-		case first.kind == Title && hasHangul(before) && joint != "(" && second.kind != Title && lookUp(after).kind != "":
+		case first.kind == Title && hasHangul(before) && joint != "(" && second.kind != Title && (second.kind != "" || strings.Contains(after, "자격")):
 			return phrase{kind: Overview} // "모집분야 및 자격요건" stands over a whole table
 		case joint == "(" && second.kind == Preferred, first.kind.Fact() && second.kind == Benefits, first.kind == Skills && second.kind.Core():
 			return second

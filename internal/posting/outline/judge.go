@@ -66,9 +66,6 @@ func NamesOtherPage(title string) bool {
 		" privacy policy ", " terms of ", " ofertas ", " empleos ", " stellenangebote ", " offres ", "검색 결과", "검색결과", " 목록 ", "로그인", "처리방침", "이용약관", "하는 법", "되는 법", " 후기 ") {
 		return true
 	}
-	if offersNoJob(title) {
-		return true
-	}
 	return !HasRole(title) && !Recruits(title) && hasAny(text, " about ", " careers ", " login ", " sign up ", " search ", " faq ", " blog ", " news ", " pricing ", " contact ",
 		" life at ", " join us ", " join our team ", " work with us ", " guide ", " tips ", " 소개 ", "회사소개", "채용정보", "채용 정보", "회원가입", "인재상", "게시판")
 }
@@ -144,7 +141,7 @@ func Weigh(title string, lines []Line) Evidence {
 	e.role = e.role || several && e.Core > 0
 	if Korean(lines) {
 		reports := strings.Count(text, "다.") - strings.Count(text, "니다.")
-		e.unrelated = offersNoJob(title) || e.Core == 0 && reports >= 3 && reports > strings.Count(text, "니다") ||
+		e.unrelated = offersNoJob(title) && seen[Responsibilities]+seen[Employment]+seen[Salary] == 0 || e.Core == 0 && reports >= 3 && reports > strings.Count(text, "니다") ||
 			!hasAny(Fold(title+text), "채용", "근무", "급여", "연봉", "임금", "시급", "경력", "입사", "고용", "업무", "직무", "경험")
 	}
 	return e

@@ -101,7 +101,7 @@ func (s *section) afterLabel(label *section) *section {
 		return nil
 	default:
 		if inList && s.kind == Requirements && s.value == "" && len(s.lines) > 0 && isItem(label.line) && korean &&
-			slices.ContainsFunc(s.lines, func(line Line) bool { return shape(line) == shape(label.line) }) {
+			shape(s.lines[len(s.lines)-1]) == shape(label.line) {
 			label.outer = s
 		}
 		return label
@@ -202,7 +202,7 @@ func (s *section) items() []string {
 			if !nextIsItem || isSentence(text) {
 				items = append(items, text)
 			}
-		case !started, korean && !line.Gap:
+		case !started, korean && (!line.Gap || nextIsItem):
 		case nextIsItem && !isSentence(text):
 			if line.Gap && s.style == "" && isItem(s.lines[0]) {
 				return items // an unknown heading, as plain as the section's own

@@ -98,6 +98,8 @@ func splitByTitle(lines []Line) []Part {
 		at, score := findTitle(lines, before[len(before)-1].at+2, first.at, nil)
 		// A board repeats the requirements in a summary of its own, which has no duties.
 		summary := !hasKind(groups[i], Responsibilities) && (first.at-at > nearTitle || shape(first.line) != shape(before[0].line) || !sameWords)
+		// It also sets its own headings round the employer's text, which has others in another style.
+		summary = summary || before[0].line.Rank != Plain && first.line.Rank == Plain && hasHangul(first.line.Text)
 		if !summary && (score >= roleScore || sameWords && score > 0) {
 			starts, lastGroup, distance = append(starts, at), groups[i], cmp.Or(distance, first.at-at)
 		}
