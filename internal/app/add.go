@@ -16,6 +16,7 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/edit"
+	"sujip/internal/fetch"
 	"sujip/internal/fetch/gate"
 	"sujip/internal/infer"
 	"sujip/internal/model"
@@ -126,9 +127,9 @@ func (a *App) propose(ctx context.Context, in AddInput, address *url.URL) (draft
 		if g, err = a.gate(db); err != nil {
 			break
 		}
-		session := g.Session(gate.Visit{})
+		session := g.Session(gate.SessionOptions{})
 		site.Fetch = func(ctx context.Context, url string) (*model.Page, error) {
-			return session.Fetch(ctx, gate.Request{Method: http.MethodGet, URL: url, Origin: address.String()})
+			return fetch.Page(ctx, session, fetch.Request{Method: http.MethodGet, URL: url, Origin: address.String()})
 		}
 		site.Page, err = site.Fetch(ctx, site.URL)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"sujip/internal/fetch"
 	"sujip/internal/fetch/browser"
 	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
@@ -85,7 +86,7 @@ func (a *App) postingService(db *store.Store) (*posting.Service, error) {
 		}
 		options := posting.Options{Config: a.Config.Postings, Zone: a.Config.Timezone, Gate: g, Network: a.Config.Network, DB: db}
 		options.Render = func(ctx context.Context, session *gate.Session, url string) (*model.Page, error) {
-			return a.browser(g).Render(ctx, session, browser.Request{URL: url, Zone: a.Config.Timezone})
+			return fetch.Page(ctx, browser.Renderer{Browser: a.browser(g), Session: session, Template: browser.Request{Zone: a.Config.Timezone}}, fetch.Request{URL: url})
 		}
 		service, err := posting.New(options)
 		if err != nil {

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"sujip/internal/fetch"
 	"sujip/internal/fetch/gate"
 	"sujip/internal/html/content"
 	"sujip/internal/html/dom"
-	"sujip/internal/model"
 	"sujip/internal/value"
 )
 
@@ -31,13 +31,12 @@ func (a *App) Text(ctx context.Context, in TextInput) (content.Article, error) {
 	if err != nil || !isWebAddress(address) {
 		return content.Article{}, Invalidf("the URL must be a whole one that starts with http:// or https://; to read a saved page, add --file PAGE")
 	}
-	page := &model.Page{URL: address, Body: in.Saved, Fetched: time.Now()}
-	if in.Saved == nil {
-		if page, err = a.fetchText(ctx, address.String()); err != nil {
-			return content.Article{}, err
-		}
+	response, err := a.fetchText(ctx, address.String(), in.Saved)
+	if err != nil {
+		return content.Article{}, err
 	}
-	return content.Read(page, hints)
+	defer response.Release()
+	return content.Read(response.Page, hints)
 }
 
 // Text is App.Text for a caller who may be a stranger. What is theirs to act on is a *gate.PublicError. It may also give ErrBusy.
@@ -45,12 +44,13 @@ func (d *Daemon) Text(ctx context.Context, url string) (content.Article, error) 
 	return forCaller(ctx, d, func(a *App) (content.Article, error) {
 		fetching, cancel := context.WithTimeout(ctx, callerPatience)
 		defer cancel()
-		page, err := a.fetchText(fetching, url)
+		response, err := a.fetchText(fetching, url, nil)
 		if err != nil {
 			return content.Article{}, gate.Public(err)
 		}
+		defer response.Release()
 		hints, _ := a.textHints(TextInput{}) // only what is given can be wrong
-		article, err := content.Read(page, hints)
+		article, err := content.Read(response.Page, hints)
 		if err != nil {
 			return article, &gate.PublicError{Kind: gate.Unfetched, Message: err.Error()}
 		}
@@ -58,13 +58,16 @@ func (d *Daemon) Text(ctx context.Context, url string) (content.Article, error) 
 	})
 }
 
-func (a *App) fetchText(ctx context.Context, url string) (*model.Page, error) {
+func (a *App) fetchText(ctx context.Context, url string, saved []byte) (*fetch.Response, error) {
+	if saved != nil {
+		return fetch.File(saved).Fetch(ctx, fetch.Request{URL: url})
+	}
 	db, _ := a.existingStore(ctx) // none is needed, but one that is there knows of the pauses that sites have asked for
 	g, err := a.gate(db)
 	if err != nil {
 		return nil, err
 	}
-	return g.Session(gate.Visit{Source: "text", Urgent: true}).Fetch(ctx, gate.Request{URL: url})
+	return g.Session(gate.SessionOptions{Source: "text", Urgent: true}).Fetch(ctx, fetch.Request{URL: url})
 }
 
 func (a *App) textHints(in TextInput) (hints content.Hints, err error) {

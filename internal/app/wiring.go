@@ -78,11 +78,11 @@ func (a *App) gate(db *store.Store) (*gate.Gate, error) {
 		cfg := a.Config
 		options := gate.Options{Agent: cfg.Agent, Version: a.Version, Contact: cfg.Contact, Network: cfg.Network, Log: a.Log}
 		if db != nil {
-			options.Memory = db
+			options.Store = db
 		}
 		if client := a.redis(); client != nil {
 			shared := pace.Pace{Client: client}
-			options.Shared, options.Memory = shared, shared.Hosts(options.Memory)
+			options.Shared, options.Store = shared, shared.Hosts(options.Store)
 		}
 		g, err := gate.New(options)
 		if err != nil {

@@ -8,39 +8,32 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/extract"
+	"sujip/internal/fetch"
 	"sujip/internal/fetch/browser"
-	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 )
 
-func (s *startURL) renderRequest(request gate.Request, recipe config.Browser) browser.Request {
+func (s *startURL) renderRequest(request fetch.Request, recipe config.Browser) browser.Request {
 	return browser.Request{
 		URL: request.URL, Origin: request.Origin, Header: request.Header,
 		Recipe: recipe, Encoding: s.source.Encoding, Zone: s.source.Timezone,
 	}
 }
 
-// renderDetail follows `detail.frame` inside the browser, where a page may well have no such frame.
-func (s *startURL) renderDetail(ctx context.Context, address string) (*model.Page, error) {
-	request := s.renderRequest(s.follow(address), *s.source.Detail.Browser)
-	request.MayLackFrame = request.Recipe.Frame == ""
-	request.Recipe.Frame = cmp.Or(request.Recipe.Frame, s.source.Detail.Frame)
-	request.Lacking = func(page *model.Page) bool {
+// detailRenderer follows `detail.frame` inside the browser, where a page may well have no such frame.
+func (s *startURL) detailRenderer() browser.Renderer {
+	r := s.renderer(*s.source.Detail.Browser)
+	r.Template.MayLackFrame = r.Template.Recipe.Frame == ""
+	r.Template.Recipe.Frame = cmp.Or(r.Template.Recipe.Frame, s.source.Detail.Frame)
+	r.Template.Lacking = func(page *model.Page) bool {
 		detail, err := s.readFields(page, model.Item{})
 		return err != nil || lacksSelected(s.source.Detail.Fields, detail.Item)
 	}
-	return s.render(ctx, request)
+	return r
 }
 
-// render waits until `network.memory` has room for the page. It is released at once, since its slot may be held
-// by a page that waits for that memory.
-func (s *startURL) render(ctx context.Context, request browser.Request) (*model.Page, error) {
-	response, err := s.Browser.Load(ctx, s.session, request)
-	if err != nil {
-		return nil, err
-	}
-	response.Release()
-	return response.Page, nil
+func (s *startURL) renderer(recipe config.Browser) browser.Renderer {
+	return browser.Renderer{Browser: s.Browser, Session: s.session, Template: s.renderRequest(fetch.Request{}, recipe)}
 }
 
 // lacksSelected reports whether a field that the page should fill is empty.
@@ -53,7 +46,7 @@ func lacksSelected(fields config.Fields, item model.Item) bool {
 	return false
 }
 
-func (s *startURL) openTab(ctx context.Context, request gate.Request, paged bool) (*browser.Tab, error) {
+func (s *startURL) openTab(ctx context.Context, request fetch.Request, paged bool) (*browser.Tab, error) {
 	r := s.renderRequest(request, *s.source.Browser)
 	r.Paged, r.Screenshot = paged, s.Screenshot
 	r.Lacking = func(page *model.Page) bool {
@@ -99,7 +92,7 @@ func (r renderer) readTab(ctx context.Context, tab *browser.Tab, before int, int
 }
 
 // readList is a pageReader that gives each page a tab of its own.
-func (r renderer) readList(ctx context.Context, request gate.Request, before int, into *listPage) (*extract.List, error) {
+func (r renderer) readList(ctx context.Context, request fetch.Request, before int, into *listPage) (*extract.List, error) {
 	r.awaitSink(ctx)
 	tab, err := r.openTab(ctx, request, false)
 	if err != nil {

@@ -6,12 +6,13 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/extract"
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
 // DetailReader reads further fields from a detail, before the declared ones, which may be made from them.
 // It may fetch pages that the detail leads to.
-type DetailReader func(ctx context.Context, page *model.Page, fetch func(context.Context, string) (*model.Page, error)) (model.Item, model.Wall, error)
+type DetailReader func(ctx context.Context, page *model.Page, get func(context.Context, string) (*model.Page, error)) (model.Item, model.Wall, error)
 
 // readDetail fetches and reads one item's own page. An interstitial comes with its fault. Siblings may be nil.
 func (s *startURL) readDetail(ctx context.Context, e *entry, alike *siblings) (got fetched, interstitial model.Wall) {
@@ -23,12 +24,16 @@ func (s *startURL) readDetail(ctx context.Context, e *entry, alike *siblings) (g
 		return detail, err
 	}
 	var detail *extract.Detail
-	// The gate takes the slot only for a page that leads to no other request, which would keep it for as long as a site likes.
-	if d := s.source.Detail; d.Browser == nil && d.Frame == "" && s.detailReader == nil {
+	rendered := s.source.Detail.Browser != nil
+	if rendered {
+		s.awaitSink(ctx)
+	}
+	// The slot is taken only for a page that leads to no other request, which would keep it for as long as a site likes.
+	if (rendered || s.source.Detail.Frame == "") && s.detailReader == nil {
 		request, slot := s.follow(e.detail), s.newSlot()
 		defer slot.Leave()
-		request.Seat = slot
-		response, err := s.session.Load(ctx, request)
+		request.Slot = slot
+		response, err := s.detailFetcher().Fetch(ctx, request)
 		if err != nil {
 			return fetched{err: err}, ""
 		}
@@ -55,13 +60,17 @@ func (s *startURL) readDetail(ctx context.Context, e *entry, alike *siblings) (g
 	return got, detail.Wall
 }
 
+func (s *startURL) detailFetcher() fetch.Fetcher {
+	if s.source.Detail.Browser != nil {
+		return s.detailRenderer()
+	}
+	return s.session
+}
+
 // fetchDetail returns the page that holds the detail's fields: that of its frame, if it has one.
 func (s *startURL) fetchDetail(ctx context.Context, address string) (*model.Page, error) {
-	if s.source.Detail.Browser != nil {
-		return s.renderDetail(ctx, address)
-	}
-	page, err := s.loadDetail(ctx, address)
-	if err != nil || s.source.Detail.Frame == "" {
+	page, err := fetch.Page(ctx, s.detailFetcher(), s.follow(address))
+	if err != nil || s.source.Detail.Browser != nil || s.source.Detail.Frame == "" {
 		return page, err
 	}
 	frame, err := parsing(s.Collector, func() (string, error) { return s.reader.Frame(page) })
@@ -73,9 +82,9 @@ func (s *startURL) fetchDetail(ctx context.Context, address string) (*model.Page
 
 func (s *startURL) loadDetail(ctx context.Context, address string) (*model.Page, error) {
 	if s.source.Detail.Browser != nil { // a page that the detail led to, for which the steps are not meant
-		return s.render(ctx, s.renderRequest(s.follow(address), config.Browser{}))
+		return fetch.Page(ctx, s.renderer(config.Browser{}), s.follow(address))
 	}
-	return s.session.Fetch(ctx, s.follow(address))
+	return fetch.Page(ctx, s.session, s.follow(address))
 }
 
 func (s *startURL) readFields(page *model.Page, item model.Item) (*extract.Detail, error) {

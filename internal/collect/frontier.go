@@ -7,7 +7,7 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/extract"
-	"sujip/internal/fetch/gate"
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
@@ -65,19 +65,14 @@ func (s *startURL) newFrontier(r *report) frontier {
 }
 
 // pageReader gets and parses the page that a request asks for. The list is nil for a 304.
-type pageReader func(ctx context.Context, request gate.Request, before int, into *listPage) (*extract.List, error)
+type pageReader func(ctx context.Context, request fetch.Request, before int, into *listPage) (*extract.List, error)
 
-// fetcher is the gate, or a saved file that stands for it.
-type fetcher interface {
-	Load(ctx context.Context, request gate.Request) (*gate.Response, error)
-}
-
-func (s *startURL) listFrom(source fetcher) pageReader {
-	return func(ctx context.Context, request gate.Request, before int, into *listPage) (*extract.List, error) {
+func (s *startURL) listFrom(source fetch.Fetcher) pageReader {
+	return func(ctx context.Context, request fetch.Request, before int, into *listPage) (*extract.List, error) {
 		slot := s.newSlot()
 		defer slot.Leave()
-		request.Seat, slot.first = slot, before == 0
-		response, err := source.Load(ctx, request)
+		request.Slot, slot.first = slot, before == 0
+		response, err := source.Fetch(ctx, request)
 		if err != nil {
 			return nil, err
 		}
@@ -167,7 +162,7 @@ func missing(fault *model.Fault) bool {
 }
 
 // request returns the request for the next page of the list.
-func (f *webFrontier) request() gate.Request {
+func (f *webFrontier) request() fetch.Request {
 	counted := countsPages(f.source)
 	if f.pages.Next != "" && f.count > 0 {
 		if f.source.Format == config.HTML {
@@ -193,7 +188,7 @@ func (f *webFrontier) request() gate.Request {
 	return request
 }
 
-func (f *webFrontier) get(ctx context.Context, request gate.Request, before int) (*listPage, *extract.List, error) {
+func (f *webFrontier) get(ctx context.Context, request fetch.Request, before int) (*listPage, *extract.List, error) {
 	page := &listPage{address: request.URL}
 	list, err := f.read(ctx, request, before, page)
 	if err != nil || list == nil {

@@ -128,7 +128,7 @@ func (j *job) doWithoutLookup(ctx context.Context, err error) {
 }
 
 func (j *job) openSession() {
-	j.session = j.Gate.Session(gate.Visit{Source: j.source.Name, IgnoreRobots: j.source.IgnoreRobots != "", Credentials: j.Config.Credentials(j.source)})
+	j.session = j.Gate.Session(gate.SessionOptions{Source: j.source.Name, IgnoreRobots: j.source.IgnoreRobots != "", Credentials: j.Config.Credentials(j.source)})
 }
 
 // readAll reads the start URLs side by side, and returns how many requests that took.

@@ -7,22 +7,22 @@ import (
 	"net/url"
 	"strings"
 
-	"sujip/internal/fetch/gate"
+	"sujip/internal/fetch"
 )
 
 const placeholder = "{page}"
 
 // follow returns a GET of an address that the start URL led to.
-func (s *startURL) follow(address string) gate.Request {
+func (s *startURL) follow(address string) fetch.Request {
 	header := make(http.Header, len(s.source.Headers)+1)
 	for name, text := range s.source.Headers {
 		header.Set(name, text.Reveal())
 	}
-	return gate.Request{Method: http.MethodGet, URL: address, Header: header, Origin: s.from.URL}
+	return fetch.Request{Method: http.MethodGet, URL: address, Header: header, Origin: s.from.URL}
 }
 
 // fill returns the source's own request to an address, with {page} filled in.
-func (s *startURL) fill(address, page string, counted bool) gate.Request {
+func (s *startURL) fill(address, page string, counted bool) fetch.Request {
 	// %20 means a space in a path too, which + does not.
 	escaped := strings.ReplaceAll(url.QueryEscape(page), "+", "%20")
 	request := s.follow(strings.ReplaceAll(address, placeholder, escaped))

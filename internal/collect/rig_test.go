@@ -47,7 +47,7 @@ func newRigOn(t *testing.T, database, source string) *rig {
 	pipes := &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
 	server := &http.Server{Handler: r.Site}
 	go func() { _ = server.Serve(pipes) }()
-	r.gate, err = gate.New(gate.Options{Network: r.cfg.Network, Memory: r.db, Dial: pipes.dial,
+	r.gate, err = gate.New(gate.Options{Network: r.cfg.Network, Store: r.db, Dial: pipes.dial,
 		Resolve: func(context.Context, string) ([]netip.Addr, error) {
 			return []netip.Addr{netip.MustParseAddr("127.0.0.1")}, nil
 		}})

@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"net/url"
 	"time"
 
 	"sujip/internal/config"
-	"sujip/internal/fetch/gate"
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 	"sujip/internal/verdict"
 )
@@ -66,14 +65,6 @@ func (c *Collector) prepareLook(ctx context.Context, source *config.Source, onli
 	return j, nil
 }
 
-// savedPage is a fetcher that answers every request with one body.
-type savedPage []byte
-
-func (body savedPage) Load(_ context.Context, request gate.Request) (*gate.Response, error) {
-	address, err := url.Parse(request.URL)
-	return &gate.Response{Page: &model.Page{URL: address, Body: body, Fetched: time.Now()}}, err
-}
-
 // firstPage returns the first page, or enough of the parts that stand for it.
 func (s *startURL) firstPage(ctx context.Context, r *report, saved []byte) (*listPage, error) {
 	var pages frontier
@@ -87,7 +78,7 @@ func (s *startURL) firstPage(ctx context.Context, r *report, saved []byte) (*lis
 		command.begin(ctx, func(ctx context.Context) error { return command.scan(ctx, bytes.NewReader(saved)) })
 		pages = command
 	default:
-		pages = s.newWebFrontier(s.listFrom(savedPage(saved)))
+		pages = s.newWebFrontier(s.listFrom(fetch.File(saved)))
 	}
 	defer pages.close()
 

@@ -128,6 +128,6 @@ type Size int64
 
 // Retention is how long bookkeeping is kept. Zero keeps it for ever.
 type Retention struct {
-	Runs    time.Duration `yaml:"runs" default:"90d" doc:"How long runs and copies of removed rows are kept. 0 is for ever."`
-	Changes time.Duration `yaml:"changes" default:"0" doc:"How long field history is kept. 0 is for ever."`
+	Runs    time.Duration `yaml:"runs" default:"90d" doc:"How long runs are kept. 0 is for ever."`
+	Changes time.Duration `yaml:"changes" default:"0" doc:"How long field history and removed rows are kept. 0 is for ever."`
 }

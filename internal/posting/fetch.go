@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 
+	"sujip/internal/fetch"
 	"sujip/internal/fetch/gate"
 	"sujip/internal/html/dom"
 	"sujip/internal/model"
@@ -30,9 +31,9 @@ func (s *Service) fetched(ctx context.Context, source *url.URL, saved []byte) (*
 	var b *body.Body
 	var err error
 	if saved == nil {
-		session := s.options.Gate.Session(gate.Visit{Source: "posting", Urgent: true})
+		session := s.options.Gate.Session(gate.SessionOptions{Source: "posting", Urgent: true})
 		f.fetch = func(ctx context.Context, url string) (*model.Page, error) {
-			return session.Fetch(ctx, gate.Request{URL: url})
+			return fetch.Page(ctx, session, fetch.Request{URL: url})
 		}
 		if s.options.Config.Browser && s.options.Render != nil {
 			f.render = func(ctx context.Context, url string) (*model.Page, error) { return s.options.Render(ctx, session, url) }

@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"sujip/internal/fetch"
 	"sujip/internal/fetch/gate"
-	"sujip/internal/model"
 )
 
 const (
@@ -59,19 +59,27 @@ func (b *Browser) Close() {
 	b.running.Wait()
 }
 
-// Render opens a page, takes its steps and returns it as it then stands.
-func (b *Browser) Render(ctx context.Context, session *gate.Session, r Request) (*model.Page, error) {
-	tab, err := b.Open(ctx, session, r)
-	if err != nil {
-		return nil, err
-	}
-	defer tab.Close()
-	return tab.Read(ctx, nil)
+// Renderer is the fetch.Fetcher that opens a page, takes its steps and returns it as it then stands.
+type Renderer struct {
+	Browser *Browser
+	Session *gate.Session
+	// Template is how each page is rendered. Its URL, Origin and Header are those of the fetch.Request.
+	Template Request
 }
 
-// Load is Render for a page that counts against `network.memory` until it is released.
-func (b *Browser) Load(ctx context.Context, session *gate.Session, r Request) (*gate.Response, error) {
-	tab, err := b.Open(ctx, session, r)
+// Fetch renders a page.
+func (rd Renderer) Fetch(ctx context.Context, r fetch.Request) (*fetch.Response, error) {
+	response, err := rd.render(ctx, r)
+	if err == nil && r.Slot != nil {
+		r.Slot.Take(ctx)
+	}
+	return response, err
+}
+
+func (rd Renderer) render(ctx context.Context, r fetch.Request) (*fetch.Response, error) {
+	request := rd.Template
+	request.URL, request.Origin, request.Header = r.URL, r.Origin, r.Header
+	tab, err := rd.Browser.Open(ctx, rd.Session, request)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +88,7 @@ func (b *Browser) Load(ctx context.Context, session *gate.Session, r Request) (*
 	if err != nil {
 		return nil, err
 	}
-	return b.gate.Count(ctx, page)
+	return rd.Browser.gate.Count(ctx, page)
 }
 
 // use returns a running process for one page. release must follow.

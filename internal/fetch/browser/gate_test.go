@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
-	"sujip/internal/fetch/gate"
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 	"sujip/internal/testkit"
 )
@@ -177,7 +177,7 @@ func TestCookiesBelongToTheRun(t *testing.T) {
 		Page("/login", app("", `document.cookie = 'script=값'; fetch('/set?c=reply=1').then(() => fetch('/set?c=old=%3Bmax-age=0')).then(() => add('in'))`))
 	url, run := named(site.URL, "www.shop.test"), shared.session()
 	fetch := func(path string) string {
-		page, err := run.Fetch(t.Context(), gate.Request{URL: url + path})
+		page, err := fetch.Page(t.Context(), run, fetch.Request{URL: url + path})
 		if err != nil {
 			t.Fatal(err)
 		}

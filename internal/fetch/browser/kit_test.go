@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/fetch"
 	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 	"sujip/internal/testkit"
@@ -79,7 +80,7 @@ func (r *rig) resolve(_ context.Context, host string) ([]netip.Addr, error) {
 	return nil, &net.DNSError{IsNotFound: true}
 }
 
-func (r *rig) session() *gate.Session { return r.gate.Session(gate.Visit{}) }
+func (r *rig) session() *gate.Session { return r.gate.Session(gate.SessionOptions{}) }
 
 // needBrowser lets the test run beside others, if there is a Chromium.
 func needBrowser(t *testing.T) {
@@ -178,4 +179,8 @@ func same[T comparable](t testing.TB, what string, got, want T) {
 	if got != want {
 		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
+}
+
+func (r *rig) render(ctx context.Context, session *gate.Session, request Request) (*model.Page, error) {
+	return fetch.Page(ctx, Renderer{r.Browser, session, request}, fetch.Request{URL: request.URL, Origin: request.Origin, Header: request.Header})
 }

@@ -44,7 +44,7 @@ func TestSecretsStayWithTheirSite(t *testing.T) {
 	site.Page("/calls", app(`<iframe src="`+at("frame.test")+`"></iframe>`, fmt.Sprintf(
 		`Promise.allSettled([%q, %q, %q, '/?to=other.test'].map(u => fetch(u, {mode: 'no-cors'}))).then(() => add(1))`, at("api.a.test"), at("named.test"), at("other.test"))))
 	read := func(path string, steps ...config.Step) reading {
-		session := shared.gate.Session(gate.Visit{Credentials: cfg.Credentials(cfg.Sources[0])})
+		session := shared.gate.Session(gate.SessionOptions{Credentials: cfg.Credentials(cfg.Sources[0])})
 		return shared.read(t, session, Request{URL: at("www.a.test") + path, Header: http.Header{"X-Api-Key": {"k"}}, Recipe: config.Browser{Wait: "li", Steps: steps}})
 	}
 	fill := cfg.Sources[0].Browser.Steps[0]

@@ -154,7 +154,7 @@ func TestAListWhoseCallFailsHasNotEnded(t *testing.T) {
 	same(t, "items until then", read("200,200,429").fails(t, model.RateLimited, "/api failed").items, "0 1")
 	steps(t, site.URL+"/?503").fails(t, model.HTTPError, "503")
 	for _, lacking := range []bool{false, true} {
-		_, err := shared.Render(t.Context(), shared.session(), Request{URL: site.URL + "/?503", Lacking: func(*model.Page) bool { return lacking }})
+		_, err := shared.render(t.Context(), shared.session(), Request{URL: site.URL + "/?503", Lacking: func(*model.Page) bool { return lacking }})
 		same(t, "a single page fails if it lacks something", err != nil, lacking)
 	}
 }

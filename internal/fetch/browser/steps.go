@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 
 	"sujip/internal/config"
-	"sujip/internal/fetch/gate"
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
@@ -167,7 +167,7 @@ func (t *Tab) checkSecret(frame cdp.FrameID, text config.Secret) error {
 	if err != nil {
 		return err
 	}
-	return t.traffic.session.CheckSecret(gate.Request{URL: shown.URL.String(), Origin: t.request.Origin}, text.Reveal())
+	return t.traffic.session.CheckSecret(fetch.Request{URL: shown.URL.String(), Origin: t.request.Origin}, text.Reveal())
 }
 
 // submit sends a form. Its button must be there, and what the page showed before is not gathered.

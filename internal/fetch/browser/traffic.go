@@ -126,10 +126,8 @@ func (tr *traffic) take(ev *fetch.EventRequestPaused) bool {
 }
 
 func (tr *traffic) relayed(r *network.Request) gate.Relayed {
-	relayed := gate.Relayed{
-		Request:       gate.Request{Method: r.Method, URL: r.URL, Header: tr.request.Header, Origin: tr.request.Origin},
-		BrowserHeader: make(http.Header, len(r.Headers)),
-	}
+	relayed := gate.Relayed{BrowserHeader: make(http.Header, len(r.Headers))}
+	relayed.Method, relayed.URL, relayed.Header, relayed.Origin = r.Method, r.URL, tr.request.Header, tr.request.Origin
 	for name, value := range r.Headers {
 		relayed.BrowserHeader.Set(name, fmt.Sprint(value))
 	}

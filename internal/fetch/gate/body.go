@@ -117,23 +117,31 @@ func (g *Gate) decodeBody(ctx context.Context, c *call, r *result) {
 }
 
 func (g *Gate) decodeWithinBudget(ctx context.Context, c *call, r *result) *model.Fault {
-	if len(r.Header["Content-Encoding"]) > 0 || isGzip(r.Body) {
-		decoded, err := g.budget.decoded.reserve(ctx, g.bodyLimit(c))
-		if err != nil {
+	compressed := len(r.Header["Content-Encoding"]) > 0 || isGzip(r.Body)
+	// The caller's slot and the memory are never waited for while the other is held. The slot may be long
+	// in coming, as when one source's table is locked, and the memory is for all sources.
+	for c.parser.Take(ctx); compressed; c.parser.Take(ctx) {
+		if decoded, ok := g.budget.decoded.tryReserve(g.bodyLimit(c)); ok {
+			defer r.memory.replace(decoded)
+			break
+		}
+		c.parser.Leave()
+		if err := g.budget.decoded.awaitRoom(ctx, g.bodyLimit(c)); err != nil {
 			return faultOf(err, model.Timeout, "the time ran out while the page waited for memory: raise `network.memory`")
 		}
-		defer r.memory.replace(decoded)
 	}
-	if c.parser == nil {
-		return g.decodeLayers(c, r)
-	}
-	c.parser.Take(ctx)
 	fault := g.decodeLayers(c, r)
 	if fault != nil {
 		c.parser.Leave()
 	}
 	return fault
 }
+
+// noSlot stands for the fetch.Slot of a caller who has no limit.
+type noSlot struct{}
+
+func (noSlot) Take(context.Context) {}
+func (noSlot) Leave()               {}
 
 func isGzip(body []byte) bool { return bytes.HasPrefix(body, []byte("\x1f\x8b\x08")) }
 

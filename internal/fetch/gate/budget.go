@@ -25,22 +25,46 @@ func newBudget(total int64) *budget {
 
 // pool is a number of bytes, handed out in the order in which they are asked for.
 type pool struct {
-	size int64
-	free *semaphore.Weighted
+	size     int64
+	free     *semaphore.Weighted
+	awaiting chan struct{} // held by the one caller of awaitRoom that is in free's queue
 }
 
-func newPool(size int64) pool { return pool{size: size, free: semaphore.NewWeighted(size)} }
+func newPool(size int64) pool {
+	return pool{size: size, free: semaphore.NewWeighted(size), awaiting: make(chan struct{}, 1)}
+}
 
-// reserve waits for n bytes. A body that is larger than the pool gets all of it.
+// tryReserve takes n bytes if that needs no wait. A body that is larger than the pool gets all of it.
+func (p pool) tryReserve(n int64) (reservation, bool) {
+	if n = min(n, p.size); p.free.TryAcquire(n) {
+		return reservation{from: p.free, bytes: n}, true
+	}
+	return reservation{}, false
+}
+
+// reserve waits for n bytes.
 func (p pool) reserve(ctx context.Context, n int64) (reservation, error) {
-	n = min(n, p.size)
 	// What needs no wait is given even if ctx has ended, so that a run which is stopped keeps the page in hand.
-	if !p.free.TryAcquire(n) {
-		if err := p.free.Acquire(ctx, n); err != nil {
-			return reservation{}, err
-		}
+	if r, ok := p.tryReserve(n); ok {
+		return r, nil
+	}
+	n = min(n, p.size)
+	if err := p.free.Acquire(ctx, n); err != nil {
+		return reservation{}, err
 	}
 	return reservation{from: p.free, bytes: n}, nil
+}
+
+// awaitRoom waits until n bytes are free, and takes none. Callers wait one at a time, or they could
+// hand the room to each other for ever.
+func (p pool) awaitRoom(ctx context.Context, n int64) error {
+	if !acquire(ctx, p.awaiting) {
+		return ctx.Err()
+	}
+	defer func() { <-p.awaiting }()
+	room, err := p.reserve(ctx, n)
+	room.shrink(0)
+	return err
 }
 
 // reservation is bytes of a pool. The zero value holds none.

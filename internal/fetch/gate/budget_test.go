@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/fetch"
 )
 
 // wantFreeBudget checks that every reservation was given back.
@@ -40,7 +41,7 @@ func TestReadingWaitsForItsReaders(t *testing.T) {
 			var readers sync.WaitGroup
 			for i := range 20 {
 				readers.Go(func() {
-					response, err := g.Session(Visit{}).Load(t.Context(), Request{URL: fmt.Sprintf("http://h%d.example/p", i)})
+					response, err := g.Session(SessionOptions{}).Fetch(t.Context(), fetch.Request{URL: fmt.Sprintf("http://h%d.example/p", i)})
 					if err != nil {
 						t.Errorf("%s: %v", name, err)
 						return
@@ -122,7 +123,7 @@ func TestNoMixOfBodiesDeadlocksOrLeaksMemory(t *testing.T) {
 					if impatient {
 						time.AfterFunc(time.Second/2, cancel)
 					}
-					response, err := g.Session(Visit{}).Load(ctx, Request{URL: url})
+					response, err := g.Session(SessionOptions{}).Fetch(ctx, fetch.Request{URL: url})
 					if sound := size <= 300<<10 && form != "cut" && form != "damaged"; sound && !impatient && (err != nil || len(response.Page.Body) != size) {
 						t.Errorf("%s: %v", url, err)
 					}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
@@ -22,7 +23,7 @@ type call struct {
 	body       []byte
 	validators model.Validators
 	jar        http.CookieJar // nil for no cookies
-	parser     Seat           // may be nil
+	parser     fetch.Slot
 
 	start       target // the start URL, which decides where secrets may go
 	credentials *config.Credentials
@@ -39,14 +40,14 @@ type call struct {
 	kept          *slot
 }
 
-func (s *Session) newCall(r Request) (*call, error) {
+func (s *Session) newCall(r fetch.Request) (*call, error) {
 	u, err := parseTarget(r.URL)
 	if err != nil {
 		return nil, err
 	}
 	c := &call{
-		method: cmp.Or(r.Method, http.MethodGet), url: u, header: r.Header, body: r.Body, validators: r.Validators, parser: r.Seat,
-		start: u, credentials: &s.visit.Credentials,
+		method: cmp.Or(r.Method, http.MethodGet), url: u, header: r.Header, body: r.Body, validators: r.Validators,
+		parser: cmp.Or[fetch.Slot](r.Slot, noSlot{}), start: u, credentials: &s.options.Credentials,
 	}
 	if r.Origin != "" && r.Origin != r.URL {
 		// A start URL that cannot be read matches no other, so the secrets go nowhere.

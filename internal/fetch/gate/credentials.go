@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
@@ -53,7 +54,7 @@ func (c *call) checkBody() error {
 }
 
 // CheckSecret returns a Fault if a text holds a secret that the page at r.URL may not be given, as by typing it there.
-func (s *Session) CheckSecret(r Request, text string) error {
+func (s *Session) CheckSecret(r fetch.Request, text string) error {
 	c, err := s.newCall(r)
 	if err == nil && !c.trusted() && c.credentials.AppearIn(text) {
 		return c.secretFault()

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sujip/internal/config"
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
@@ -20,7 +21,7 @@ func credentialsOf(t *testing.T, keys string) config.Credentials {
 }
 
 func TestWhereASecretHeaderGoes(t *testing.T) {
-	s := &Session{visit: Visit{Credentials: credentialsOf(t, "headers: {X-App: 93d1f07c}")}}
+	s := &Session{options: SessionOptions{Credentials: credentialsOf(t, "headers: {X-App: 93d1f07c}")}}
 	header := http.Header{"X-App": {"93d1f07c"}, "Accept-Language": {"ko"}}
 	for _, c := range []struct {
 		route string // the start URL, and the redirects that follow
@@ -40,7 +41,7 @@ func TestWhereASecretHeaderGoes(t *testing.T) {
 		{"http://www.a.co.kr https://www.a.co.kr http://www.a.co.kr", false},
 	} {
 		urls := strings.Fields(c.route)
-		call, err := s.newCall(Request{URL: urls[0], Header: header})
+		call, err := s.newCall(fetch.Request{URL: urls[0], Header: header})
 		for _, next := range urls[1:] {
 			err = errors.Join(err, call.redirect(&Reply{Status: http.StatusFound, Header: http.Header{"Location": {next}}}))
 		}
@@ -61,8 +62,8 @@ func TestASecretBodyFollowsNoRedirectAbroad(t *testing.T) {
 			})
 			w.on("/end", ok(""))
 			post := func(keys, host string) error {
-				s := w.gate().Session(Visit{Credentials: credentialsOf(t, keys)})
-				_, err := s.Fetch(t.Context(), Request{Method: http.MethodPost, URL: "http://www.a.co.kr/to/" + host, Body: []byte("x=abc")})
+				s := w.gate().Session(SessionOptions{Credentials: credentialsOf(t, keys)})
+				_, err := fetch.Page(t.Context(), s, fetch.Request{Method: http.MethodPost, URL: "http://www.a.co.kr/to/" + host, Body: []byte("x=abc")})
 				return err
 			}
 			if err := post("form: {password: abc}", "b.example"); !errors.Is(err, ErrSecretWithheld) || !strings.Contains(err.Error(), "`headers_to`") {
@@ -79,15 +80,15 @@ func TestASecretBodyFollowsNoRedirectAbroad(t *testing.T) {
 func TestARefusalSaysThatAHeaderWasLeftOut(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {
 		w.on("/p", reply(http.StatusUnauthorized, ""))
-		_, err := w.session().Fetch(t.Context(), Request{URL: "http://b.example/p", Origin: "http://a.example/", Header: http.Header{"X-Api-Key": {"k"}}})
+		_, err := fetch.Page(t.Context(), w.session(), fetch.Request{URL: "http://b.example/p", Origin: "http://a.example/", Header: http.Header{"X-Api-Key": {"k"}}})
 		same(t, "advice", strings.Contains(model.AsFault(err, "").Message, "b.example, add it to `headers_to`"), true)
 	})
 }
 
 func TestABrowsersHeaderTakesNoSecretAbroad(t *testing.T) {
-	s := &Session{visit: Visit{Credentials: credentialsOf(t, "headers: {X-Api-Key: key-93d1f07c}")}}
+	s := &Session{options: SessionOptions{Credentials: credentialsOf(t, "headers: {X-Api-Key: key-93d1f07c}")}}
 	for url, sent := range map[string]bool{"http://api.example/": true, "http://b.example/": false} {
-		call, err := s.relayedCall(Relayed{Request{URL: url, Origin: "http://www.a.co.kr/"}, http.Header{"Referer": {"http://www.a.co.kr/?k=key-93d1f07c"}}})
+		call, err := s.relayedCall(Relayed{fetch.Request{URL: url, Origin: "http://www.a.co.kr/"}, http.Header{"Referer": {"http://www.a.co.kr/?k=key-93d1f07c"}}})
 		if err != nil {
 			t.Fatal(err)
 		}

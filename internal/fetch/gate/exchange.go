@@ -91,7 +91,7 @@ func (s *Session) logFetch(ctx context.Context, c *call, r *result, latency time
 		return
 	}
 	s.gate.log.LogAttrs(ctx, level, "fetch",
-		slog.String("source", s.visit.Source),
+		slog.String("source", s.options.Source),
 		slog.String("url", c.url.String()),
 		slog.Bool("success", r.fault == nil),
 		slog.Int("status", r.Status),

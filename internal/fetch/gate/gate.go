@@ -25,7 +25,7 @@ import (
 type Options struct {
 	Agent, Version, Contact string
 	Network                 config.Network
-	Memory                  Memory       // may be nil
+	Store                   Store        // may be nil
 	Shared                  SharedPace   // may be nil
 	Log                     *slog.Logger // may be nil; its handler hides secrets
 
@@ -34,8 +34,8 @@ type Options struct {
 	Dial    func(ctx context.Context, to netip.AddrPort) (net.Conn, error)
 }
 
-// Memory keeps what must outlive a process. Its errors never fail a fetch.
-type Memory interface {
+// Store keeps what must outlive a process. Its errors never fail a fetch.
+type Store interface {
 	Robots(ctx context.Context, origin string) (model.Robots, bool, error)
 	SaveRobots(ctx context.Context, origin string, robots model.Robots) error
 	PausedUntil(ctx context.Context, host string) (time.Time, error)
@@ -50,7 +50,7 @@ type Gate struct {
 	agent      string
 	userAgent  string
 	network    config.Network
-	store      Memory
+	store      Store
 	shared     SharedPace
 	sharedDown atomic.Bool // the last call to shared failed
 	log        *slog.Logger
@@ -71,7 +71,7 @@ func New(o Options) (*Gate, error) {
 	g := &Gate{
 		agent:   cmp.Or(o.Agent, "sujip"),
 		network: withDefaults(o.Network),
-		store:   o.Memory,
+		store:   o.Store,
 		shared:  o.Shared,
 		log:     cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
 	}

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"sujip/internal/config"
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
@@ -26,7 +27,7 @@ func loopbackSession(tb testing.TB, caFile string) *Session {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(g.Close)
-	return g.Session(Visit{})
+	return g.Session(SessionOptions{})
 }
 
 func writeFile(t *testing.T, content []byte) string {
@@ -71,7 +72,7 @@ func TestZeroOptionsRefuseLoopback(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer g.Close()
-	refused(t, g.Session(Visit{}), site.URL, model.AddressDenied, "`network.allow`")
+	refused(t, g.Session(SessionOptions{}), site.URL, model.AddressDenied, "`network.allow`")
 }
 
 // BenchmarkFetch fetches a 50 KB page over loopback. The figures include the server's share.
@@ -88,7 +89,7 @@ func BenchmarkFetch(b *testing.B) {
 			s := loopbackSession(b, "")
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := s.Fetch(b.Context(), Request{URL: site.URL}); err != nil {
+				if _, err := fetch.Page(b.Context(), s, fetch.Request{URL: site.URL}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
@@ -28,7 +29,7 @@ func TestOneBudgetPerHostNameInOrderOfArrival(t *testing.T) {
 		g := w.gate()
 		var wg sync.WaitGroup
 		for _, url := range []string{"http://a.example/p/0", "http://A.example:81/p/1", "http://a.example./p/2", "http://a.example/p/3"} {
-			wg.Go(func() { get(t, g.Session(Visit{IgnoreRobots: true}), url) })
+			wg.Go(func() { get(t, g.Session(SessionOptions{IgnoreRobots: true}), url) })
 			synctest.Wait()
 		}
 		wg.Wait()
@@ -79,7 +80,7 @@ func TestRequestsInFlight(t *testing.T) {
 		onWeb(t, func(t *testing.T, w *web) {
 			w.options.Network.PerHost, w.options.Network.Concurrency = c.perHost, c.concurrency
 			w.on("/p/", slow(time.Second))
-			getAll(t, w.gate().Session(Visit{IgnoreRobots: true}), numbered(c.urls, 20)...)
+			getAll(t, w.gate().Session(SessionOptions{IgnoreRobots: true}), numbered(c.urls, 20)...)
 			same(t, c.name, len(slices.DeleteFunc(w.seen("/p/"), func(h hit) bool { return h.at > 0 })), c.want)
 		})
 	}
@@ -122,9 +123,9 @@ func TestUrgentGoesFirstAndWaitsOnce(t *testing.T) {
 		w.on("/", ok(""))
 		g := w.gate()
 		var wg sync.WaitGroup
-		wg.Go(func() { getAll(t, g.Session(Visit{}), numbered("http://a.example/p/%d", 3)...) })
+		wg.Go(func() { getAll(t, g.Session(SessionOptions{}), numbered("http://a.example/p/%d", 3)...) })
 		time.Sleep(time.Second)
-		urgent := g.Session(Visit{Urgent: true})
+		urgent := g.Session(SessionOptions{Urgent: true})
 		get(t, urgent, "http://a.example/job")
 		get(t, urgent, "http://a.example/job/frame")
 		wg.Wait()
@@ -142,7 +143,7 @@ func TestCancelledWaiterLeavesTheQueue(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		go func() {
-			_, err := s.Fetch(ctx, Request{URL: "http://a.example/p/"})
+			_, err := fetch.Page(ctx, s, fetch.Request{URL: "http://a.example/p/"})
 			same(t, "error", err, context.DeadlineExceeded)
 		}()
 		synctest.Wait()
@@ -156,14 +157,14 @@ func TestLapsedStateIsDropped(t *testing.T) {
 		w.on("/p/", ok(""))
 		w.on("/busy", reply(429, "", "Retry-After", "200000"))
 		g := w.gate()
-		getAll(t, g.Session(Visit{}), numbered("http://site%d.example/p/", 50)...)
-		refused(t, g.Session(Visit{}), "http://paused.example/busy", model.RateLimited, "")
+		getAll(t, g.Session(SessionOptions{}), numbered("http://site%d.example/p/", 50)...)
+		refused(t, g.Session(SessionOptions{}), "http://paused.example/busy", model.RateLimited, "")
 		time.Sleep(25 * time.Hour)
-		get(t, g.Session(Visit{}), "http://new.example/p/")
+		get(t, g.Session(SessionOptions{}), "http://new.example/p/")
 		same(t, "hosts", len(g.hosts.byName), 2)
 		same(t, "domains", len(g.hosts.domains), 2)
 		same(t, "robots.txt files", len(g.robots.entries), 1)
-		refused(t, g.Session(Visit{}), "http://paused.example/p/", model.RateLimited, "left alone until")
+		refused(t, g.Session(SessionOptions{}), "http://paused.example/p/", model.RateLimited, "left alone until")
 	})
 }
 
@@ -173,7 +174,7 @@ type sharedHost struct {
 	err  error
 }
 
-func (l sharedHost) Take(_ context.Context, slot SharedTurn) (func(time.Duration), error) {
+func (l sharedHost) Take(_ context.Context, slot SlotRequest) (func(time.Duration), error) {
 	if l.err != nil {
 		return nil, l.err
 	}
@@ -181,7 +182,7 @@ func (l sharedHost) Take(_ context.Context, slot SharedTurn) (func(time.Duration
 		return func(time.Duration) {}, nil
 	}
 	next := <-l.free
-	if !slot.Prompt {
+	if !slot.SkipDelay {
 		time.Sleep(time.Until(next))
 	}
 	return func(delay time.Duration) { l.free <- later(next, time.Now().Add(delay)) }, nil
@@ -191,7 +192,7 @@ func TestSharedPaceAndPause(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {
 		shared := sharedHost{free: make(chan time.Time, 1)}
 		shared.free <- time.Time{}
-		w.options.Shared, w.options.Memory = shared, &memory{}
+		w.options.Shared, w.options.Store = shared, &fakeStore{}
 		w.delay(2 * time.Second)
 		w.on("/p/", ok(""))
 		w.on("/busy", reply(429, "", "Retry-After", "3600"))
@@ -213,7 +214,7 @@ func TestSharedPaceAndPause(t *testing.T) {
 func TestLocalPaceHoldsWhenSharingFails(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {
 		down := errors.New("down")
-		w.options.Shared, w.options.Memory = sharedHost{err: down}, &memory{err: down}
+		w.options.Shared, w.options.Store = sharedHost{err: down}, &fakeStore{err: down}
 		w.delay(2 * time.Second)
 		w.on("/p/", ok(""))
 		getAll(t, w.session(), numbered("http://a.example/p/%d", 3)...)

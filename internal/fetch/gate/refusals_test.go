@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
@@ -28,10 +29,10 @@ func TestAHostIsLeftAfterFiveRefusalsInARow(t *testing.T) {
 			w.on("a.example/login", reply(401, ""))
 			w.on("/ok", ok(""))
 			g := w.gate()
-			s := g.Session(Visit{})
+			s := g.Session(SessionOptions{})
 			var err error
 			for i := range 20 {
-				_, err = s.Fetch(t.Context(), Request{URL: fmt.Sprint("http://a.example/p/", i)})
+				_, err = fetch.Page(t.Context(), s, fetch.Request{URL: fmt.Sprint("http://a.example/p/", i)})
 			}
 			same(t, name+": requests", len(w.seen("/p/")), c.requests)
 			same(t, name+": left", errors.Is(err, ErrHostLeft), c.reason != "")
@@ -39,7 +40,7 @@ func TestAHostIsLeftAfterFiveRefusalsInARow(t *testing.T) {
 				same(t, name+": reason", model.AsFault(err, "").Reason, c.reason)
 			}
 			get(t, s, "http://b.example/ok")
-			get(t, g.Session(Visit{}), "http://a.example/ok")
+			get(t, g.Session(SessionOptions{}), "http://a.example/ok")
 		})
 	}
 }

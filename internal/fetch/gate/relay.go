@@ -4,12 +4,14 @@ import (
 	"context"
 	"net/http"
 	"time"
+
+	"sujip/internal/fetch"
 )
 
 // Relayed is a request that a browser wants sent. The browser keeps the cookies and follows the
 // redirects, each of which comes back as a request of its own.
 type Relayed struct {
-	Request                   // its Header is the source's
+	fetch.Request             // its Header is the source's
 	BrowserHeader http.Header // with canonical names
 }
 
@@ -41,7 +43,7 @@ func (s *Session) relayedCall(r Relayed) (*call, error) {
 	return c, nil
 }
 
-// Navigate fetches one URL as Load does, but returns a redirect as it is, and a download without
+// Navigate fetches one URL as Fetch does, but returns a redirect as it is, and a download without
 // its body. Unless it is a redirect, the host's slot is still held, since the page has yet to load.
 // The caller releases both the reply and the slot.
 func (s *Session) Navigate(ctx context.Context, n Navigation) (*Reply, *Slot, error) {
@@ -65,7 +67,7 @@ func (s *Session) Navigate(ctx context.Context, n Navigation) (*Reply, *Slot, er
 
 // AcquireSlot waits for a slot at a page's host, for something done on the page that may make requests.
 func (s *Session) AcquireSlot(ctx context.Context, pageURL string) (*Slot, error) {
-	c, err := s.newCall(Request{URL: pageURL})
+	c, err := s.newCall(fetch.Request{URL: pageURL})
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +95,7 @@ func (s *Session) Subresource(ctx context.Context, r Relayed) (*Reply, error) {
 	g := s.gate
 	if err := c.checkBody(); err != nil {
 		// The page goes on without it, so this is the only trace of a login that cannot work.
-		g.log.Warn("a request of the page was refused", "source", s.visit.Source, "error", err)
+		g.log.Warn("a request of the page was refused", "source", s.options.Source, "error", err)
 		return nil, err
 	}
 	h := g.hosts.use(c.url.host)

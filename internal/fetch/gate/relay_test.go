@@ -7,10 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
-func relayed(url string) Relayed { return Relayed{Request: Request{URL: url}} }
+func relayed(url string) Relayed { return Relayed{Request: fetch.Request{URL: url}} }
 
 func TestARenderedPageHoldsItsSlotUntilItEnds(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {

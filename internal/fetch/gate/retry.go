@@ -21,7 +21,7 @@ func (s *Session) retry(ctx context.Context, c *call) (*Reply, error) {
 	defer g.hosts.done(h)
 	backoff := g.network.Backoff
 	for try := 0; ; try++ {
-		last := s.visit.Urgent || c.once || try >= g.network.Retries
+		last := s.options.Urgent || c.once || try >= g.network.Retries
 		r, err := s.attempt(ctx, h, c, last)
 		switch {
 		case err != nil:
@@ -102,7 +102,7 @@ func (s *Session) pauseIfAsked(ctx context.Context, h *host, r *result, last boo
 		r.fault.Reason = model.RateLimited
 		r.fault.Message = fmt.Sprintf("the site answered %s and asks for a wait of %s (Retry-After), which is longer than `network.max_wait` (%s): it is left alone until then",
 			statusText(r.Status), wait.Round(time.Second), n.MaxWait)
-	case last && !s.visit.Urgent && n.Cooldown > wait && (r.Status == http.StatusTooManyRequests || r.Status == http.StatusServiceUnavailable):
+	case last && !s.options.Urgent && n.Cooldown > wait && (r.Status == http.StatusTooManyRequests || r.Status == http.StatusServiceUnavailable):
 		// An urgent request had no retries, and one refusal is too little to shut out every source.
 		wait = n.Cooldown
 		r.fault.Message += fmt.Sprintf("; it is left alone for %s (`network.cooldown`)", wait)

@@ -68,7 +68,7 @@ func TestPausesOutliveTheProcess(t *testing.T) {
 		"`network.cooldown`": reply(429, ""),
 	} {
 		onWeb(t, func(t *testing.T, w *web) {
-			w.options.Memory = &memory{}
+			w.options.Store = &fakeStore{}
 			w.on("/busy", refusal)
 			w.on("/p", ok(""))
 			refused(t, w.session(), "http://a.example/busy", model.RateLimited, words)
@@ -85,8 +85,8 @@ func TestUrgentIsNotRetriedAndStartsNoCooldown(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {
 		w.on("/p", reply(503, ""), ok(""))
 		g := w.gate()
-		refused(t, g.Session(Visit{Urgent: true}), "http://a.example/p", model.HTTPError, "503")
-		get(t, g.Session(Visit{}), "http://a.example/p")
+		refused(t, g.Session(SessionOptions{Urgent: true}), "http://a.example/p", model.HTTPError, "503")
+		get(t, g.Session(SessionOptions{}), "http://a.example/p")
 		w.wantTimes("/p", 0, 0)
 	})
 }

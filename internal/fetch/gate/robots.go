@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"sujip/internal/fetch"
 	"sujip/internal/fetch/robots"
 	"sujip/internal/model"
 )
@@ -45,7 +46,7 @@ func (g *Gate) disallowed(u target) *model.Fault {
 
 // rules returns what the origin's robots.txt says to this session.
 func (s *Session) rules(ctx context.Context, u target) (robots.Rules, error) {
-	if s.visit.IgnoreRobots {
+	if s.options.IgnoreRobots {
 		return robots.Rules{}, nil
 	}
 	s.mu.Lock()
@@ -54,7 +55,7 @@ func (s *Session) rules(ctx context.Context, u target) (robots.Rules, error) {
 	if down && time.Now().Before(known.until) {
 		return robots.Rules{}, known.fault
 	}
-	rules, err := s.gate.robots.get(ctx, u.origin, s.visit.Urgent, func() (robots.Rules, time.Time, error) {
+	rules, err := s.gate.robots.get(ctx, u.origin, s.options.Urgent, func() (robots.Rules, time.Time, error) {
 		file, err := s.robotsFile(ctx, u.origin)
 		return robots.Parse(file.Body, s.gate.agent), file.Fetched, err
 	})
@@ -89,7 +90,7 @@ func (s *Session) robotsFile(ctx context.Context, origin string) (model.Robots, 
 
 // fetchRobots reads an answer as RFC 9309, 2.3.1 says. No body means no rules.
 func (s *Session) fetchRobots(ctx context.Context, origin string) ([]byte, error) {
-	c, err := s.newCall(Request{URL: origin + "/robots.txt"})
+	c, err := s.newCall(fetch.Request{URL: origin + "/robots.txt"})
 	if err != nil {
 		return nil, err
 	}

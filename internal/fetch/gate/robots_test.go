@@ -15,18 +15,18 @@ const noPrivate = "User-agent: *\nDisallow: /private\n"
 
 func TestRobotsIsFetchedOnceADay(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {
-		w.options.Memory = &memory{}
+		w.options.Store = &fakeStore{}
 		w.on("/robots.txt", slow(time.Second), ok("User-agent: *\nDisallow: /"))
 		w.on("/p/", ok(""))
 		g := w.gate()
-		getAll(t, g.Session(Visit{}), numbered("http://a.example/p/%d", 20)...)
+		getAll(t, g.Session(SessionOptions{}), numbered("http://a.example/p/%d", 20)...)
 		time.Sleep(23 * time.Hour)
 		next := w.gate()
-		get(t, next.Session(Visit{}), "http://a.example:80/p/")
+		get(t, next.Session(SessionOptions{}), "http://a.example:80/p/")
 		same(t, "fetches", len(w.seen("/robots.txt")), 1)
 		time.Sleep(time.Hour)
-		refused(t, next.Session(Visit{}), "http://a.example/p/", model.RobotsDenied, "ignore_robots")
-		refused(t, g.Session(Visit{}), "http://a.example/p/", model.RobotsDenied, "")
+		refused(t, next.Session(SessionOptions{}), "http://a.example/p/", model.RobotsDenied, "ignore_robots")
+		refused(t, g.Session(SessionOptions{}), "http://a.example/p/", model.RobotsDenied, "")
 		same(t, "fetches", len(w.seen("/robots.txt")), 2)
 	})
 }
@@ -39,10 +39,10 @@ func TestRobotsHoldsForEverySpellingAndHop(t *testing.T) {
 		w.on("/private", ok(""))
 		g := w.gate()
 		for _, url := range []string{"http://a.example/private", "http://a.example/x/../private", "http://a.example/%70rivate", "http://b.example/hop"} {
-			same(t, "status", refused(t, g.Session(Visit{}), url, model.RobotsDenied, "a.example/robots.txt").HTTPStatus, 0)
+			same(t, "status", refused(t, g.Session(SessionOptions{}), url, model.RobotsDenied, "a.example/robots.txt").HTTPStatus, 0)
 		}
 		w.wantTimes("/private")
-		get(t, g.Session(Visit{IgnoreRobots: true}), "http://a.example/private")
+		get(t, g.Session(SessionOptions{IgnoreRobots: true}), "http://a.example/private")
 	})
 }
 
@@ -69,18 +69,18 @@ func TestRobotsOutageAllowsNothingForThisRun(t *testing.T) {
 		{moved("http://10.0.0.1/robots.txt"), model.AddressDenied, "robots.txt cannot be read"},
 	} {
 		onWeb(t, func(t *testing.T, w *web) {
-			w.options.Memory, w.options.Network.Retries, w.options.Network.Cooldown = &memory{}, 0, 0
+			w.options.Store, w.options.Network.Retries, w.options.Network.Cooldown = &fakeStore{}, 0, 0
 			w.on("/robots.txt", c.result, ok(""))
 			w.on("/p", ok(""))
 			g := w.gate()
-			run := g.Session(Visit{})
+			run := g.Session(SessionOptions{})
 			for range 2 {
 				fault := refused(t, run, "http://a.example/p", c.reason, c.words)
 				same(t, "temporary", fault.Temporary, true)
 				same(t, "status", fault.HTTPStatus, 0)
 			}
 			w.wantTimes("/p")
-			get(t, g.Session(Visit{}), "http://a.example/p")
+			get(t, g.Session(SessionOptions{}), "http://a.example/p")
 		})
 	}
 }
@@ -106,9 +106,9 @@ func TestStoppedRunDoesNotFailThoseWhoWaitForRobots(t *testing.T) {
 		g := w.gate()
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		go g.Session(Visit{}).Check(ctx, "http://a.example/p")
+		go g.Session(SessionOptions{}).Check(ctx, "http://a.example/p")
 		synctest.Wait()
-		get(t, g.Session(Visit{}), "http://a.example/p")
+		get(t, g.Session(SessionOptions{}), "http://a.example/p")
 		w.wantTimes("a.example", 0, 1, 6)
 	})
 }

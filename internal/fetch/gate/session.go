@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
-// Visit says on whose behalf a session fetches.
-type Visit struct {
+// SessionOptions says on whose behalf a session fetches.
+type SessionOptions struct {
 	Source       string // for the log
 	IgnoreRobots bool
 	Credentials  config.Credentials // what is secret in the requests, and where it may go
@@ -23,7 +24,7 @@ type Visit struct {
 // Session is one run: its cookies and its count of requests. It is safe for concurrent use.
 type Session struct {
 	gate     *Gate
-	visit    Visit
+	options  SessionOptions
 	jar      *jar
 	requests atomic.Int64
 
@@ -34,52 +35,15 @@ type Session struct {
 }
 
 // Session starts a session. It needs no closing.
-func (g *Gate) Session(v Visit) *Session {
-	return &Session{gate: g, visit: v, jar: newJar(), outages: map[string]outage{}, refusals: map[string]refusals{}, visited: map[string]bool{}}
+func (g *Gate) Session(v SessionOptions) *Session {
+	return &Session{gate: g, options: v, jar: newJar(), outages: map[string]outage{}, refusals: map[string]refusals{}, visited: map[string]bool{}}
 }
 
 // Requests returns how many requests were sent, with retries, redirects and robots.txt.
 func (s *Session) Requests() int { return int(s.requests.Load()) }
 
-// Request is one page to fetch.
-type Request struct {
-	Method, URL string
-	Header      http.Header
-	Body        []byte
-	// Origin is the start URL, which decides where secrets may go. Empty means URL.
-	Origin     string
-	Validators model.Validators
-	Seat       Seat // may be nil
-}
-
-// Seat is a caller's limit on the pages that it parses at once, so that those which wait stay compressed.
-// The gate takes it before it decodes a body, when the host's slot is already free. The caller leaves it,
-// unless the body turns out to be damaged.
-type Seat interface {
-	Take(ctx context.Context)
-	Leave()
-}
-
-// Response is a page whose body counts against `network.memory`, so that reading waits when its readers fall behind.
-type Response struct {
-	Page   *model.Page
-	Status int
-	Header http.Header
-
-	memory reservation
-}
-
-// Release stops counting the body, which stays valid. It must come before the caller waits for another
-// request, which may need that memory. It may be called again, and on a nil Response.
-func (r *Response) Release() {
-	if r != nil {
-		r.memory.shrink(0)
-	}
-}
-
-// Load returns a 2xx page, or a 304 to a conditional request. Any other outcome is a *model.Fault,
-// except that it returns ctx's error when ctx ends.
-func (s *Session) Load(ctx context.Context, r Request) (*Response, error) {
+// Fetch makes a Session a fetch.Fetcher.
+func (s *Session) Fetch(ctx context.Context, r fetch.Request) (*fetch.Response, error) {
 	c, err := s.newCall(r)
 	if err != nil {
 		return nil, err
@@ -99,26 +63,16 @@ func (s *Session) Load(ctx context.Context, r Request) (*Response, error) {
 		// A 304 need not repeat the validators that it confirms.
 		page.NotModified, page.Validators = true, r.Validators
 	}
-	return &Response{Page: page, Status: reply.Status, Header: reply.Header, memory: reply.memory}, nil
-}
-
-// Fetch is Load for a caller that reads one page at a time: the page is released at once.
-func (s *Session) Fetch(ctx context.Context, r Request) (*model.Page, error) {
-	response, err := s.Load(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	response.Release()
-	return response.Page, nil
+	return &fetch.Response{Page: page, Status: reply.Status, Header: reply.Header, OnRelease: reply.Release}, nil
 }
 
 // Count waits until `network.memory` has room for a page that a browser has rendered, and makes it a Response.
-func (g *Gate) Count(ctx context.Context, page *model.Page) (*Response, error) {
+func (g *Gate) Count(ctx context.Context, page *model.Page) (*fetch.Response, error) {
 	memory, err := g.budget.decoded.reserve(ctx, int64(len(page.Body)))
 	if err != nil {
 		return nil, err
 	}
-	return &Response{Page: page, Status: http.StatusOK, memory: memory}, nil
+	return &fetch.Response{Page: page, Status: http.StatusOK, OnRelease: func() { memory.shrink(0) }}, nil
 }
 
 // Permission is the pre-flight answer for a URL.

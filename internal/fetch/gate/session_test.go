@@ -9,13 +9,14 @@ import (
 	"strings"
 	"testing"
 
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
 func TestRequestAsSent(t *testing.T) {
 	onWeb(t, func(t *testing.T, w *web) {
 		w.on("/", ok("", "Content-Type", "text/html; charset=euc-kr", "Content-Type", "text/html"))
-		page := fetch(t, w.session(), Request{URL: " http://한글.example?q=새 소식 ", Header: http.Header{"user-agent": {"Mozilla/5.0"}, "Accept": {"text/html"}}})
+		page := mustFetch(t, w.session(), fetch.Request{URL: " http://한글.example?q=새 소식 ", Header: http.Header{"user-agent": {"Mozilla/5.0"}, "Accept": {"text/html"}}})
 		same(t, "content type", page.ContentType, "text/html; charset=euc-kr")
 		hits := w.seen("xn--bj0bj06e.example")
 		same(t, "target", hits[1].RequestURI, "/?q=%EC%83%88%20%EC%86%8C%EC%8B%9D")
@@ -50,7 +51,7 @@ func TestRedirectedPost(t *testing.T) {
 			w.on("/old", reply(status, "", "Location", "/new"))
 			w.on("/new", ok(""))
 			header := http.Header{"Content-Type": {"text/plain"}}
-			fetch(t, w.session(), Request{Method: http.MethodPost, URL: "http://a.example/old", Body: []byte("q"), Header: header})
+			mustFetch(t, w.session(), fetch.Request{Method: http.MethodPost, URL: "http://a.example/old", Body: []byte("q"), Header: header})
 			h := w.seen("/new")[0]
 			same(t, statusText(status), h.Method+" "+h.Header.Get("Content-Type")+" "+h.body, want)
 			same(t, "the caller's headers", len(header), 1)
@@ -66,8 +67,8 @@ func TestCredentialsStayWithTheirOrigin(t *testing.T) {
 		w.on("/", ok(""))
 		s := w.session()
 		header := http.Header{"authorization": {"Bearer hush"}, "Cookie": {"id=hush"}, "Accept-Language": {"ko"}}
-		fetch(t, s, Request{URL: "http://a.example/start?key=hush", Header: header})
-		fetch(t, s, Request{URL: "http://b.example/detail", Origin: "http://a.example/start", Header: header})
+		mustFetch(t, s, fetch.Request{URL: "http://a.example/start?key=hush", Header: header})
+		mustFetch(t, s, fetch.Request{URL: "http://b.example/detail", Origin: "http://a.example/start", Header: header})
 		page := get(t, s, "http://me:hush@a.example/start")
 		for _, h := range w.seen("") {
 			atStart := h.Host == "a.example" && h.URL.Path != "/robots.txt"
@@ -85,8 +86,8 @@ func TestCookiesLiveForTheSession(t *testing.T) {
 		w.on("/login", reply(302, "", "Location", "/p", "Set-Cookie", "id=new"))
 		w.on("/p", ok(""))
 		g := w.gate()
-		fetch(t, g.Session(Visit{}), Request{URL: "http://a.example/login", Header: http.Header{"Cookie": {"id=old; lang=ko"}}})
-		get(t, g.Session(Visit{}), "http://a.example/p")
+		mustFetch(t, g.Session(SessionOptions{}), fetch.Request{URL: "http://a.example/login", Header: http.Header{"Cookie": {"id=old; lang=ko"}}})
+		get(t, g.Session(SessionOptions{}), "http://a.example/p")
 		same(t, "this run", w.seen("/p")[0].Header.Get("Cookie"), "lang=ko; id=new")
 		same(t, "the next run", w.seen("/p")[1].Header.Get("Cookie"), "")
 	})
@@ -97,7 +98,7 @@ func TestConditionalRequest(t *testing.T) {
 		want := model.Validators{ETag: `"7"`, LastModified: "Mon, 07 Jan 2030 12:00:00 GMT"}
 		w.on("/feed", ok("items", "ETag", want.ETag, "Last-Modified", want.LastModified), reply(304, ""))
 		s := w.session()
-		page := fetch(t, s, Request{URL: "http://a.example/feed", Validators: get(t, s, "http://a.example/feed").Validators})
+		page := mustFetch(t, s, fetch.Request{URL: "http://a.example/feed", Validators: get(t, s, "http://a.example/feed").Validators})
 		same(t, "not modified", page.NotModified, true)
 		same(t, "kept", page.Validators, want)
 		sent := w.seen("/feed")[1].Header

@@ -11,16 +11,16 @@ import (
 type SharedPace interface {
 	// Take waits until the request may start. The gate then calls release once, with the delay that
 	// must pass before the host's next page. A release never shortens a delay that is running.
-	Take(ctx context.Context, request SharedTurn) (release func(delay time.Duration), err error)
+	Take(ctx context.Context, request SlotRequest) (release func(delay time.Duration), err error)
 }
 
-// SharedTurn is what a request asks of a SharedPace.
-type SharedTurn struct {
-	Host   string
-	Limit  int           // requests in flight to the host, over all processes
-	Prompt bool          // it needs a free slot, but need not wait out the last delay
-	Delay  time.Duration // the longest that may follow it, for a slot that is never released
-	Lease  time.Duration // how long the request may take; a dead process's slot is free after that
+// SlotRequest is what a request asks of a SharedPace.
+type SlotRequest struct {
+	Host      string
+	Limit     int           // requests in flight to the host, over all processes
+	SkipDelay bool          // it needs a free slot, but need not wait out the last delay
+	Delay     time.Duration // the longest that may follow it, for a slot that is never released
+	Lease     time.Duration // how long the request may take; a dead process's slot is free after that
 }
 
 // slot is the right to send one request to a host.
@@ -64,7 +64,7 @@ func (s *Session) acquireSlot(ctx context.Context, h *host, c *call) (*slot, err
 }
 
 func (s *Session) waiter(ctx context.Context, c *call) *waiter {
-	w := &waiter{skipDelay: c.skipDelay || c.robots, urgent: s.visit.Urgent, crawlDelay: c.crawlDelay, maxPause: s.gate.network.MaxWait}
+	w := &waiter{skipDelay: c.skipDelay || c.robots, urgent: s.options.Urgent, crawlDelay: c.crawlDelay, maxPause: s.gate.network.MaxWait}
 	if !w.urgent {
 		return w
 	}
@@ -80,7 +80,7 @@ func (s *Session) waiter(ctx context.Context, c *call) *waiter {
 }
 
 func (s *Session) noteVisit(host string) {
-	if s.visit.Urgent {
+	if s.options.Urgent {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.visited[host] = true
@@ -91,12 +91,12 @@ func (s *Session) noteVisit(host string) {
 func (sl *slot) acquireShared(ctx context.Context, w *waiter) {
 	switch g := sl.gate; {
 	case g.shared != nil:
-		sl.releaseHost = g.takeShared(ctx, SharedTurn{
-			Host:   sl.host.name,
-			Limit:  sl.host.limit(w),
-			Prompt: w.skipDelay && w.crawlDelay == 0,
-			Delay:  max(sl.host.pace.Load().Delay.Max, w.crawlDelay),
-			Lease:  g.network.PageTimeout,
+		sl.releaseHost = g.takeShared(ctx, SlotRequest{
+			Host:      sl.host.name,
+			Limit:     sl.host.limit(w),
+			SkipDelay: w.skipDelay && w.crawlDelay == 0,
+			Delay:     max(sl.host.pace.Load().Delay.Max, w.crawlDelay),
+			Lease:     g.network.PageTimeout,
 		})
 	case w.crawlDelay > 0:
 		sl.releaseHost = g.claimHost(ctx, sl.host.name, w.crawlDelay)
@@ -104,7 +104,7 @@ func (sl *slot) acquireShared(ctx context.Context, w *waiter) {
 }
 
 // takeShared returns nil if the shared pace cannot be reached.
-func (g *Gate) takeShared(ctx context.Context, request SharedTurn) (release func(delay time.Duration)) {
+func (g *Gate) takeShared(ctx context.Context, request SlotRequest) (release func(delay time.Duration)) {
 	release, err := g.shared.Take(ctx, request)
 	if err == nil {
 		g.sharedDown.Store(false)
@@ -124,7 +124,7 @@ func (sl *slot) beginInFlight(ctx context.Context) error {
 		return ctx.Err()
 	}
 	if g.shared != nil && !g.sharedDown.Load() { // an outage is waited for once, at the host
-		sl.releaseDomain = g.takeShared(ctx, SharedTurn{Host: "*." + domain.name, Limit: perDomain, Lease: g.network.PageTimeout})
+		sl.releaseDomain = g.takeShared(ctx, SlotRequest{Host: "*." + domain.name, Limit: perDomain, Lease: g.network.PageTimeout})
 	}
 	if sl.inGate = acquire(ctx, g.inFlight); !sl.inGate {
 		return ctx.Err()

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
@@ -148,7 +149,7 @@ func (w *web) gate() *Gate {
 	return g
 }
 
-func (w *web) session() *Session { return w.gate().Session(Visit{}) }
+func (w *web) session() *Session { return w.gate().Session(SessionOptions{}) }
 
 // seen returns the requests whose host and path contain the text.
 func (w *web) seen(text string) []hit {
@@ -171,12 +172,12 @@ func (w *web) wantTimes(text string, want ...float64) {
 
 func get(t *testing.T, s *Session, url string) *model.Page {
 	t.Helper()
-	return fetch(t, s, Request{URL: url})
+	return mustFetch(t, s, fetch.Request{URL: url})
 }
 
-func fetch(t *testing.T, s *Session, r Request) *model.Page {
+func mustFetch(t *testing.T, s *Session, r fetch.Request) *model.Page {
 	t.Helper()
-	page, err := s.Fetch(t.Context(), r)
+	page, err := fetch.Page(t.Context(), s, r)
 	if err != nil {
 		t.Errorf("%s: %v", r.URL, err)
 		return &model.Page{}
@@ -196,7 +197,7 @@ func getAll(t *testing.T, s *Session, urls ...string) {
 
 func refused(t *testing.T, s *Session, url string, reason model.Reason, words string) model.Fault {
 	t.Helper()
-	page, err := s.Fetch(t.Context(), Request{URL: url})
+	page, err := fetch.Page(t.Context(), s, fetch.Request{URL: url})
 	fault, isFault := errors.AsType[*model.Fault](err)
 	if !isFault || page != nil {
 		t.Fatalf("%.80s: got error %v, want a fault of reason %s", url, err, reason)
@@ -214,30 +215,30 @@ func same[T comparable](t *testing.T, what string, got, want T) {
 	}
 }
 
-// memory is a Memory. With err set, every call fails.
-type memory struct {
+// fakeStore is a Store. With err set, every call fails.
+type fakeStore struct {
 	robots, pauses sync.Map
 	err            error
 }
 
-func (m *memory) Robots(_ context.Context, origin string) (model.Robots, bool, error) {
+func (m *fakeStore) Robots(_ context.Context, origin string) (model.Robots, bool, error) {
 	value, _ := m.robots.Load(origin)
 	file, found := value.(model.Robots)
 	return file, found && m.err == nil, m.err
 }
 
-func (m *memory) SaveRobots(_ context.Context, origin string, file model.Robots) error {
+func (m *fakeStore) SaveRobots(_ context.Context, origin string, file model.Robots) error {
 	m.robots.Store(origin, file)
 	return m.err
 }
 
-func (m *memory) PausedUntil(_ context.Context, host string) (time.Time, error) {
+func (m *fakeStore) PausedUntil(_ context.Context, host string) (time.Time, error) {
 	value, _ := m.pauses.Load(host)
 	until, _ := value.(time.Time)
 	return until, m.err
 }
 
-func (m *memory) Pause(_ context.Context, host string, until time.Time) error {
+func (m *fakeStore) Pause(_ context.Context, host string, until time.Time) error {
 	m.pauses.Store(host, until)
 	return m.err
 }

@@ -24,7 +24,7 @@ return 1`)
 
 // Hosts returns a gate's memory of robots.txt and pauses, shared by all processes. If lasting is not
 // nil it is kept up as well, so that a Redis which loses its data makes nobody forget a pause.
-func (p Pace) Hosts(lasting gate.Memory) gate.Memory {
+func (p Pace) Hosts(lasting gate.Store) gate.Store {
 	if lasting == nil {
 		return hosts{p.Client.Redis}
 	}
@@ -72,7 +72,7 @@ func (h hosts) Pause(ctx context.Context, host string, until time.Time) error {
 }
 
 // layered writes to two memories, and believes either.
-type layered struct{ shared, lasting gate.Memory }
+type layered struct{ shared, lasting gate.Store }
 
 func (l layered) Robots(ctx context.Context, origin string) (model.Robots, bool, error) {
 	if robots, found, _ := l.shared.Robots(ctx, origin); found {

@@ -83,22 +83,22 @@ end
 return 1`)
 
 // Take waits for a slot at a host, among all processes. While Redis restarts nobody gets one.
-func (p Pace) Take(ctx context.Context, turn gate.SharedTurn) (release func(delay time.Duration), err error) {
+func (p Pace) Take(ctx context.Context, request gate.SlotRequest) (release func(delay time.Duration), err error) {
 	c := p.Client
-	keys, me := []string{hostPrefix + turn.Host, stream.ProcessesKey}, c.Token+" "+rand.Text()
+	keys, me := []string{hostPrefix + request.Host, stream.ProcessesKey}, c.Token+" "+rand.Text()
 	release = func(delay time.Duration) {
 		c.GiveBack(ctx, func(ctx context.Context) error {
 			return releaseScript.Run(ctx, c.Redis, keys[:1], me, delay.Milliseconds(), hostLife.Milliseconds()).Err()
 		})
 	}
 	// Death frees a slot at once, so the deadline can leave room for the waits that follow Take.
-	deadline := 4 * turn.Lease
+	deadline := 4 * request.Lease
 	for poll := time.Millisecond; ; {
 		var wait int64
 		// A crawler's run is stopped at MaxOutage, before its gate would fall back on its own pace.
 		err = c.Acquire(ctx, stream.MaxOutage*3/2, func() (err error) {
-			wait, err = takeScript.Run(ctx, c.Redis, keys, me, turn.Limit, turn.Prompt, deadline.Milliseconds(),
-				turn.Delay.Milliseconds(), placeLife.Milliseconds(), hostLife.Milliseconds()).Int64()
+			wait, err = takeScript.Run(ctx, c.Redis, keys, me, request.Limit, request.SkipDelay, deadline.Milliseconds(),
+				request.Delay.Milliseconds(), placeLife.Milliseconds(), hostLife.Milliseconds()).Int64()
 			return err
 		})
 		if err == nil && wait == 0 {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/fetch"
 	"sujip/internal/fetch/gate"
 	"sujip/internal/stream"
 	"sujip/internal/testkit"
@@ -31,11 +32,11 @@ func processes(t *testing.T) (server *testkit.Redis, a, b, c Pace) {
 	return server, client(), client(), client()
 }
 
-func request() gate.SharedTurn {
-	return gate.SharedTurn{Host: "shop.example", Limit: 1, Lease: time.Hour, Delay: 300 * time.Millisecond}
+func request() gate.SlotRequest {
+	return gate.SlotRequest{Host: "shop.example", Limit: 1, Lease: time.Hour, Delay: 300 * time.Millisecond}
 }
 
-func take(t *testing.T, c Pace, slot gate.SharedTurn) func(time.Duration) {
+func take(t *testing.T, c Pace, slot gate.SlotRequest) func(time.Duration) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
@@ -46,7 +47,7 @@ func take(t *testing.T, c Pace, slot gate.SharedTurn) func(time.Duration) {
 	return release
 }
 
-func mustWait(t *testing.T, c Pace, slot gate.SharedTurn) {
+func mustWait(t *testing.T, c Pace, slot gate.SlotRequest) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
@@ -64,7 +65,7 @@ func TestSlotsKeepToTheLimitAndTheDelay(t *testing.T) {
 	first(time.Hour)
 	second(0)
 	mustWait(t, c, slot)
-	slot.Prompt = true
+	slot.SkipDelay = true
 	take(t, c, slot)
 }
 
@@ -141,7 +142,7 @@ func TestOneDomainsLimitHoldsAcrossProcesses(t *testing.T) {
 		for host := range hostsEach {
 			fetching.Go(func() {
 				address := strings.Replace(site.URL, "127.0.0.1", fmt.Sprintf("blog%d-%d.shop.example", i, host), 1)
-				if _, err := g.Session(gate.Visit{IgnoreRobots: true}).Fetch(t.Context(), gate.Request{URL: address + "/"}); err != nil {
+				if _, err := fetch.Page(t.Context(), g.Session(gate.SessionOptions{IgnoreRobots: true}), fetch.Request{URL: address + "/"}); err != nil {
 					t.Error(err)
 				}
 			})

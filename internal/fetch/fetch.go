@@ -1,0 +1,78 @@
+// Package fetch is what every way of getting a page has in common: a Request goes in, and a Response
+// comes out. The gate, the browser and a saved file are Fetchers.
+package fetch
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+
+	"sujip/internal/model"
+)
+
+// Fetcher gets pages.
+type Fetcher interface {
+	// Fetch returns a 2xx page, or a 304 to a conditional request. Any other outcome is a *model.Fault,
+	// except that it returns ctx's error when ctx ends.
+	Fetch(ctx context.Context, r Request) (*Response, error)
+}
+
+// Request is one page to fetch.
+type Request struct {
+	Method, URL string // an empty Method is GET
+	Header      http.Header
+	Body        []byte
+	// Origin is the start URL, which decides where secrets may go. Empty means URL.
+	Origin     string
+	Validators model.Validators
+	Slot       Slot // may be nil
+}
+
+// Slot is a caller's limit on the pages that it parses at once. A Fetcher takes it when it has a body and
+// holds up no other request, but before it decompresses that, so that pages which wait stay small.
+// After a Fetch that succeeds, the caller leaves it; leaving one that was not taken must do nothing.
+type Slot interface {
+	Take(ctx context.Context)
+	Leave()
+}
+
+// Response is a page whose body counts against `network.memory`, so that reading waits when its readers fall behind.
+type Response struct {
+	Page   *model.Page
+	Status int
+	Header http.Header // nil for a page that was rendered or saved
+	// OnRelease, which may be nil, is the Fetcher's way to get its memory back.
+	OnRelease func()
+}
+
+// Release stops counting the body, which stays valid. It must come before the caller waits for another
+// request, which may need that memory. It may be called again, and on a nil Response.
+func (r *Response) Release() {
+	if r != nil && r.OnRelease != nil {
+		r.OnRelease()
+		r.OnRelease = nil
+	}
+}
+
+// Page fetches a page and releases it at once, for a caller who keeps it while it makes other requests.
+func Page(ctx context.Context, from Fetcher, r Request) (*model.Page, error) {
+	response, err := from.Fetch(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	response.Release()
+	return response.Page, nil
+}
+
+// File is a saved page, which stands for the body of any URL. It makes no request.
+type File []byte
+
+// Fetch returns the file as the page at r.URL.
+func (f File) Fetch(_ context.Context, r Request) (*Response, error) {
+	address, err := url.Parse(r.URL)
+	if err != nil {
+		return nil, model.Faultf(model.AddressDenied, "the URL cannot be read") // the error would quote its password
+	}
+	return &Response{Page: &model.Page{URL: address, Body: f, Fetched: time.Now()}, Status: http.StatusOK}, nil
+}
