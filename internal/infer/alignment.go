@@ -66,9 +66,9 @@ func (a *alignment) find(item *node, wanted *column) *node {
 		if at == wanted {
 			return n
 		}
-		for _, kid := range n.children {
-			if next := a.places[place{at, kid.Data, kid.label, kid.twin}]; next != nil {
-				if found := visit(kid, next); found != nil {
+		for _, child := range n.children {
+			if next := a.places[place{at, child.Data, child.label, child.twin}]; next != nil {
+				if found := visit(child, next); found != nil {
 					return found
 				}
 			}

@@ -76,8 +76,10 @@ func (doc *document) arrays() []array {
 		} else if kind == "application/json" || kind == "application/ld+json" {
 			jsonIn += `[type="` + kind + `"]`
 		}
-		for data := range loosejson.Literals(n.FirstChild.Data) {
-			found = append(found, arraysIn(data, jsonIn)...)
+		for data, err := range loosejson.Literals(n.FirstChild.Data) {
+			if err == nil {
+				found = append(found, arraysIn(data, jsonIn)...)
+			}
 		}
 	}
 	return largest(found)

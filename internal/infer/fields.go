@@ -224,9 +224,9 @@ func pictureScore(at cell, _ *node) (string, float64) {
 func summaryScore(at cell, title *node) (string, float64) {
 	n, named := at.node, rolesAround(at)&^at.item.roles&summaryRole != 0
 	prose := n.ownWidth
-	for _, kid := range n.children {
-		if named && kid.DataAtom == atom.P {
-			prose += kid.ownWidth
+	for _, child := range n.children {
+		if named && child.DataAtom == atom.P {
+			prose += child.ownWidth
 		}
 	}
 	switch {

@@ -35,9 +35,9 @@ func (doc *document) groups() [][]*node {
 	descend = func(parents []*node) {
 		var children []*node
 		for _, parent := range parents {
-			for _, kid := range parent.children {
-				if kid.width > 0 || kid.links > 0 {
-					children = append(children, kid)
+			for _, child := range parent.children {
+				if child.width > 0 || child.links > 0 {
+					children = append(children, child)
 				}
 			}
 		}

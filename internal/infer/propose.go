@@ -4,6 +4,7 @@ package infer
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -27,6 +28,8 @@ var errNoList = errors.New("found no list on the page: give the URL of a page th
 
 var errNoArray = errors.New("found no array of objects with a title or a name in the JSON: write the source by hand (docs/formats.md)")
 
+var errGarbled = errors.New("the text is garbled, so the page is not in the charset that it declares: set `encoding:` to its real one, such as utf-8 or euc-kr")
+
 // Site is a page to write a source for.
 type Site struct {
 	URL      string // as the user gave it, before any redirect
@@ -47,7 +50,7 @@ func Propose(ctx context.Context, site Site) (*Draft, *model.Page, error) {
 		if err == nil && len(items) == 0 && format == config.Feed {
 			err = errors.New("the feed has no items: add it once it has some")
 		}
-		return &Draft{URL: site.URL, Format: format, Encoding: site.Encoding}, site.Page, err
+		return &Draft{URL: site.URL, Format: format, Encoding: site.Encoding}, site.Page, cmp.Or(err, checkCharset(items))
 	}
 	if data, ok := wholeJSON(body); ok {
 		draft, err := site.jsonDraft(data)
@@ -73,7 +76,7 @@ func (s Site) jsonDraft(data gjson.Result) (*Draft, error) {
 		return nil, errNoArray
 	}
 	d.setDataLength(leaves, len(items))
-	return d, nil
+	return d, checkCharset(items)
 }
 
 func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
@@ -81,16 +84,16 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	wall := parsed.Wall()
-	if wall == model.Login || wall == model.Challenge {
-		return nil, nil, errors.New(wall.Advice())
+	interstitial := parsed.Wall()
+	if interstitial == model.Login || interstitial == model.Challenge {
+		return nil, nil, errors.New(interstitial.Advice())
 	}
 
 	doc := newDocument(parsed, s.context())
 	pagers := doc.pagers()
 	d, listed := doc.mainList(pagers)
 	// A feed has no prices, so it never covers a shop's list.
-	if s.Fetch != nil && (d != nil && !d.has("price") || wall == model.Shell) {
+	if s.Fetch != nil && (d != nil && !d.has("price") || interstitial == model.Shell) {
 		if feed, feedPage := doc.coveringFeed(ctx, listed, s.Fetch); feedPage != nil {
 			return &Draft{URL: feed, Format: config.Feed}, feedPage, nil
 		}
@@ -102,8 +105,10 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 		d, listed = data.draft, nil
 	}
 	switch {
-	case d == nil && wall != "":
-		return nil, nil, errors.New(wall.Advice())
+	case d == nil && interstitial != "":
+		return nil, nil, errors.New(interstitial.Advice())
+	case d == nil && isGarbled(doc.nodes[0].text()):
+		return nil, nil, errGarbled
 	case d == nil:
 		return nil, nil, errNoList
 	}
@@ -116,7 +121,21 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 		return nil, nil, errNoList
 	}
 	doc.setLength(d, listed, len(items), pagers)
-	return d, s.Page, nil
+	return d, s.Page, checkCharset(items)
+}
+
+// checkCharset refuses items whose titles are mostly garbled. A stray bad byte is no fault.
+func checkCharset(items []model.Item) error {
+	if garbled, _ := commonest(items, func(item model.Item) bool { return isGarbled(item["title"].Text) }); garbled {
+		return errGarbled
+	}
+	return nil
+}
+
+func isGarbled(text string) bool {
+	const stray = 2
+	damaged, sound := model.Damage(text)
+	return damaged > stray && damaged > sound/8
 }
 
 // complete adds what a draft's values show that it needs, and returns its items. The document is nil if the page is JSON.

@@ -181,9 +181,11 @@ func TestPagesWithNoList(t *testing.T) {
 		`<title>Sign in</title><form><input name="user"><input type="password"></form>`:                                                                      "login",
 		`<title>Just a moment...</title><p>Checking your browser</p>`:                                                                                        "challenge",
 		`<div id="root"></div><script src="/app.js"></script><script>var langs = [{name: "English", code: "en"}, {name: "Deutsch", code: "de"}]</script>`:    "browser: true",
-		`{"error":"no"}`: "no array",
-		feedOf(1, 0):     "no items",
-		"":               "no list",
+		strings.ReplaceAll(newsList, "Council", strings.Repeat("\xbc\xf6\xc1\xfd", 3)):                                                                       "`encoding:`",
+		strings.Repeat("<p>\xbc\xf6\xc1\xfd", 9):                                                                                                             "`encoding:`",
+		`{"error":"no"}`:                                                                                                                                     "no array",
+		feedOf(1, 0):                                                                                                                                         "no items",
+		"":                                                                                                                                                   "no list",
 	} {
 		if text, err := propose(t, "/list", body, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: want %q, got %v\n%s", body, want, err, text)

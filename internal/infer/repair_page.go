@@ -39,11 +39,11 @@ func (rp *repairer) parse(page *model.Page) (*document, error) {
 	return newDocument(doc, rp.context(page)), nil
 }
 
-// orWall puts what stands in place of a page before any other reason that it cannot be repaired.
-func (doc *document) orWall(err error) error {
+// orInterstitial puts what stands in place of a page before any other reason that it cannot be repaired.
+func (doc *document) orInterstitial(err error) error {
 	if err != nil {
-		if wall := doc.Wall(); wall != "" {
-			return errors.New(wall.Advice())
+		if interstitial := doc.Wall(); interstitial != "" {
+			return errors.New(interstitial.Advice())
 		}
 	}
 	return err
@@ -55,10 +55,10 @@ func (rp *repairer) repairHTML() error {
 		return err
 	}
 	if rp.source.Items == "" {
-		return doc.orWall(rp.repairHTMLFields(listPath, rp.fields, doc.nodes[:1], []model.Item{rp.rowOfPage()}, false))
+		return doc.orInterstitial(rp.repairHTMLFields(listPath, rp.fields, doc.nodes[:1], []model.Item{rp.rowOfPage()}, false))
 	}
 	if err := rp.repairList(doc); err != nil {
-		return doc.orWall(err)
+		return doc.orInterstitial(err)
 	}
 	rp.repairPaging(doc)
 	return nil
@@ -291,6 +291,6 @@ func (rp *repairer) repairDetails(ctx context.Context, fetch Fetch) error {
 	case detail.Format == config.JSON:
 		return rp.repairJSONFields(detailPath, fields, objects, rows, false)
 	default:
-		return roots[0].doc.orWall(rp.repairHTMLFields(detailPath, fields, roots, rows, false))
+		return roots[0].doc.orInterstitial(rp.repairHTMLFields(detailPath, fields, roots, rows, false))
 	}
 }
