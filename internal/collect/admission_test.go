@@ -11,20 +11,20 @@ import (
 	"sujip/internal/model"
 )
 
-// stuckOutbox has so many megabytes for a sink that answers only when told to.
-func stuckOutbox(l *lobby, megabytes int, answer <-chan error) *outbox {
-	out := newOutbox(l, 0, func([]model.Batch) error { return <-answer })
+// stuckQueue has so many megabytes for a sink that answers only when told to.
+func stuckQueue(l *admission, megabytes int, answer <-chan error) *batchQueue {
+	out := newBatchQueue(l, 0, func([]model.Batch) error { return <-answer })
 	records := make([]model.Record, megabytes)
 	for i := range records {
 		records[i].Item = model.Item{"text": model.Of(strings.Repeat("x", 1<<20))}
 	}
-	go out.add(0, records, nil, model.Tally{})
+	out.add(model.Batch{Records: records})
 	synctest.Wait()
 	return out
 }
 
-// asks returns whether a page that asks for a seat now has had its answer.
-func asks(ctx context.Context, s *seat) func() bool {
+// asks returns whether a page that asks for a slot now has had its answer.
+func asks(ctx context.Context, s *slot) func() bool {
 	done := make(chan struct{}, 1)
 	go func() {
 		s.Take(ctx)
@@ -39,17 +39,17 @@ func asks(ctx context.Context, s *seat) func() bool {
 
 func TestStuckRunHoldsUpOnlyItself(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, answer := newLobby(1), make(chan error)
-		out := stuckOutbox(l, 20, answer)
-		own := asks(t.Context(), &seat{lobby: l, out: out})
+		l, answer := newAdmission(1), make(chan error)
+		out := stuckQueue(l, 20, answer)
+		own := asks(t.Context(), &slot{admission: l, queue: out})
 		if own() {
 			t.Error("a page came in while 20 MB were not stored")
 		}
-		if !asks(t.Context(), &seat{lobby: l})() {
+		if !asks(t.Context(), &slot{admission: l, queue: new(batchQueue)})() {
 			t.Error("another run's page was held up")
 		}
 		ctx, stop := context.WithCancel(t.Context())
-		stopped := asks(ctx, &seat{lobby: l, out: out})
+		stopped := asks(ctx, &slot{admission: l, queue: out})
 		if stop(); !stopped() {
 			t.Error("a stopped run still waits")
 		}
@@ -62,12 +62,12 @@ func TestStuckRunHoldsUpOnlyItself(t *testing.T) {
 
 func TestManyRunsShareOneBacklog(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, answer := newLobby(1), make(chan error)
-		var outs []*outbox
+		l, answer := newAdmission(1), make(chan error)
+		var outs []*batchQueue
 		for range totalBacklog >> 20 {
-			outs = append(outs, stuckOutbox(l, 1, answer))
+			outs = append(outs, stuckQueue(l, 1, answer))
 		}
-		other := asks(t.Context(), &seat{lobby: l})
+		other := asks(t.Context(), &slot{admission: l, queue: new(batchQueue)})
 		if other() {
 			t.Error("a page came in while the sink was behind")
 		}
@@ -85,10 +85,10 @@ func TestManyRunsShareOneBacklog(t *testing.T) {
 
 func TestFirstPageWaitsForASlowSinkSooner(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, answer := newLobby(1), make(chan error)
-		out := stuckOutbox(l, runBacklog>>21, answer)
-		first := asks(t.Context(), &seat{lobby: l, out: out, first: true})
-		if later := asks(t.Context(), &seat{lobby: l, out: out}); first() || !later() {
+		l, answer := newAdmission(1), make(chan error)
+		out := stuckQueue(l, runBacklog>>21, answer)
+		first := asks(t.Context(), &slot{admission: l, queue: out, first: true})
+		if later := asks(t.Context(), &slot{admission: l, queue: out}); first() || !later() {
 			t.Errorf("at half the backlog, a first page came in: %v, and a later one: %v", first(), later())
 		}
 		close(answer)
@@ -98,16 +98,16 @@ func TestFirstPageWaitsForASlowSinkSooner(t *testing.T) {
 	})
 }
 
-func TestFirstPageWaitsWhileThereIsACrowd(t *testing.T) {
+func TestFirstPageWaitsWhileManyOthersDo(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := newLobby(1)
-		holder := &seat{lobby: l}
+		l := newAdmission(1)
+		holder := &slot{admission: l}
 		holder.Take(t.Context())
 		const later = 10
 		var order []bool
-		for i := range crowdPerSeat + later + 1 {
+		for i := range waitingPerSlot + later + 1 {
 			go func() {
-				s := &seat{lobby: l, first: i == 0}
+				s := &slot{admission: l, first: i == 0}
 				s.Take(t.Context())
 				order = append(order, s.first)
 				s.Leave()

@@ -89,7 +89,8 @@ func TestADetailInAFrameWithTheSourcesHeaders(t *testing.T) {
 
 func TestAKeyThatOnlyTheDetailHas(t *testing.T) {
 	r := newRig(t, detailed+", key: [about], mode: new")
-	r.Page("/", testkit.Shop(1, 2, 3)).Handle("*", goodPage).Page("/good/3", "<p>About /good/1</p>")
+	r.Page("/", testkit.Shop(1, 2)+testkit.ShopPage(`<li><a href="/good/3">Good 1</a><b>100원</b></li>`))
+	r.Handle("*", goodPage).Page("/good/3", "<p>About /good/1</p>")
 	same(t, "new", r.run("ok").New, 2)
 	r.has("SELECT title FROM shop", "Good 1 Good 2")
 	r.run("ok")

@@ -16,7 +16,7 @@ import (
 
 // merged shows a merger one page after another, and returns its items. A row is "title" or
 // "title:note", and "_" is a placeholder. Each item's position is checked on the way.
-func merged(t *testing.T, key string, looks ...string) string {
+func merged(t *testing.T, key string, views ...string) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "sujip.yaml")
 	text := `sources: [{name: a, url: "http://a.example/", mode: snapshot, browser: true, key: ` + key +
@@ -32,10 +32,10 @@ func merged(t *testing.T, key string, looks ...string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := &merger{walk: j.newWalk(0, nil)}
-	for _, look := range looks {
+	m := &merger{startURL: j.startURL(0, nil)}
+	for _, view := range views {
 		var html strings.Builder
-		for row := range strings.FieldsSeq(look) {
+		for row := range strings.FieldsSeq(view) {
 			title, note, _ := strings.Cut(strings.TrimPrefix(row, "_"), ":")
 			fmt.Fprintf(&html, "<li><b>%s</b><i>%s</i></li>", title, note)
 		}
@@ -44,7 +44,7 @@ func merged(t *testing.T, key string, looks ...string) string {
 		}
 	}
 	var rows []string
-	for i, item := range m.items(m.rows, 10) {
+	for i, item := range m.rowItems(m.rows, 10) {
 		if got := item["rank"].Text; got != fmt.Sprint(11+i) {
 			t.Errorf("item %d has position %s", 11+i, got)
 		}
@@ -54,7 +54,7 @@ func merged(t *testing.T, key string, looks ...string) string {
 }
 
 func TestLooksAtAPageBecomeOneList(t *testing.T) {
-	for _, c := range []struct{ name, key, looks, want string }{
+	for _, c := range []struct{ name, key, views, want string }{
 		{"a list that grows", "[title]", "a b|a b c d", "a b c d"},
 		{"pinned rows", "[title]", "top a b end|top c d end", "top a b c d end"},
 		{"rows added at the top", "[title]", "c d|a b c d", "a b c d"},
@@ -66,7 +66,7 @@ func TestLooksAtAPageBecomeOneList(t *testing.T) {
 		{"one value that changes", "[]", "a:1 b:1 c:1 d:1|a:1 b:2 c:1 d:1", "a:1 b:2 c:1 d:1"},
 		{"another page of similar rows", "[]", "a:1 b:1|c:1 d:1", "a:1 b:1 c:1 d:1"},
 	} {
-		if got := merged(t, c.key, strings.Split(c.looks, "|")...); got != c.want {
+		if got := merged(t, c.key, strings.Split(c.views, "|")...); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
@@ -79,15 +79,15 @@ func TestAnyWindowsOnAListGiveTheList(t *testing.T) {
 		for i := range list {
 			list[i] = fmt.Sprintf("r%d:%d", i, i)
 		}
-		var looks []string
+		var views []string
 		for seen := 0; seen < len(list); {
 			from := random.IntN(seen + 1)
 			to := min(len(list), from+1+random.IntN(15))
-			looks, seen = append(looks, strings.Join(list[from:to], " ")), max(seen, to)
+			views, seen = append(views, strings.Join(list[from:to], " ")), max(seen, to)
 		}
 		for _, key := range []string{"[title]", "[]"} {
-			if got, want := merged(t, key, looks...), strings.Join(list, " "); got != want {
-				t.Fatalf("key %s, looks %q: got %q", key, looks, got)
+			if got, want := merged(t, key, views...), strings.Join(list, " "); got != want {
+				t.Fatalf("key %s, views %q: got %q", key, views, got)
 			}
 		}
 	}

@@ -215,6 +215,6 @@ func TestBookkeepingHasARetention(t *testing.T) {
 		time.Sleep(91 * 24 * time.Hour)
 		r.Page("/", strings.Replace(testkit.Shop(1), "100", "90", 1))
 		r.run("ok")
-		r.has(counts, "1|0|0|1|0")
+		r.has(counts, "1|1|0|1|0")
 	})
 }

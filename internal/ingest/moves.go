@@ -46,7 +46,8 @@ func (s *settlement) findMoves(ctx context.Context) error {
 		return err
 	}
 	err := s.offerUnseen(ctx, m, limit, func(item *matchItem, a agreement) bool {
-		return len(plan.Key) > 0 && a.sameThing() || s.readAnew(&s.cases[item.target], a)
+		// A row of another day is offered too, so that a series shows as one.
+		return a.keyHasOtherDay && a.telling != "" && !a.conflict || len(plan.Key) > 0 && a.sameThing() || s.readAnew(&s.cases[item.target], a)
 	})
 	s.countMoves(m)
 	return err

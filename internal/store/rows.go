@@ -187,14 +187,6 @@ func (c conn) EachBelieved(ctx context.Context, plan *model.Plan, columns []mode
 	}, query, plan.Source)
 }
 
-// EachRow streams a table's rows, with AllColumns, in the order first stored. An empty source means all.
-func (c conn) EachRow(ctx context.Context, table Table, source string, fn func(model.Item) error) error {
-	if source == "" {
-		return c.eachItem(ctx, table.Name, table.AllColumns(), fn, " ORDER BY _id")
-	}
-	return c.eachItem(ctx, table.Name, table.AllColumns(), fn, " WHERE _source = ? ORDER BY _id", source)
-}
-
 // eachItem selects columns from a table; rest is what follows the table's name.
 func (c conn) eachItem(ctx context.Context, table string, columns []model.Column, fn func(model.Item) error, rest string, args ...any) error {
 	scan := itemScanner(columns)

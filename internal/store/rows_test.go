@@ -134,10 +134,10 @@ func TestManyRowsKeepTheirOrderAndTheirSource(t *testing.T) {
 		f.has("SELECT COUNT(*) FROM shop WHERE _first_run = 5", strconv.Itoa(len(keys)-1))
 
 		table, order := got(f.Table(ctx, "shop")), []string(nil)
-		must(t, f.EachRow(ctx, table, "shop", func(row model.Item) error {
+		must(t, f.eachItem(ctx, "shop", table.Columns, func(row model.Item) error {
 			order = append(order, row["title"].Text)
 			return nil
-		}))
+		}, " WHERE _source = ? ORDER BY _id", "shop"))
 		same(t, "in order", slices.Equal(order, want), true)
 		same(t, "trusted", got(f.TrustedRows(ctx, table, "shop", nil, 1)), titles(want[len(want)-1], "1"))
 		refused(t, f.Write(ctx, func(tx *Tx) error { return tx.Insert(ctx, stamp, records[:1], true) }), "shop")

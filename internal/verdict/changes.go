@@ -43,8 +43,8 @@ type fieldChanges struct {
 	replaced      model.Sketch // of each row with its old value
 	arrivals      []arrival    // a sketch of each row with its new value
 	examples      []model.Example
-	shortKeys     bool // the rows are keyed by a rank or the like
-	last          [2]string
+	shortKeys     bool       // the rows are keyed by a rank or the like
+	last          [2]float64 // the number in the row before, as it was and as it would be
 }
 
 type occurrences struct {
@@ -68,7 +68,7 @@ type frequentValue struct {
 	occurrences
 	hash     uint32
 	old      distinct
-	weighty  int // old values that are long texts or large numbers
+	weighty  int // old values that are long texts, prices, fractions or large numbers
 	backward int // old values that sort after it
 }
 
@@ -191,7 +191,7 @@ func (f *fieldChanges) add(column model.Column, key string, e model.Example) {
 	slot := count(&f.frequent, after)
 	slot.add(e)
 	slot.old.add(before)
-	if numeric && math.Abs(was) >= 100 || !numeric && len(e.Before) >= 10 {
+	if numeric && (math.Abs(was) >= 100 || column.Type == model.Price || was != math.Trunc(was)) || !numeric && len(e.Before) >= 10 {
 		slot.weighty++
 	}
 	if e.After < e.Before {
@@ -220,11 +220,11 @@ func (f *fieldChanges) add(column model.Column, key string, e model.Example) {
 
 func (f *fieldChanges) addNumber(was, now float64, e model.Example) {
 	f.largest = max(f.largest, math.Abs(was), math.Abs(now))
-	// Ranks and row numbers move by small steps, and take their neighbours' values honestly.
-	if (e.After == f.last[0] || e.Before == f.last[1]) && math.Abs(now-was) > enough {
+	// Ranks and row numbers take their neighbours' values honestly, and so do evenly spaced prices that all rise by a step.
+	if (now == f.last[0] || was == f.last[1]) && math.Abs(now-was) > enough && now-was != f.last[1]-f.last[0] {
 		f.note(shuffled, e)
 	}
-	f.last = [2]string{e.Before, e.After}
+	f.last = [2]float64{was, now}
 	if was == 0 || now == 0 {
 		return
 	}

@@ -135,7 +135,8 @@ func (c *Case) pastEnd() model.EndBaseline {
 // error in the list's frame. An answer without words only counts when items would be lost.
 func (c *Case) unlikeKnown(end *model.End) bool {
 	past := c.History.Baseline.End
-	if end.Kind == model.NoNext || len(past.Answers) == 0 {
+	// A list that has always ended by naming no next page has yet to show what lies past its end.
+	if end.Kind == model.NoNext || !slices.ContainsFunc(past.Answers, func(answer model.Answer) bool { return answer.Kind != model.NoNext }) {
 		return false
 	}
 	return isNotice(end.Answer) || c.Read.Tally.Items < past.Items

@@ -92,7 +92,7 @@ var meanings = map[model.Finding]meaning{
 		"`sujip run --accept {source}` moves the rows to their new keys; if the keys keep changing, use `key: [{names}]`"},
 	newParameters: {model.KeysChanged, model.AdviseConfig, "{count} of {of} items have new keys and the values of stored rows, such as {examples}: nothing is added; " +
 		"set `drop_params: [{names}]` on field `{field}`, or move the rows to their new keys with `sujip run --accept {source}`"},
-	collision: {model.KeysCollide, model.AdviseConfig, "{count} items share their key with a different item and would be lost, such as {pairs}: " +
+	collision: {model.KeysCollide, model.AdviseConfig, "different items share a key, so {count} of them would be lost, such as {pairs}: " +
 		"set `key: [{names}]`; if they are the same things, `sujip run --accept {source}`"},
 
 	emptied:     {model.ValuesChanged, model.AdviseRepair, "field `{field}` would become empty in {count} of {of} rows" + keptOrAccept},

@@ -130,7 +130,14 @@ func (f fieldCase) collapses(top *frequentValue) bool {
 		// Many rows are updated on one day, or have their deadline put off to one.
 		return 2*top.backward > top.count && f.many(top.count, 30) || f.many(top.count, 90) && !f.volatile()
 	case f.column.Type.Numeric() && value == "0":
-		return f.many(top.count, 80) || !known && (f.many(top.count, 50) || !f.fill.Zero && weighty && f.many(top.count, 10))
+		// A small count, such as stock, runs down to nothing. A price or a large number does not.
+		switch known = known || f.fill.Zero; {
+		case weighty && !known:
+			return f.many(top.count, 10)
+		case weighty || !known:
+			return f.many(top.count, 50)
+		}
+		return f.many(top.count, 90)
 	case f.column.Type.Numeric():
 		// A clearance puts part of a shop at one price.
 		return f.many(top.count, 80) || !known && f.many(top.count, 50)

@@ -34,7 +34,7 @@ func TestTheLastOfAStartURLsReads(t *testing.T) {
 		"under half":                         {[]string{full(20), full(9)}, model.FewerItems},
 		"under half of a small list":         {[]string{full(9), "x"}, ""},
 		"one large read is not the usual":    {[]string{full(12), full(12), full(90), full(12)}, ""},
-		"only five reads are remembered":     {[]string{full(40), full(40), full(40), full(20), full(20), full(20), full(11)}, ""},
+		"only five reads are remembered":     {[]string{full(30), full(30), full(30), full(20), full(20), full(20), full(11)}, ""},
 		"was full, and is under half":        {[]string{full(10), "xxxx......"}, model.FieldEmpty},
 		"was never full":                     {[]string{"xxxxxxxx..", "xx........"}, ""},
 		"invalid is not empty":               {[]string{full(10), "xxxx??????"}, model.InvalidValues},
@@ -50,17 +50,19 @@ func TestTheLastOfAStartURLsReads(t *testing.T) {
 		"an accepted blank lapses once full": {[]string{"+..........", full(10), ".........."}, model.FieldEmpty},
 	} {
 		t.Run(name, func(t *testing.T) {
-			plan, base := &model.Plan{Source: "shop", MinItems: 1, Expected: []string{"price"}}, model.Baseline{}
+			plan, history := &model.Plan{Source: "shop", MinItems: 1, Expected: []string{"price"}}, model.History{}
 			for i, items := range test.reads {
 				items, accept := strings.CutPrefix(items, "+")
 				var want model.Reason
 				if i == len(test.reads)-1 {
 					want = test.want
 				}
-				if got := Judge(plan, read(items), base, accept); got.Reason != want || (got.Status == model.OK) != (want == "") {
+				c := &Case{Plan: plan, Read: read(items), History: history, Accept: accept}
+				got := Judge(c)
+				if got.Reason != want || (got.Status == model.OK) != (want == "") {
 					t.Fatalf("read %d: got %+v, want %q", i+1, got, want)
 				}
-				base = Learn(base, read(items), accept)
+				history = Learn(c, got)
 			}
 		})
 	}
@@ -69,15 +71,15 @@ func TestTheLastOfAStartURLsReads(t *testing.T) {
 func TestLikeIsComparedWithLike(t *testing.T) {
 	plan, whole := &model.Plan{MinItems: 1}, read(full(200))
 	whole.FirstPage = 20
-	base := Learn(model.Baseline{}, whole, false)
+	history := Learn(&Case{Plan: plan, Read: whole}, Verdict{Status: model.OK})
 	for items, want := range map[int]model.Status{20: model.OK, 9: model.Suspect} {
 		stopped := read(full(items))
 		stopped.Ending = model.Stopped
-		if got := Judge(plan, stopped, base, false); got.Status != want {
+		if got := Judge(&Case{Plan: plan, Read: stopped, History: history}); got.Status != want {
 			t.Errorf("an early stop after %d items: got %+v", items, got)
 		}
 	}
-	if got := Judge(plan, &model.Read{Pages: 1, Ending: model.NotModified}, base, false); got.Status != model.OK {
+	if got := Judge(&Case{Plan: plan, Read: &model.Read{Pages: 1, Ending: model.NotModified}, History: history}); got.Status != model.OK {
 		t.Errorf("a 304: got %+v", got)
 	}
 }

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,7 +17,10 @@ type runPage struct {
 	Repairs    []repair
 	Cut        bool // there may have been more problems than a run lists
 
-	RepairCommand, AcceptCommand string
+	Repairable bool // some problem may be mended by new selectors
+
+	// AcceptCommand and UndoCommand are empty where they do not apply.
+	RepairCommand, AcceptCommand, UndoCommand string
 }
 
 // repair is a diff, and the sentence after it that says what it has been checked against.
@@ -42,7 +46,13 @@ func (v *visit) run() error {
 	}
 	p := runPage{
 		Run: run, Definition: v.config.Source(run.Source), Cut: len(run.Problems) >= model.MaxProblems,
-		RepairCommand: v.Command("repair", run.Source, "--write"), AcceptCommand: v.Command("run", "--accept", run.Source),
+		RepairCommand: v.Command("repair", run.Source, "--write"),
+		Repairable:    slices.ContainsFunc(run.Problems, func(p model.Problem) bool { return p.Advice == model.AdviseRepair }),
+	}
+	if run.Status == model.Suspect || run.Reason == model.CutShort {
+		p.AcceptCommand = v.Command("run", "--accept", run.Source)
+	} else if run.Undoes == 0 && run.Updated+run.Removed > 0 {
+		p.UndoCommand = v.Command("undo", run.Source, "--run", strconv.FormatInt(id, 10))
 	}
 	for _, e := range evidence {
 		if e.Text != "" {
