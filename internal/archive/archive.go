@@ -23,7 +23,7 @@ const (
 	// overdue is the wait in the spool past which an archive that is only slow counts as failing.
 	overdue = time.Hour
 	// stopTime is for each step of Close, within the 5 s that a stopped process has.
-	stopTime = 1500 * time.Millisecond
+	stopTime = time.Second
 )
 
 // Shared keeps what the archive has missed where it outlives this machine, for any process to send.

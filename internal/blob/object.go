@@ -14,7 +14,7 @@ const (
 	// partSize is the least that S3 takes, and all that a file holds in memory. Its 10,000 parts make 52 GB.
 	partSize = 5 << 20
 	// abortTime is short because the process may have been told to stop.
-	abortTime = time.Second
+	abortTime = time.Second / 2
 )
 
 // object is a file on its way to a bucket: in one request if it is small, else a part at a time. It needs no disk.

@@ -115,9 +115,9 @@ func judge(reply *http.Response) *failure {
 	case status/100 == 3:
 		advice = "give the URL that it redirects to"
 	case status == http.StatusTooManyRequests:
-		advice = "it limits how many messages it takes, and no setting is wrong"
+		kind, advice = temporary, "it limits how many messages it takes, and no setting is wrong"
 	case status == http.StatusRequestTimeout || status/100 == 5:
-		advice = "the service is in trouble"
+		kind, advice = temporary, "the service is in trouble"
 	case status == http.StatusRequestEntityTooLarge:
 		kind, advice = unacceptable, "raise its limit on the size of a request"
 	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:
