@@ -46,6 +46,7 @@ func TestDOMLayouts(t *testing.T) {
 			`<title>Routing Engineer | Harbour Board</title><meta property="og:site_name" content="Harbour Board">`,
 			`<h1>Routing Engineer</h1>` + englishHTML, want{"company": ""},
 		},
+		"a heading with a tooltip": {"", `<h1>Routing Engineer</h1>` + englishHTML + `<div class="has tooltip"><h2>Location</h2></div><p>Busan</p>`, want{"location": "Busan"}},
 		"the whole page in a form": {"", `<form><h1>Routing Engineer</h1>` + englishHTML + `</form>`, want{"requirements": asked}},
 		"bold headings and line breaks": {
 			"", `<h1>Routing Engineer</h1><div>` + englishProse + `<br><br><b>Key duties:</b><br>- Build the routing service<br>- Write <i>runbooks</i><br><br>

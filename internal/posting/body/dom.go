@@ -87,7 +87,10 @@ func newScreen(f *flat) *screen {
 		holdsPosting := ownCores*2 > cores[all] && own > 200 || own*10 > prose[all]*6 && cores[all] == 0 && own > 600
 		// A hidden part with headings of a job is a folded tab, unless it is the same text again for another screen size.
 		folded := ownCores > 0 && own > 200 && (repeats[span.to]-repeats[span.from])*2 < span.to-span.from
-		if !holdsPosting && (isBoilerplate(span.node, s.names[i]) || !folded && isHidden(span.node)) {
+		// The wrapper of a heading may be named for what is attached to it, such as a tooltip.
+		rank := f.lines[span.from].Rank
+		heading := span.to-span.from <= 2 && rank > 1 && rank < outline.Bold && s.kinds[span.from] != ""
+		if !holdsPosting && (!heading && isBoilerplate(span.node, s.names[i]) || !folded && isHidden(span.node)) {
 			for j := span.from; j < span.to; j++ {
 				s.boilerplate[j] = true
 			}
