@@ -9,6 +9,7 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/html/dom"
+	"sujip/internal/html/tree"
 	"sujip/internal/model"
 	"sujip/internal/value"
 )
@@ -82,7 +83,7 @@ func (s *openPage) matchInput(n *html.Node, f *form) input {
 	case dom.IsInert(n):
 		return input{}
 	}
-	for inner := range n.Descendants() {
+	for inner := n.FirstChild; inner != nil; inner = tree.Following(inner, n) {
 		s.search.Spend(4 + len(inner.Data)/16)
 	}
 	return elementInput(n, f, s.context)

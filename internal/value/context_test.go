@@ -77,7 +77,7 @@ func TestASpaceBetweenTwoNumbers(t *testing.T) {
 func TestSigns(t *testing.T) {
 	together(t, model.Price, Context{}, "($82.50) | $(1,730.00) | (12,00 €) | $310.00", "-82.5 | -1730 | -12 | 310")
 	together(t, model.Price, Context{}, "($82.50) | ($12.00)", "!regex: | !regex:")
-	together(t, model.Int, Context{}, "(1,234) | (12) | 0", "1234 | 12 | 0")
+	together(t, model.Int, Context{}, "(1,234) | (12) | 0 | 5 reviews", "1234 | 12 | 0 | 5")
 	together(t, model.Number, Context{}, "(1,234) | (4.5%) | 300- | 567", "-1234 | -4.5 | -300 | 567")
 	together(t, model.Price, Context{}, "$64.25- | 64,25 €- | 12,- | ¥1,200- | Large ($12.00) | $5", "-64.25 | -64.25 | 12 | 1200 | 12 | 5")
 	reads(t, model.Number, Context{}, map[string]string{
@@ -103,7 +103,7 @@ func TestWordsForThousandsGoByLanguage(t *testing.T) {
 
 func TestThePriceIsTheOneToPay(t *testing.T) {
 	allRead(t, model.Price, Context{}, "60", "Was $120 Now $60", "Save $20 now $60", "$60 (was $120)", "$20 off $60", "-$20 $60", "Was $120, now 60",
-		"Regular price $120 Sale price $60", "Comp. Value $120 $60", "$120 → $60", "$60 Save $20", "$5 shipping $60", "$60 shipping $5", "Was $60",
+		"Regular price $120 Sale price $60", "Comp. Value $120 $60", "$120 → $60", "Reduced from $120 to $60", "$60.00 CR", "$60 Save $20", "$5 shipping $60", "$60 shipping $5", "Was $60",
 		"Free shipping $60 List Price: $120", "UVP 120 € 60 €", "정가 120 판매가 60", "120원 할인가 60원", "20원 할인 60원", "60원 적립 5원", "$60 Sold out",
 		"Now $60 , discount of 41% Savings Comp. Value $120", "$60 Shipping on request, was $120", "60원 할인 50% 정가 120원", "120원 할인 적용가 60원")
 	allRead(t, model.Price, Context{}, "0", "Was $120 Now free")
@@ -163,7 +163,7 @@ func TestAMissingYearFollowsTheWording(t *testing.T) {
 	reads(t, model.Date, withNoZone("ko"), map[string]string{
 		"~ 12/31(목)": "2026-12-31", "12/31(수)": "2025-12-31", "1월 18일 월요일": "2027-01-18", "01.18 (월) 10:00": "2027-01-18", "Monday, Jan 18": "2027-01-18",
 		"01/18 마감": "2027-01-18", "~12/09": "2026-12-09", "1월 18일까지": "2027-01-18", "Deadline: Jan 18": "2027-01-18", "Apply by Jan 18": "2027-01-18",
-		"12/20 ~ 01/10": "2026-12-20", "01/18": "2026-01-18", "By Kim, Jan 18": "2026-01-18", "마감 3일 전": "2027-01-01", "until Friday": "2027-01-01",
+		"12/20 ~ 01/10": "2026-12-20", "01/18": "2026-01-18", "Posted by Jan Smith on Jan 18": "2026-01-18", "마감 3일 전": "2027-01-01", "until Friday": "2027-01-01",
 	})
 	c := withNoZone("ko")
 	c.Past = true

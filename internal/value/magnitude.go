@@ -13,6 +13,8 @@ var (
 
 // magnitudeTable has the words for thousand, million, billion and trillion, parted by |. The lines for * hold in
 // every language. The others have short forms that are units elsewhere. A word in lower case matches in any case.
+//
+//nolint:misspell // the words are of many languages
 const magnitudeTable = `
 * = k thousand tsd tausend mille millier mila duizend tusen tusind tys tysiąc tysiąca tysiące tysięcy tisíc tisíce ezer tuhatta mii ribu rb nghìn ngàn|||
 * = тыс тысяч тысячи тысяча тис тисяч тисячі χιλ χιλιάδες พัน हज़ार हजार ألف الف آلاف|||
@@ -97,7 +99,7 @@ func (s scanner) magnitude(before, rest string) (power, size int, err error) {
 		power = 6
 	case word == "m" && attached && !s.money:
 		err = errSmallM
-	case isPhrase(lower, "crore|crores|करोड़"), lower == "cr" && money(), word == "क" && language == "hi":
+	case isPhrase(lower, "crore|crores|करोड़"), lower == "cr" && strings.Contains(signBefore(before).codes, "INR"), word == "क" && language == "hi":
 		power = 7
 	case word == "B" && (attached || money()), word == "b" && attached && money():
 		power = 9

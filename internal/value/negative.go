@@ -38,7 +38,8 @@ func (s scanner) signed(a amount) amount {
 		if !s.money && after != "" && isPhrase(strings.TrimLeft(after[a.after.size:], " %p"), fallWords) {
 			a.negative = true
 		}
-		if a.number != "0" && !strings.Contains(before, "(") {
+		// "5 reviews" is of another form, and says nothing of "(12)".
+		if a.number != "0" && len(before) <= a.before.size+len("-") && len(after) <= a.after.size+len("%") {
 			column.observe(q, bracketsNegate)
 		}
 	}

@@ -93,7 +93,7 @@ const (
 		"final price|deal price|jetzt|jetzt nur|maintenant|ahora|agora|→|⇒|->|➡|" +
 		"할인가|할인가격|할인판매가|적용가|최종가|세일가|특가|행사가|特価|セール価格|现价|售价|特价"
 	formerLabels = "was|were|originally|previously|formerly|before|regularly|reg|reg. price|regular|regular price|original|original price|orig|" +
-		"old price|previous price|list|list price|retail|retail price|rrp|msrp|compare at|compare at price|compare to|comp. value|comp value|instead of|down from|" +
+		"old price|previous price|list|list price|retail|retail price|rrp|msrp|compare at|compare at price|compare to|comp. value|comp value|instead of|down from|reduced from|" +
 		"statt|uvp|vorher|ursprünglich|au lieu de|avant|prix initial|prix habituel|antes|precio habituel|precio original|precio anterior|anziché|" +
 		"정가|정상가|정상가격|소비자가|소비자가격|시중가|원가|기존가|원래가격|할인전|할인전가격|할인전가|定価|通常価格|参考価格|希望小売価格|原价|原價"
 	extraLabels = "save|save up to|saving|savings|discount|coupon|shipping|delivery|postage|sie sparen|du sparst|ersparnis|rabatt|versand|" +

@@ -38,12 +38,11 @@ func readURL(text string, base *url.URL) model.Value {
 // as javascript:, an inline data: placeholder or a style without a picture.
 func resolve(link string, base *url.URL) (string, error) {
 	link = strings.TrimFunc(link, func(r rune) bool { return r <= ' ' || r == '\u00a0' || invisible(r) })
-	link = strings.Map(func(r rune) rune {
-		if r == '\t' || r == '\n' || r == '\r' {
-			return -1
+	for _, lineBreak := range [...]string{"\t", "\n", "\r"} {
+		if strings.Contains(link, lineBreak) {
+			link = strings.ReplaceAll(link, lineBreak, "")
 		}
-		return r
-	}, link)
+	}
 	scheme := schemeOf(link)
 	switch {
 	case scheme == "" && (base == nil || !base.IsAbs()):

@@ -44,7 +44,7 @@ func (p phrase) withYear(ps parts, m match) (day, error) {
 		return d.nearest(end.nearest(dayOf(earliest), true), false), nil
 	case named:
 		return d.closest(now, func(at time.Time) bool { return at.Weekday() == weekday }), nil
-	case p.context.Nearest || p.isDeadline() || m.until != day{}:
+	case p.context.Nearest || p.isDeadline():
 		return d.nearest(end.closest(now, func(time.Time) bool { return true }), false), nil
 	}
 	return d.nearest(dayOf(latest), false), nil
@@ -70,12 +70,11 @@ func (d day) closest(now time.Time, fits func(time.Time) bool) day {
 // isDeadline reports whether the text has the words of something that ends.
 func (p phrase) isDeadline() bool {
 	const words = "~|마감|까지|기한|만료|종료|締切|締め切り|〆切|まで|期限|截止|" +
-		"deadline|until|till|through|thru|due|by|closes|closing|ends|ending|expires|expiry|expiration|" +
+		"deadline|until|till|through|thru|due|apply by|submit by|register by|respond by|closes|closing|ends|ending|expires|expiry|expiration|" +
 		"bis|frist|bewerbungsfrist|jusqu|date limite|hasta|fecha límite|plazo|até|prazo|entro|scadenza|до"
 	text := strings.ToLower(p.text)
-	// "By" also names an author, and so counts only just before the date.
-	if i := slices.IndexFunc(p.tokens, func(t token) bool { return t.text == "by" }); i >= 0 && p.tokens.at(i+1).kind == unknownWord {
-		text = strings.Replace(text, "by", "", 1)
+	if startsWithAny(text, "posted", "published", "updated", "등록일", "작성일", "게시일") {
+		return false
 	}
 	return strings.Contains(text, "~") || hasPhrase(text, words)
 }

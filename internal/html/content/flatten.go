@@ -62,7 +62,7 @@ func flattened(root *html.Node) *flattener {
 	f := &flattener{segments: map[string]*html.Node{}, placed: map[*html.Node]bool{}, hints: hintCache{}}
 	// Counting first is cheaper than growing the slices.
 	elements, texts := 1, 0
-	for n := range root.Descendants() {
+	for n := root.FirstChild; n != nil; n = tree.Following(n, root) {
 		if n.Type != html.ElementNode {
 			texts++
 			continue

@@ -59,7 +59,7 @@ func parse(source string, address *url.URL) (*Document, error) {
 	}
 	doc := &Document{Root: root, Base: address}
 	based := false
-	for n := range root.Descendants() {
+	for n := root; n != nil; n = tree.Following(n, root) {
 		switch {
 		case n.Namespace != "":
 		case IsInert(n):

@@ -6,6 +6,7 @@ import (
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
+	"sujip/internal/html/tree"
 	"sujip/internal/value"
 )
 
@@ -65,7 +66,7 @@ func (h *has) next(at, top *html.Node) *html.Node {
 	if h.children {
 		return at.NextSibling
 	}
-	return following(at, top)
+	return tree.Following(at, top)
 }
 
 // textTest is :contains(), :matches() or their forms for an element's own text.
@@ -89,7 +90,7 @@ func (t textTest) holds(s *Search, n, _ *html.Node) bool {
 		if t.own {
 			at = at.NextSibling
 		} else {
-			at = following(at, n)
+			at = tree.Following(at, n)
 		}
 	}
 	words := &html.Node{Type: html.TextNode, Data: value.Compose(text.String())}

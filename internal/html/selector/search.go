@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/net/html"
+
+	"sujip/internal/html/tree"
 )
 
 // ErrTooCostly means that a search used up its steps or its time.
@@ -70,7 +72,7 @@ func (s *Search) Matches(sel *Selector, n *html.Node) iter.Seq[*html.Node] {
 				}
 			}
 		case sel.css != nil:
-			for at := n; at != nil && s.Spend(1); at = following(at, n) {
+			for at := n; at != nil && s.Spend(1); at = tree.Following(at, n) {
 				if at.Type == html.ElementNode && sel.css.match(s, at, n) && !yield(at) {
 					return
 				}
@@ -79,19 +81,6 @@ func (s *Search) Matches(sel *Selector, n *html.Node) iter.Seq[*html.Node] {
 			yield(n)
 		}
 	}
-}
-
-// following returns the node after n in document order, inside top.
-func following(n, top *html.Node) *html.Node {
-	if n.FirstChild != nil {
-		return n.FirstChild
-	}
-	for ; n != top; n = n.Parent {
-		if n.NextSibling != nil {
-			return n.NextSibling
-		}
-	}
-	return nil
 }
 
 // place is an element's position among its siblings, from 1.

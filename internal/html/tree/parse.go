@@ -41,3 +41,16 @@ func Parse(text string) (*html.Node, error) {
 	}
 	return root, nil
 }
+
+// Following returns the node after n in document order, inside top. A loop over it costs less than Descendants.
+func Following(n, top *html.Node) *html.Node {
+	if n.FirstChild != nil {
+		return n.FirstChild
+	}
+	for ; n != top; n = n.Parent {
+		if n.NextSibling != nil {
+			return n.NextSibling
+		}
+	}
+	return nil
+}
