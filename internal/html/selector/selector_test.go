@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 )
 
-func tree(tb testing.TB, page string) *html.Node {
+func parsed(tb testing.TB, page string) *html.Node {
 	tb.Helper()
 	root, err := html.Parse(strings.NewReader(page))
 	if err != nil {
@@ -32,7 +34,7 @@ func compile(t *testing.T, text string) *Selector {
 const rows = `<dl id=list><dt id=before></dt><dd id=item class="md:wide"><a id=mail href="mailto:a@b"></a><p id=p><a id=inner title="x, y > z"></a></p></dd><dt id=after></dt></dl>`
 
 func TestMatchesInsideAnItem(t *testing.T) {
-	item := compile(t, "#item").All(tree(t, rows))[0]
+	item := compile(t, "#item").All(parsed(t, rows))[0]
 	for text, want := range map[string]string{
 		".":                         "item",
 		"@ID":                       "item@id",
@@ -107,7 +109,7 @@ func TestCSSMatchesWhatCascadiaDoes(t *testing.T) {
 			text += pick(" ", " ", ">", " + ", " ~ ", ", body ") + pick("div", "span", "br", "*") +
 				pick("", "", ".a", ":first-child", ":last-of-type", ":only-child", ":nth-child(2n+1)", ":nth-last-child(-n + 2)", ":nth-of-type(2)", ":not(.a, :last-child)", ":empty")
 		}
-		root := tree(t, page.String())
+		root := parsed(t, page.String())
 		got, want := compile(t, text).All(root), cascadia.MustCompile(text).MatchAll(root)
 		if !slices.Equal(got, want) {
 			t.Fatalf("%s on %s: got %d matches, want %d", text, &page, len(got), len(want))
@@ -121,7 +123,7 @@ func TestCSSMatchesWhatCascadiaDoes(t *testing.T) {
 
 func TestStepsGrowInLineWithTheList(t *testing.T) {
 	const count = 5000
-	root := tree(t, "<ul>"+strings.Repeat("<li>", count))
+	root := parsed(t, "<ul>"+strings.Repeat("<li>", count))
 	for text, want := range map[string]int{"li:nth-last-child(odd)": count / 2, "h1 ~ li": 0, "li ~ li ~ li": count - 2} {
 		search := NewSearch(10 * count)
 		if got := len(slices.Collect(search.Matches(compile(t, text), root))); got != want || search.Err() != nil {
@@ -138,7 +140,7 @@ func FuzzParse(f *testing.F) {
 	for _, seed := range []string{`dl > dd:not(.a, [b="c"]):nth-child(2n+1) ~ dt@id`, `.md\:wide a:has(b)`, `//a[contains(@href, "b")]/@id`, `a.#(b=="c").d`} {
 		f.Add(seed)
 	}
-	root := tree(f, rows)
+	root := parsed(f, rows)
 	f.Fuzz(func(t *testing.T, text string) {
 		_ = CheckJSON(text) // it must not panic
 		s, err := Parse(text)
@@ -149,6 +151,19 @@ func FuzzParse(f *testing.F) {
 			if n == nil {
 				t.Fatal("a match is nil")
 			}
+		}
+	})
+}
+
+func TestATimedSearchEndsWithItsTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		search := NewTimedSearch(allSteps)
+		if !search.Spend(2 * stepsPerLook) {
+			t.Fatal("the search ended at once")
+		}
+		time.Sleep(MaxTime + time.Second)
+		if search.Spend(2*stepsPerLook) || !errors.Is(search.Err(), ErrTooCostly) {
+			t.Errorf("past its time: got %v", search.Err())
 		}
 	})
 }
