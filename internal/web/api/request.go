@@ -57,6 +57,8 @@ func jsonKind(t reflect.Type) string {
 		return "true or false"
 	case reflect.Int:
 		return "a whole number"
+	case reflect.Slice:
+		return "a list"
 	}
 	return "an object"
 }
