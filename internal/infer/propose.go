@@ -107,7 +107,7 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 	switch {
 	case d == nil && interstitial != "":
 		return nil, nil, errors.New(interstitial.Advice())
-	case d == nil && isGarbled(doc.nodes[0].text()):
+	case d == nil && isGarbled(dom.Text(doc.Root)):
 		return nil, nil, errGarbled
 	case d == nil:
 		return nil, nil, errNoList
