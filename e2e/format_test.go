@@ -107,6 +107,8 @@ func TestAnOldDatabaseReadsTheSame(t *testing.T) {
 		for _, call := range jsonLines[recordedCall](t, fileText(t, folder, "printed.jsonl")) {
 			call.matches(p)
 		}
+		same(t, "removed rows that have their key and id", p.sql(
+			"SELECT min(row_key = row_json ->> '_key' AND row_id = row_json ->> '_id') FROM sujip_removals"), "1")
 	})
 }
 
@@ -119,6 +121,13 @@ func TestAnOldDatabaseIsCarriedOn(t *testing.T) {
 		site.Handle("/robots.txt", func(_ http.ResponseWriter, r *http.Request) { fmt.Fprint(&robots, r.Host) })
 		p.sql(fileText(t, folder, "age.sql"))
 
+		// A page that has not changed is a 304, unless an older reader made its values.
+		unchanged := func(rows string) string {
+			if filepath.Base(folder) == "format1" {
+				return rows + " 0"
+			}
+			return "0 0"
+		}
 		// In the order of name, status, requests, new, updated, unchanged and removed. No item is new that was ever stored.
 		want := []string{
 			"added ok 1 0 0 2 0", // its rows, the item left out and the detail that is gone all cost no request
@@ -126,17 +135,17 @@ func TestAnOldDatabaseIsCarriedOn(t *testing.T) {
 			"detailed ok 3 0 0 2 0",
 			"doubted ok 1 0 2 0 0", // its provisional rows are mended
 			"failing ok 1 2 0 0 0",
-			"feed ok 1 0 0 0 0", // a 304
+			"feed ok 1 0 0 " + unchanged("4"),
 			"forbidden blocked 0 0 0 0 0",
-			"half-read ok 2 2 0 0 0",
-			"keyless ok 1 0 0 0 0",
-			"killed-feeding ok 1 0 0 0 0",
+			"half-read ok 2 2 0 " + unchanged("4"),
+			"keyless ok 1 0 0 " + unchanged("3"),
+			"killed-feeding ok 1 0 0 4 0",
 			"killed-reading ok 3 1 1 1 0", // the price that the dead run had staged is changed back
 			"paused blocked 0 0 0 0 0",
-			"replaced ok 1 0 0 0 0",
-			"types ok 1 0 0 0 0",
+			"replaced ok 1 0 0 " + unchanged("4"),
+			"types ok 1 0 0 " + unchanged("2"),
 			"unlicensed skipped 0 0 0 0 0",
-			"updated ok 1 0 0 0 0",
+			"updated ok 1 0 0 " + unchanged("4"),
 		}
 		same(t, "the next runs", tallies(t, p.sujip(1, "run", "--json").out), strings.Join(want, "\n"))
 		same(t, "robots.txt fetched again from", robots.String(), "")

@@ -35,9 +35,8 @@ func TestWriteAFormat(t *testing.T) {
 	p.posting(0, "--text", "posting.txt", "http://"+formatAddress+"/job", "--workspace", "팀")
 	same(t, "format", p.sql("SELECT max(version) FROM sujip_schema"), fmt.Sprint(*formatToWrite))
 	loadABatch(p)
-	server := p.serve() // which notes the report's time
-	testkit.Until(t, "the task", func() bool { return p.count("sujip_tasks") > 0 })
-	server.stop()
+	serveOnce(p, fileText(t, folder.dir, "sujip.yaml"))
+	moveAndUndo(p, site)
 	liveTwoDays(p, site, formatFiles(folder.dir))
 	dieInTwoRuns(p, site)
 
@@ -69,6 +68,35 @@ func loadABatch(p *project) {
 	c.loadOne(model.OK)
 }
 
+// serveOnce leaves the time of a report, a probe and a login.
+func serveOnce(p *project, config string) {
+	const token = "0123456789abcdef0123456789abcdef"
+	p.write("served.yaml", config+"server: {token: "+token+"}\n")
+	server := p.serve("-c", "served.yaml")
+	server.post("/login", "token", token)
+	testkit.Until(p.t, "the task and the probe", func() bool { return p.count("sujip_tasks") > 0 && p.count("sujip_probe") > 0 })
+	server.stop()
+}
+
+// moveAndUndo gives a source's rows new keys, takes a later run back, and leaves a dropped column that is yet to be filled.
+func moveAndUndo(p *project, site *testkit.Site) {
+	m := &project{t: p.t, dir: p.dir, env: []string{"SUJIP_CONFIG=moved.yaml"}}
+	m.write("moved.yaml", configHead+`sources: [{name: moved, url: "http://`+formatAddress+`/moved.html", `+testkit.ShopFields+"}]")
+	show := func(goods int, path string) {
+		site.Page("/moved.html", strings.ReplaceAll(testkit.Shop(testkit.Span(1, goods)...), "/good/", path))
+	}
+	show(12, "/good/")
+	m.run(model.OK)
+	show(12, "/ware/")
+	m.run(model.OK, "--accept")
+	show(13, "/ware/")
+	m.run(model.OK)
+	m.sujip(0, "undo", "moved", "--write")
+	m.sql("ALTER TABLE moved DROP COLUMN price")
+	site.Handle("/moved.html", testkit.Status(http.StatusInternalServerError))
+	m.run(model.Failed)
+}
+
 // liveTwoDays runs every source, changes the site, and runs them again. The webhook is down throughout.
 func liveTwoDays(p *project, site *testkit.Site, files http.HandlerFunc) {
 	p.sql("CREATE TABLE mine (title TEXT); CREATE TABLE hold (n INTEGER)")
@@ -86,7 +114,7 @@ func liveTwoDays(p *project, site *testkit.Site, files http.HandlerFunc) {
 	p.sujip(1, "run", "--exclude", "paused", "--exclude", "killed-*")
 }
 
-// dieInTwoRuns leaves one run open with staged batches, and one that is applied but for its after_sql.
+// dieInTwoRuns leaves one run open with staged batches, and one that died in its after_sql.
 func dieInTwoRuns(p *project, site *testkit.Site) {
 	site.Handle("/page2.html", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	until := func(what, query string) {
@@ -103,7 +131,7 @@ func dieInTwoRuns(p *project, site *testkit.Site) {
 	until("a staged batch", "SELECT 1 FROM sujip_batches")
 	p.sql("INSERT INTO hold VALUES (1)")
 	feeding := p.start("run", "killed-feeding")
-	until("after_sql", "SELECT 1 FROM sujip_open_runs WHERE applied IS NOT NULL")
+	until("its batch", "SELECT 1 FROM sujip_batches b JOIN sujip_runs r ON r.id = b.run WHERE source = 'killed-feeding'")
 	for _, process := range []*process{reading, feeding} {
 		_ = process.Process.Kill()
 		process.wait()
