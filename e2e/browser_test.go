@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -29,6 +30,10 @@ func browserProject(t *testing.T) *project {
 	testkit.Program(t, "chromium")
 	t.Parallel()
 	p := newProject(t)
+	// Under root, the browser runs as nobody, and takes /tmp if it cannot reach TMPDIR.
+	if err := errors.Join(os.Chmod(p.dir, 0o711), os.Chmod(filepath.Dir(p.dir), 0o711)); err != nil {
+		t.Fatal(err)
+	}
 	p.env = append(p.env, "TMPDIR="+p.dir)
 	return p
 }
