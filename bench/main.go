@@ -134,5 +134,5 @@ func (b *bench) atMost(what string, got, limit float64) {
 }
 
 func show(what string, c cost) {
-	fmt.Printf("  %-44s %6.2f s CPU %6.2f s %5.0f MB\n", what, c.CPU.Seconds(), c.Wall.Seconds(), c.MB)
+	fmt.Printf("  %-44s %6.2f s CPU %6.2f s %5.0f MB\n", what, c.CPU.Seconds(), c.Interstitial.Seconds(), c.MB)
 }

@@ -20,7 +20,7 @@ const launchCommand = "launch"
 
 // cost is what one process took.
 type cost struct {
-	CPU, Wall time.Duration // CPU is user and system time
+	CPU, Interstitial time.Duration // CPU is user and system time
 	MB        float64       // the peak of resident memory
 }
 
@@ -33,7 +33,7 @@ func launch(command []string) int {
 	if err == nil {
 		state := cmd.ProcessState
 		err = json.NewEncoder(os.NewFile(3, "cost")).Encode(cost{CPU: state.UserTime() + state.SystemTime(),
-			Wall: time.Since(began), MB: float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6})
+			Interstitial: time.Since(began), MB: float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6})
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -79,7 +79,7 @@ func inTurn(rounds int, round func() ([]cost, error)) ([]cost, error) {
 	for i := range medians {
 		medians[i] = cost{
 			CPU:  median(all, func(costs []cost) time.Duration { return costs[i].CPU }),
-			Wall: median(all, func(costs []cost) time.Duration { return costs[i].Wall }),
+			Interstitial: median(all, func(costs []cost) time.Duration { return costs[i].Interstitial }),
 			MB:   median(all, func(costs []cost) float64 { return costs[i].MB }),
 		}
 	}

@@ -154,10 +154,10 @@ func (b *bench) paced(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	show(fmt.Sprintf("Colly, %.2f of the floor", ratio(costs[0].Wall, floor)), costs[0])
+	show(fmt.Sprintf("Colly, %.2f of the floor", ratio(costs[0].Interstitial, floor)), costs[0])
 	for i, l := range layouts {
 		show("sujip, "+l.name, costs[i+1])
-		b.atMost("  of the floor", ratio(costs[i+1].Wall, floor), 1.10)
+		b.atMost("  of the floor", ratio(costs[i+1].Interstitial, floor), 1.10)
 	}
 	return nil
 }

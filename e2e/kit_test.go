@@ -98,7 +98,7 @@ type result struct {
 func (p *project) start(args ...string) *process {
 	p.t.Helper()
 	started := &process{Cmd: exec.Command(binary, args...)}
-	started.Dir, started.Env = p.dir, slices.Concat(os.Environ(), []string{"XDG_CACHE_HOME=" + filepath.Join(filepath.Dir(binary), "cache")}, p.env)
+	started.Dir, started.Env = p.dir, slices.Concat(os.Environ(), []string{"XDG_CACHE_HOME=" + filepath.Join(filepath.Dir(binary), "cache"), "XDG_STATE_HOME=" + filepath.Join(filepath.Dir(binary), "state")}, p.env)
 	started.Stdout, started.Stderr = &started.out, &started.err
 	if err := started.Start(); err != nil {
 		p.t.Fatal(err)

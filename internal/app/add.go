@@ -145,13 +145,13 @@ func (a *App) rendered(ctx context.Context, address string) (*model.Page, error)
 	if err != nil {
 		return nil, err
 	}
-	scene, err := collector.Scene(ctx, &config.Source{
+	pages, err := collector.LookForRepair(ctx, &config.Source{
 		URLs: []config.StartURL{{URL: address}}, Method: http.MethodGet, Format: config.HTML, Browser: &config.Browser{}, Timezone: a.Config.Timezone,
 	}, nil)
 	if err != nil {
 		return nil, err
 	}
-	return scene.Page, nil
+	return pages.Page, nil
 }
 
 // nameFor makes a free name from the site's and the page's: example-news for www.example.co.kr/news/list.do.

@@ -30,13 +30,13 @@ func (a *App) crawler(client *stream.Client) (*crawler.Crawler, error) {
 	}
 	database := &crawlerDatabase{address: a.Config.Database}
 	a.onClose(database.close)
-	options.Memory = database
-	options.Mend = func(ctx context.Context, scene *collect.Scene) string {
+	options.Lookup = database
+	options.FindRepair = func(ctx context.Context, pages *collect.RepairPages) string {
 		db, err := database.open(ctx)
 		if err != nil {
 			return ""
 		}
-		return a.repairHook(db)(ctx, scene)
+		return a.repairHook(db)(ctx, pages)
 	}
 	return crawler.New(client, options), nil
 }
@@ -80,7 +80,7 @@ func (m *crawlerDatabase) Histories(ctx context.Context, plan *model.Plan) (mode
 	}
 	ctx, cancel := context.WithTimeout(ctx, askLimit)
 	defer cancel()
-	return ingest.Memory{Store: db}.Histories(ctx, plan)
+	return ingest.Lookup{Store: db}.Histories(ctx, plan)
 }
 
 func (m *crawlerDatabase) Known(ctx context.Context, plan *model.Plan, records []model.Record) (known []model.Known, err error) {
@@ -88,7 +88,7 @@ func (m *crawlerDatabase) Known(ctx context.Context, plan *model.Plan, records [
 	if err == nil {
 		ctx, cancel := context.WithTimeout(ctx, askLimit)
 		defer cancel()
-		if known, err = (ingest.Memory{Store: db}).Known(ctx, plan, records); err != nil {
+		if known, err = (ingest.Lookup{Store: db}).Known(ctx, plan, records); err != nil {
 			if _, tableErr := db.Table(ctx, plan.Table); tableErr != nil {
 				err = tableErr
 			}
@@ -105,5 +105,5 @@ func (m *crawlerDatabase) StartURLs(ctx context.Context, query string) ([]config
 	if err != nil {
 		return noDatabase{err}.StartURLs(ctx, query)
 	}
-	return ingest.Memory{Store: db}.StartURLs(ctx, query)
+	return ingest.Lookup{Store: db}.StartURLs(ctx, query)
 }

@@ -46,11 +46,11 @@ func (a *App) FindRepair(ctx context.Context, in RepairInput) (*Repair, error) {
 	if err != nil {
 		return nil, err
 	}
-	scene, err := collector.Scene(ctx, in.Source, in.Saved)
+	pages, err := collector.LookForRepair(ctx, in.Source, in.Saved)
 	if err != nil {
 		return nil, err
 	}
-	return repairFor(ctx, a.Config, db, scene)
+	return repairFor(ctx, a.Config, db, pages)
 }
 
 // Needed reports whether the source needs any change.
@@ -73,19 +73,19 @@ func Notes(all []string) (lines string) {
 }
 
 // repairFor proves the edited file itself, so that what is shown is what a run would do.
-func repairFor(ctx context.Context, cfg *config.Config, db *store.Store, scene *collect.Scene) (*Repair, error) {
-	source := scene.Source
+func repairFor(ctx context.Context, cfg *config.Config, db *store.Store, pages *collect.RepairPages) (*Repair, error) {
+	source := pages.Source
 	table, err := db.Table(ctx, source.Table)
 	if errors.Is(err, store.ErrNoTable) {
 		return nil, infer.ErrNoRows
 	} else if err != nil {
 		return nil, err
 	}
-	rows, err := db.TrustedRows(ctx, table, source.Name, scene.Set, evidenceRows)
+	rows, err := db.TrustedRows(ctx, table, source.Name, pages.Set, evidenceRows)
 	if err != nil {
 		return nil, err
 	}
-	repair, err := infer.FindRepair(ctx, infer.RepairInput{Source: source, Page: scene.Page, Rows: rows, Usual: scene.Usual, Fetch: scene.Detail, Other: scene.Other})
+	repair, err := infer.FindRepair(ctx, infer.RepairInput{Source: source, Page: pages.Page, Rows: rows, Usual: pages.Usual, Fetch: pages.Detail, Other: pages.Other})
 	if err != nil {
 		return nil, err
 	}
@@ -127,23 +127,23 @@ func editedSource(cfg *config.Config, name, file string, data []byte) (*config.S
 }
 
 // repairHook returns what gives a doubtful read its proposed repair. Nothing is applied.
-func (a *App) repairHook(db *store.Store) func(context.Context, *collect.Scene) string {
-	return func(ctx context.Context, scene *collect.Scene) string {
+func (a *App) repairHook(db *store.Store) func(context.Context, *collect.RepairPages) string {
+	return func(ctx context.Context, pages *collect.RepairPages) string {
 		// The page is a stranger's, and the run that it is part of matters more than its repair.
 		defer func() {
 			if fault := recover(); fault != nil {
-				a.Log.Error("looking for a repair crashed: please report this", "source", scene.Source.Name, "error", fault)
+				a.Log.Error("looking for a repair crashed: please report this", "source", pages.Source.Name, "error", fault)
 			}
 		}()
-		f, err := repairFor(ctx, a.Config, db, scene)
+		f, err := repairFor(ctx, a.Config, db, pages)
 		if err != nil {
-			a.Log.Debug("no repair", "source", scene.Source.Name, "error", err)
+			a.Log.Debug("no repair", "source", pages.Source.Name, "error", err)
 			return ""
 		}
 		if !f.Needed() {
 			return ""
 		}
-		a.Log.Info("a repair is ready: see it with `"+a.Command("repair", scene.Source.Name)+"`", "source", scene.Source.Name)
+		a.Log.Info("a repair is ready: see it with `"+a.Command("repair", pages.Source.Name)+"`", "source", pages.Source.Name)
 		// This leaves the machine, so it has no lines but those that change: a comment nearby may hold anything.
 		return f.Describe(0)
 	}

@@ -111,7 +111,7 @@ func (a *App) collectOptions(db *store.Store) (collect.Options, error) {
 	}
 	options := collect.Options{Config: a.Config, Gate: g, Browser: a.browser(g), Archive: a.archive(), DetailReader: a.postingFields, Log: a.Log}
 	if db != nil {
-		options.Memory, options.Mend = ingest.Memory{Store: db}, a.repairHook(db)
+		options.Lookup, options.FindRepair = ingest.Lookup{Store: db}, a.repairHook(db)
 	}
 	return options, nil
 }
@@ -139,7 +139,7 @@ func (a *App) previewer(ctx context.Context) (*collect.Collector, error) {
 		return nil, err
 	}
 	if dbErr != nil {
-		options.Memory = noDatabase{dbErr}
+		options.Lookup = noDatabase{dbErr}
 	}
 	return collect.New(options), nil
 }

@@ -102,8 +102,8 @@ func (e *env) showTrial(trial *collect.Trial, asJSON bool) error {
 func explain(trial *collect.Trial) []string {
 	read, source := &trial.Read, trial.Source
 	switch {
-	case read.Wall != "":
-		return []string{"No items: " + read.Wall.Advice()}
+	case read.Interstitial != "":
+		return []string{"No items: " + read.Interstitial.Advice()}
 	case read.Tally.Items == 0:
 		return []string{"No items: " + read.Hint}
 	}

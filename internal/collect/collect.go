@@ -1,5 +1,5 @@
 // Package collect reads a source: its start URLs, their pages and their items' details. It writes
-// no SQL: what it finds goes to a Sink, and what it needs to know comes from a Memory.
+// no SQL: what it finds goes to a Sink, and what it needs to know comes from a Lookup.
 package collect
 
 import (
@@ -26,9 +26,9 @@ type Sink interface {
 	Release(start *model.Start, ended bool)
 }
 
-// Memory tells what earlier runs stored. Without histories and known items a run only costs more
+// Lookup tells what earlier runs stored. Without histories and known items a run only costs more
 // requests, so it goes on when those two fail.
-type Memory interface {
+type Lookup interface {
 	Histories(ctx context.Context, plan *model.Plan) (model.Histories, error)
 	Known(ctx context.Context, plan *model.Plan, records []model.Record) ([]model.Known, error)
 	// StartURLs runs `url_sql`, and also returns the names of its other columns.
@@ -41,7 +41,7 @@ type Options struct {
 	Gate    *gate.Gate
 	Browser *browser.Browser // may be nil if no source has `browser`
 	Sink    Sink             // may be nil if only Try is called
-	Memory  Memory
+	Lookup  Lookup
 	Log     *slog.Logger
 	// Archive, if set, returns what takes a copy of a run's items.
 	Archive func(ctx context.Context, start *model.Start) Copy
@@ -49,9 +49,9 @@ type Options struct {
 	DetailReader func(source *config.Source) DetailReader
 	// Screenshot, if set, gets a picture of each list page that is rendered.
 	Screenshot func(png []byte, err error)
-	// Mend, if set, returns a diff that would repair the source, or "". It is called at most once
+	// FindRepair, if set, returns a diff that would repair the source, or "". It is called at most once
 	// a run, with the first page of a start URL whose read raised doubt.
-	Mend func(ctx context.Context, scene *Scene) string
+	FindRepair func(ctx context.Context, pages *RepairPages) string
 }
 
 // Collector runs sources. It is safe for concurrent use.

@@ -63,14 +63,14 @@ func newCollisions(source *config.Source, plan *model.Plan) *collisions {
 	return c
 }
 
-func (c *collisions) add(target, page int, entries []entry) {
+func (c *collisions) add(target, page int, listItems []listItem) {
 	if c == nil {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for i := range entries {
-		e := &entries[i]
+	for i := range listItems {
+		e := &listItems[i]
 		if e.rejected != nil || e.late {
 			continue
 		}

@@ -12,13 +12,13 @@ import (
 
 // DetailReader reads further fields from a detail, before the declared ones, which may be made from them.
 // It may fetch pages that the detail leads to.
-type DetailReader func(ctx context.Context, page *model.Page, get func(context.Context, string) (*model.Page, error)) (model.Item, model.Wall, error)
+type DetailReader func(ctx context.Context, page *model.Page, get func(context.Context, string) (*model.Page, error)) (model.Item, model.Interstitial, error)
 
 // readDetail fetches and reads one item's own page. An interstitial comes with its fault. Siblings may be nil.
-func (s *startURL) readDetail(ctx context.Context, e *entry, alike *siblings) (got fetched, interstitial model.Wall) {
+func (s *startURL) readDetail(ctx context.Context, e *listItem, alike *siblings) (got fetched, interstitial model.Interstitial) {
 	read := func() (*extract.Detail, error) {
 		detail, err := s.reader.Detail(got.page, e.Item)
-		if err == nil && detail.Wall == "" && alike != nil {
+		if err == nil && detail.Interstitial == "" && alike != nil {
 			got.looks = alike.look(s, e, got.page, detail)
 		}
 		return detail, err
@@ -54,10 +54,10 @@ func (s *startURL) readDetail(ctx context.Context, e *entry, alike *siblings) (g
 	if got.err != nil {
 		return got, ""
 	}
-	if got.item = detail.Item; detail.Wall != "" {
-		got.err = interstitialFault(asRendered(detail.Wall, got.page))
+	if got.item = detail.Item; detail.Interstitial != "" {
+		got.err = interstitialFault(asRendered(detail.Interstitial, got.page))
 	}
-	return got, detail.Wall
+	return got, detail.Interstitial
 }
 
 func (s *startURL) detailFetcher() fetch.Fetcher {
@@ -94,7 +94,7 @@ func (s *startURL) readFields(page *model.Page, item model.Item) (*extract.Detai
 func (s *startURL) readFurther(ctx context.Context, page *model.Page, item model.Item) (*extract.Detail, error) {
 	further, interstitial, err := s.detailReader(ctx, page, s.loadDetail)
 	if err != nil || interstitial != "" {
-		return &extract.Detail{Wall: interstitial}, err
+		return &extract.Detail{Interstitial: interstitial}, err
 	}
 	item = maps.Clone(item)
 	for name, v := range further {

@@ -22,7 +22,7 @@ var errChallenged = errors.New("the host answers with challenges")
 type detailStage struct {
 	*startURL
 	report      *report
-	held        []entry
+	held        []listItem
 	listOutline model.Sketch
 	// siblings and hostLeft are guarded by the report's mutex.
 	siblings map[string]*siblings // by host
@@ -46,18 +46,18 @@ func (d *detailStage) readAll(ctx context.Context, order *order) (older int) {
 	for i := range held {
 		held[i].place = i
 	}
-	slices.SortStableFunc(held, func(a, b entry) int {
+	slices.SortStableFunc(held, func(a, b listItem) int {
 		return cmp.Or(cmp.Compare(d.rank(&a), d.rank(&b)), a.known.Mark.At.Compare(b.known.Mark.At))
 	})
 	eachHost(d.Config.Network.Concurrency, len(held), func(i int) string { return held[i].detail }, func(host string, indexes []int) {
-		d.readHost(ctx, host, held, indexes, func(e *entry, got fetched) {
+		d.readHost(ctx, host, held, indexes, func(e *listItem, got fetched) {
 			if got.err == nil && d.rules.datedByDetail(e.Item) {
 				dates[e.place] = model.Item{d.source.Since.Field: got.item[d.source.Since.Field]}
 			}
 			if d.settle(e, got) {
 				older++
 			}
-			*e = entry{} // so that memory follows what is in flight
+			*e = listItem{} // so that memory follows what is in flight
 		})
 	})
 	for _, item := range dates {
@@ -68,9 +68,9 @@ func (d *detailStage) readAll(ctx context.Context, order *order) (older int) {
 
 // readHost calls settle with each of one host's details in order, under the report's mutex.
 // The first few wait until enough of them have come to tell what a detail looks like.
-func (d *detailStage) readHost(ctx context.Context, host string, held []entry, indexes []int, settle func(*entry, fetched)) {
+func (d *detailStage) readHost(ctx context.Context, host string, held []listItem, indexes []int, settle func(*listItem, fetched)) {
 	type result struct {
-		entry *entry
+		listItem *listItem
 		fetched
 	}
 	var (
@@ -85,7 +85,7 @@ func (d *detailStage) readHost(ctx context.Context, host string, held []entry, i
 			if r.err == nil {
 				r.err = alike.judge(&r.looks)
 			}
-			settle(r.entry, r.fetched)
+			settle(r.listItem, r.fetched)
 		}
 		waiting = nil
 	}
@@ -109,7 +109,7 @@ func (d *detailStage) readHost(ctx context.Context, host string, held []entry, i
 }
 
 // rank puts unknown items first, and last those whose details failed before, so that a few that always fail starve no others.
-func (d *detailStage) rank(e *entry) int {
+func (d *detailStage) rank(e *listItem) int {
 	switch {
 	case e.known.Mark.Kind == model.Missed:
 		return 2
@@ -141,7 +141,7 @@ func inOrder[T any](width int, indexes []int, get func(int) T, use func(int, T))
 }
 
 // get fetches an item's detail, unless it is known that there is no point.
-func (d *detailStage) get(ctx context.Context, e *entry, alike *siblings, challenges *atomic.Int32) fetched {
+func (d *detailStage) get(ctx context.Context, e *listItem, alike *siblings, challenges *atomic.Int32) fetched {
 	switch {
 	case ctx.Err() != nil:
 		return fetched{err: ctx.Err()}
@@ -174,7 +174,7 @@ func (u *unasked) Unwrap() error { return u.fault }
 
 // isFinal reports whether a detail is gone or forbidden, so that asking again soon would be no use.
 // A page that says "no such item" under a 200 is that only once the user has accepted it.
-func (d *detailStage) isFinal(e *entry, err error) bool {
+func (d *detailStage) isFinal(e *listItem, err error) bool {
 	if errors.Is(err, errUnlike) {
 		return d.Accept || e.known.Mark.Kind == model.Gone
 	}
@@ -183,7 +183,7 @@ func (d *detailStage) isFinal(e *entry, err error) bool {
 }
 
 // settle sends an item on, rejects it, or leaves it for the next run. It reports whether `since` left it out.
-func (d *detailStage) settle(e *entry, got fetched) (older bool) {
+func (d *detailStage) settle(e *listItem, got fetched) (older bool) {
 	var batch model.Batch
 	id, kind := d.markID(e, e.ID()), model.Fetched
 	if got.err != nil {
@@ -204,7 +204,7 @@ func (d *detailStage) settle(e *entry, got fetched) (older bool) {
 }
 
 // finish counts an item that has all the values that it will get, and adds it to the batch unless it is left out or rejected.
-func (d *detailStage) finish(batch *model.Batch, e *entry, got fetched, kind model.MarkKind) (_ model.MarkKind, older bool) {
+func (d *detailStage) finish(batch *model.Batch, e *listItem, got fetched, kind model.MarkKind) (_ model.MarkKind, older bool) {
 	read, wasRead := &d.report.read, got.err == nil
 	older = d.rules.older(got.item)
 	unwanted := older || wasRead && d.rules.unwanted(got.item, detailed)
@@ -234,7 +234,7 @@ func (d *detailStage) finish(batch *model.Batch, e *entry, got fetched, kind mod
 	}
 	if e.late {
 		e.Key = d.rules.fieldKey(got.item, "")
-		d.collisions.add(d.index, e.page, []entry{{Record: model.Record{Item: got.item}, id: e.Key}})
+		d.collisions.add(d.index, e.page, []listItem{{Record: model.Record{Item: got.item}, id: e.Key}})
 	}
 	if !d.source.Mode.FindsRows() {
 		read.Tally.Digest += model.Hash(d.rules.contentKey(got.item))
@@ -255,7 +255,7 @@ func (d *detailStage) finish(batch *model.Batch, e *entry, got fetched, kind mod
 }
 
 // doWithout notes a detail that was not read, and returns its mark. If the item goes on without it, got is given that item.
-func (d *detailStage) doWithout(batch *model.Batch, e *entry, got *fetched) (kind model.MarkKind) {
+func (d *detailStage) doWithout(batch *model.Batch, e *listItem, got *fetched) (kind model.MarkKind) {
 	d.report.odd, got.item = cmp.Or(d.report.odd, got.page), nil
 	_, isUnasked := errors.AsType[*unasked](got.err)
 	left, final := errors.Is(got.err, gate.ErrHostLeft), d.isFinal(e, got.err)
@@ -285,7 +285,7 @@ func (d *detailStage) doWithout(batch *model.Batch, e *entry, got *fetched) (kin
 }
 
 // markUnread keeps the list's null from blanking what an earlier detail gave, and its short text from replacing the full one.
-func (d *detailStage) markUnread(e *entry, item model.Item) {
+func (d *detailStage) markUnread(e *listItem, item model.Item) {
 	for name, inDetail := range d.rules.inDetail {
 		if inDetail && (!item[name].IsSet() || e.known.Stored && !slices.Contains(d.rules.needed, name)) {
 			item[name] = model.Value{State: model.Unread}

@@ -43,7 +43,7 @@ type listEnd struct {
 }
 
 // examine returns a page's items, or else what stood in its place, or the fault that it was not read for.
-func (l *listEnd) examine(page *listPage, err error) ([]entry, *model.End, error) {
+func (l *listEnd) examine(page *listPage, err error) ([]listItem, *model.End, error) {
 	read := &l.report.read
 	later := read.Pages > 0 && !page.part
 	if err != nil {
@@ -53,31 +53,31 @@ func (l *listEnd) examine(page *listPage, err error) ([]entry, *model.End, error
 	if page.gone {
 		return nil, l.describe(page, model.NoNext), nil
 	}
-	entries := l.rules.identify(page.items, l.identity, page.address)
-	interstitial, empty := l.emptiness(page, entries)
+	listItems := l.rules.identify(page.items, l.identity, page.address)
+	interstitial, empty := l.emptiness(page, listItems)
 	if interstitial != "" && read.Pages > 0 {
 		end, err := l.refused(page, interstitialFault(interstitial), "a "+string(interstitial)+" page", later)
 		return nil, end, err
 	} else if empty {
-		read.Wall, entries = interstitial, nil
+		read.Interstitial, listItems = interstitial, nil
 	}
 	var end *model.End
 	switch {
 	case page.part:
-		return entries, nil, nil
+		return listItems, nil, nil
 	case later:
-		end = l.laterPage(page, entries)
-	case len(entries) == 0 && read.Wall == "":
+		end = l.laterPage(page, listItems)
+	case len(listItems) == 0 && read.Interstitial == "":
 		end = l.emptyFirstPage(page)
 	}
-	if end == nil && l.brokenOff(page, len(entries)) {
+	if end == nil && l.brokenOff(page, len(listItems)) {
 		end = l.describe(page, model.BrokenOff)
 	}
 	if end != nil {
 		return nil, end, nil
 	}
-	l.record(page, entries)
-	return entries, nil, nil
+	l.record(page, listItems)
+	return listItems, nil, nil
 }
 
 // failed is examine for a page that could not be fetched or parsed.
@@ -121,7 +121,7 @@ func (l *listEnd) refused(page *listPage, err error, seen string, later bool) (*
 }
 
 // laterPage returns nil for a page that carries the list on.
-func (l *listEnd) laterPage(page *listPage, entries []entry) *model.End {
+func (l *listEnd) laterPage(page *listPage, listItems []listItem) *model.End {
 	if to := l.redirected(page); to != nil {
 		end := l.describe(page, model.Redirected)
 		end.Seen = l.Config.Hide(to.Redacted())
@@ -132,8 +132,8 @@ func (l *listEnd) laterPage(page *listPage, entries []entry) *model.End {
 	for _, id := range l.lastIDs {
 		last.Add(id)
 	}
-	for i := range entries {
-		switch e := &entries[i]; {
+	for i := range listItems {
+		switch e := &listItems[i]; {
 		case l.seen.Has(e.id):
 			if again++; last.Has(e.id) {
 				onLast++
@@ -216,10 +216,10 @@ func (l *listEnd) brokenOff(page *listPage, items int) bool {
 }
 
 // record notes a page that belongs to the list.
-func (l *listEnd) record(page *listPage, entries []entry) {
-	if l.last == nil && len(entries) > 0 {
-		l.first = len(entries)
-		if l.total = page.Total; l.source.Pages != nil && l.source.Pages.Total != "" && l.total < len(entries)/2+1 {
+func (l *listEnd) record(page *listPage, listItems []listItem) {
+	if l.last == nil && len(listItems) > 0 {
+		l.first = len(listItems)
+		if l.total = page.Total; l.source.Pages != nil && l.source.Pages.Total != "" && l.total < len(listItems)/2+1 {
 			l.total = 0
 			l.report.note(page.address, model.Faultf(model.FieldEmpty, "`pages.total` gives no number of items on the first page, so it is not used: correct its selector"))
 		}
@@ -234,8 +234,8 @@ func (l *listEnd) record(page *listPage, entries []entry) {
 	}
 	l.last, l.lastIDs = page.page, l.lastIDs[:0]
 	if l.source.Pages != nil {
-		for i := range entries {
-			l.lastIDs = append(l.lastIDs, entries[i].id)
+		for i := range listItems {
+			l.lastIDs = append(l.lastIDs, listItems[i].id)
 		}
 	}
 }

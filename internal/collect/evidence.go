@@ -29,10 +29,10 @@ func (r *report) attachEvidence(ctx context.Context) {
 		return
 	}
 	var repair string
-	if r.Mend != nil && early.Status == model.Suspect && r.read.Wall == "" && r.first != nil && !r.repairSought.Swap(true) {
+	if r.FindRepair != nil && early.Status == model.Suspect && r.read.Interstitial == "" && r.first != nil && !r.repairSought.Swap(true) {
 		// Details cost requests, so they are looked at only if they raised the doubt or none could be read.
 		withDetails := page != r.first || r.read.Tally.Items == r.read.Tally.Rejected
-		repair = r.Config.Hide(r.Mend(ctx, r.scene(r.first, withDetails)))
+		repair = r.Config.Hide(r.FindRepair(ctx, r.repairPages(r.first, withDetails)))
 	}
 	// What only its owner may see is kept only if the owner says so.
 	withText := r.source.Evidence && (r.source.EvidenceGiven || !r.Config.HasCredentials(r.source, r.from.URL))

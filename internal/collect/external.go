@@ -11,16 +11,16 @@ import (
 	"sujip/internal/model"
 )
 
-// Intake makes one run of another program's records, under the rules of any other source: fields,
+// ExternalReader makes one run of another program's records, under the rules of any other source: fields,
 // keys, `keep`, `since` and the tallies that the verdict needs. The same calls give the same batches.
-type Intake struct {
+type ExternalReader struct {
 	items *itemStage
 	loose bool
 }
 
-// NewIntake fills in start's plan and target. Loose records belong to no batch, so that neither their
+// NewExternalReader fills in start's plan and target. Loose records belong to no batch, so that neither their
 // number nor the fields that they lack say anything of the source's health.
-func NewIntake(cfg *config.Config, source *config.Source, start model.Start, loose bool) (*Intake, error) {
+func NewExternalReader(cfg *config.Config, source *config.Source, start model.Start, loose bool) (*ExternalReader, error) {
 	c := New(Options{Config: cfg})
 	j, err := c.prepare(context.Background(), source, Request{Progress: new(Progress)}, &start) // an external source asks nobody
 	if err != nil {
@@ -32,55 +32,55 @@ func NewIntake(cfg *config.Config, source *config.Source, start model.Start, loo
 	}
 	j.starts = []config.StartURL{from}
 	j.identities, start.Targets = c.identifyStarts(source, j.starts)
-	return &Intake{items: newListReader(j.startURL(0, nil)).items, loose: loose}, nil
+	return &ExternalReader{items: newListReader(j.startURL(0, nil)).items, loose: loose}, nil
 }
 
 // Start returns the run's announcement.
-func (in *Intake) Start() *model.Start { return in.items.start }
+func (in *ExternalReader) Start() *model.Start { return in.items.start }
 
-// Parcel is the records of one message.
-type Parcel struct {
-	rules   *rules
-	entries []entry
+// ParsedRecords is the records of one message.
+type ParsedRecords struct {
+	rules     *rules
+	listItems []listItem
 }
 
 // Parse reads JSON objects that were sent at the given time. It counts nothing yet.
-func (in *Intake) Parse(records []string, at time.Time) (Parcel, error) {
+func (in *ExternalReader) Parse(records []string, at time.Time) (ParsedRecords, error) {
 	s := in.items
 	items := make([]model.Item, len(records))
 	for i, record := range records {
 		var err error
 		if items[i], err = s.reader.Object([]byte(record), nil, at); err != nil {
-			return Parcel{}, fmt.Errorf("record %d: %s", i+1, err)
+			return ParsedRecords{}, fmt.Errorf("record %d: %s", i+1, err)
 		}
 		s.rules.renumber(items[i], 1, s.report.read.Tally.Items+i+1)
 	}
-	return Parcel{s.rules, s.rules.identify(items, s.identity, s.from.URL)}, nil
+	return ParsedRecords{s.rules, s.rules.identify(items, s.identity, s.from.URL)}, nil
 }
 
-func (p Parcel) leftOut(e entry) bool {
+func (p ParsedRecords) leftOut(e listItem) bool {
 	return p.rules.older(e.Item) || p.rules.unwanted(e.Item, listed)
 }
 
 // Rejected returns why the first record is rejected, if all of them are.
-func (p Parcel) Rejected() error {
-	if len(p.entries) == 0 || slices.ContainsFunc(p.entries, func(e entry) bool { return e.rejected == nil || p.leftOut(e) }) {
+func (p ParsedRecords) Rejected() error {
+	if len(p.listItems) == 0 || slices.ContainsFunc(p.listItems, func(e listItem) bool { return e.rejected == nil || p.leftOut(e) }) {
 		return nil
 	}
-	return p.entries[0].rejected
+	return p.listItems[0].rejected
 }
 
-// Repeats reports whether a parcel has a key that the run has already been given.
-func (in *Intake) Repeats(p Parcel) bool {
+// Repeats reports whether the records have a key that the run has already been given.
+func (in *ExternalReader) Repeats(p ParsedRecords) bool {
 	s := in.items
-	return !s.source.Mode.KeepsIdentical(s.source.Key) && slices.ContainsFunc(p.entries, func(e entry) bool { return e.rejected == nil && s.seen.Has(e.id) })
+	return !s.source.Mode.KeepsIdentical(s.source.Key) && slices.ContainsFunc(p.listItems, func(e listItem) bool { return e.rejected == nil && s.seen.Has(e.id) })
 }
 
-// Add counts a parcel, and returns it as the batch of that number.
-func (in *Intake) Add(seq int, p Parcel) model.Batch {
+// Add counts the records, and returns them as the batch of that number.
+func (in *ExternalReader) Add(seq int, p ParsedRecords) model.Batch {
 	s, batch := in.items, model.Batch{Seq: seq}
 	s.report.read.Pages++
-	for i, e := range s.distinct(p.entries, false) {
+	for i, e := range s.distinct(p.listItems, false) {
 		switch _, leftOut := s.count(s.from.URL, &e); {
 		case leftOut:
 		case e.rejected != nil:
@@ -98,7 +98,7 @@ func (in *Intake) Add(seq int, p Parcel) model.Batch {
 }
 
 // Outcome ends the run with what has been added.
-func (in *Intake) Outcome(finished time.Time) *model.Outcome {
+func (in *ExternalReader) Outcome(finished time.Time) *model.Outcome {
 	read := in.items.report.read
 	read.Hint = "the batch has no records; if it may be empty, set `expect: {min_items: 0}`"
 	if read.Ending, read.FirstPage = model.Whole, read.Tally.Items; in.loose {
@@ -107,8 +107,8 @@ func (in *Intake) Outcome(finished time.Time) *model.Outcome {
 	return &model.Outcome{Reads: []model.Read{read}, Batches: read.Pages, Attempts: 1, Finished: finished}
 }
 
-// Archive gives a copy the items that add has the Intake take. It returns why they are not archived, or add's error.
-func (in *Intake) Archive(ctx context.Context, to Copy, add func() error) (*model.Problem, error) {
+// Archive gives a copy the items that add has the ExternalReader take. It returns why they are not archived, or add's error.
+func (in *ExternalReader) Archive(ctx context.Context, to Copy, add func() error) (*model.Problem, error) {
 	s := in.items
 	s.copy = to
 	if err := add(); err != nil {

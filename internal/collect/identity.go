@@ -11,8 +11,8 @@ import (
 
 // How keys are made is part of the stored format: a change would bring every stored row again as new.
 
-// entry is an item on its way to becoming a record.
-type entry struct {
+// listItem is an item on its way to becoming a record.
+type listItem struct {
 	model.Record
 	// id is the same for an item that its start URL gives again.
 	id string
@@ -28,7 +28,7 @@ type entry struct {
 }
 
 // asListed is listed for an item that its detail has rejected.
-func (e *entry) asListed() model.Record {
+func (e *listItem) asListed() model.Record {
 	if e.late {
 		return model.Record{Item: e.Item}
 	}
@@ -43,11 +43,11 @@ func keyedByLink(source *config.Source) bool {
 }
 
 // identify gives each of a page's items its key. The page's address stands for a missing url field.
-func (r *rules) identify(items []model.Item, identity startIdentity, address string) []entry {
+func (r *rules) identify(items []model.Item, identity startIdentity, address string) []listItem {
 	current, former := identity.of(address), identity.former(address)
-	entries := make([]entry, len(items))
+	listItems := make([]listItem, len(items))
 	for i, item := range items {
-		e := &entries[i]
+		e := &listItems[i]
 		e.Item, e.rejected = item, r.lacks(item, listed)
 		switch {
 		case e.rejected != nil:
@@ -69,12 +69,12 @@ func (r *rules) identify(items []model.Item, identity startIdentity, address str
 		}
 	}
 	if keyedByLink(r.source) {
-		keyByLink(entries)
+		keyByLink(listItems)
 	}
-	for i := range entries {
-		entries[i].id = entries[i].ID()
+	for i := range listItems {
+		listItems[i].id = listItems[i].ID()
 	}
-	return entries
+	return listItems
 }
 
 // fieldKey returns "" while a field of the key waits for the detail.
@@ -106,21 +106,21 @@ func (r *rules) contentKey(item model.Item) string {
 	return model.Key(parts...)
 }
 
-func keyByLink(entries []entry) {
-	text := func(e *entry, name string) string {
+func keyByLink(listItems []listItem) {
+	text := func(e *listItem, name string) string {
 		if v := e.Item[name]; v.IsSet() {
 			return v.Text
 		}
 		return ""
 	}
 	links, titles := map[string]int{}, map[[2]string]int{}
-	for i := range entries {
-		e := &entries[i]
+	for i := range listItems {
+		e := &listItems[i]
 		links[text(e, "url")]++
 		titles[[2]string{text(e, "url"), text(e, "title")}]++
 	}
-	for i := range entries {
-		e := &entries[i]
+	for i := range listItems {
+		e := &listItems[i]
 		if e.rejected != nil {
 			continue
 		}

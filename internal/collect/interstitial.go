@@ -11,7 +11,7 @@ import (
 // challengeSize is a size that bot challenges stay under. A larger page whose fields are there is not parsed again.
 const challengeSize = 64 << 10
 
-func interstitialFault(interstitial model.Wall) *model.Fault {
+func interstitialFault(interstitial model.Interstitial) *model.Fault {
 	if interstitial == model.Shell || interstitial == model.Blank {
 		return model.Faultf(model.Unreadable, "%s", interstitial.Advice())
 	}
@@ -19,25 +19,25 @@ func interstitialFault(interstitial model.Wall) *model.Fault {
 }
 
 // asRendered keeps a user who has set `browser` from being told to set it.
-func asRendered(interstitial model.Wall, page *model.Page) model.Wall {
+func asRendered(interstitial model.Interstitial, page *model.Page) model.Interstitial {
 	if interstitial == model.Shell && page.Rendered {
 		return model.Blank
 	}
 	return interstitial
 }
 
-func (s *startURL) interstitialOf(page *model.Page) model.Wall {
-	interstitial, _ := parsing(s.Collector, func() (model.Wall, error) { return s.reader.Wall(page), nil })
+func (s *startURL) interstitialOf(page *model.Page) model.Interstitial {
+	interstitial, _ := parsing(s.Collector, func() (model.Interstitial, error) { return s.reader.Interstitial(page), nil })
 	return asRendered(interstitial, page)
 }
 
 // emptiness reports whether a page has no real item, and what stands there instead.
-func (s *startURL) emptiness(page *listPage, entries []entry) (interstitial model.Wall, empty bool) {
+func (s *startURL) emptiness(page *listPage, listItems []listItem) (interstitial model.Interstitial, empty bool) {
 	if page.page == nil || s.source.Format != config.HTML {
 		return "", false
 	}
 	// The selector of items may also match an interstitial's menu, and a page that is the one item always matches.
-	blank := !slices.ContainsFunc(entries, func(e entry) bool { return e.rejected == nil && s.found(e.Item) > 0 })
+	blank := !slices.ContainsFunc(listItems, func(e listItem) bool { return e.rejected == nil && s.found(e.Item) > 0 })
 	onePage := s.source.Items == ""
 	if !blank && (!onePage || len(page.page.Body) > challengeSize) {
 		return "", false

@@ -30,17 +30,17 @@ func newItemStage(s *startURL, r *report, details *detailStage) *itemStage {
 // pageCounts is what the early stops need to know of a page. Repeated and rejected items are not among its items.
 type pageCounts struct{ items, older, unknown, repeats int }
 
-func (s *itemStage) admit(ctx context.Context, page *listPage, entries []entry) pageCounts {
+func (s *itemStage) admit(ctx context.Context, page *listPage, listItems []listItem) pageCounts {
 	if !page.repeated {
-		s.collisions.add(s.index, s.report.read.Pages, entries)
+		s.collisions.add(s.index, s.report.read.Pages, listItems)
 	}
-	found := pageCounts{repeats: len(entries)}
-	entries = s.distinct(entries, page.repeated)
-	found.repeats -= len(entries)
+	found := pageCounts{repeats: len(listItems)}
+	listItems = s.distinct(listItems, page.repeated)
+	found.repeats -= len(listItems)
 
 	var batch model.Batch
-	var candidates []entry
-	for _, e := range entries {
+	var candidates []listItem
+	for _, e := range listItems {
 		s.order.addDates(e.Item)
 		switch older, leftOut := s.count(page.address, &e); {
 		case e.rejected != nil && !leftOut:
@@ -68,7 +68,7 @@ func (s *itemStage) admit(ctx context.Context, page *listPage, entries []entry) 
 }
 
 // count tallies an item as the list gives it, and reports whether `since`, or either that or `keep`, leaves it out.
-func (s *itemStage) count(address string, e *entry) (older, leftOut bool) {
+func (s *itemStage) count(address string, e *listItem) (older, leftOut bool) {
 	tally := &s.report.read.Tally
 	if older = s.rules.older(e.Item); older {
 		tally.Older++
@@ -86,7 +86,7 @@ func (s *itemStage) count(address string, e *entry) (older, leftOut bool) {
 	return older, leftOut
 }
 
-func (s *itemStage) route(batch *model.Batch, page *listPage, e *entry) {
+func (s *itemStage) route(batch *model.Batch, page *listPage, e *listItem) {
 	skips, needsDetail := s.source.Mode.SkipsKnown(), s.source.Detail != nil
 	if s.rules.unwanted(e.Item, listed) {
 		// Without a mark, a page of unwanted items could not be told from one that is new.
@@ -122,16 +122,16 @@ func (s *itemStage) route(batch *model.Batch, page *listPage, e *entry) {
 }
 
 // distinct drops the items that the start URL has already given, and numbers the rest.
-func (s *itemStage) distinct(entries []entry, repeated bool) []entry {
+func (s *itemStage) distinct(listItems []listItem, repeated bool) []listItem {
 	tally, twins := &s.report.read.Tally, s.source.Mode.KeepsIdentical(s.source.Key)
 	before := tally.Items
 	// Rejected items often have no value at all, and so would all look like one.
-	again := make([]bool, len(entries))
-	for i, e := range entries {
+	again := make([]bool, len(listItems))
+	for i, e := range listItems {
 		again[i] = (e.rejected != nil || repeated) && s.seen.Has(e.id)
 	}
-	kept := entries[:0]
-	for i, e := range entries {
+	kept := listItems[:0]
+	for i, e := range listItems {
 		if isNew := s.seen.Add(e.id); again[i] || !isNew && !twins && e.rejected == nil {
 			continue
 		}
@@ -152,7 +152,7 @@ func (s *itemStage) distinct(entries []entry, repeated bool) []entry {
 }
 
 // keyTwin gives a key of its own to an item that may have identical ones.
-func (s *itemStage) keyTwin(e *entry) {
+func (s *itemStage) keyTwin(e *listItem) {
 	target := s.start.Targets[s.index]
 	if !s.source.Mode.FindsRows() {
 		e.Key = model.Key(s.start.UID, target.ID, strconv.Itoa(s.report.read.Tally.Items))
@@ -170,22 +170,22 @@ func (s *itemStage) keyTwin(e *entry) {
 }
 
 // recall asks what is known of a page's items, where that can save a request or settle their order.
-func (s *itemStage) recall(ctx context.Context, entries []entry) {
+func (s *itemStage) recall(ctx context.Context, listItems []listItem) {
 	if !s.source.Mode.SkipsKnown() && s.source.Detail == nil {
 		return
 	}
-	records := make([]model.Record, len(entries))
-	for i := range entries {
-		records[i] = entries[i].Record
-		records[i].Key = s.markID(&entries[i], records[i].Key)
+	records := make([]model.Record, len(listItems))
+	for i := range listItems {
+		records[i] = listItems[i].Record
+		records[i].Key = s.markID(&listItems[i], records[i].Key)
 	}
 	for i, known := range s.known(ctx, records) {
-		entries[i].known = known
+		listItems[i].known = known
 	}
 }
 
 // markID returns the id under which an item is marked: its own, unless that is new at every run.
-func (s *startURL) markID(e *entry, own string) string {
+func (s *startURL) markID(e *listItem, own string) string {
 	if s.source.Mode.FindsRows() {
 		return own
 	}
@@ -193,17 +193,17 @@ func (s *startURL) markID(e *entry, own string) string {
 }
 
 // isStored goes by the mark for an item whose key, and so whose row, only its detail can tell.
-func (s *startURL) isStored(e *entry) bool {
+func (s *startURL) isStored(e *listItem) bool {
 	return e.known.Stored || e.late && e.known.Mark.Kind == model.Fetched && !s.histories[model.SourceHistory].RowsLost
 }
 
-func (s *itemStage) isLeftOut(e *entry) bool {
+func (s *itemStage) isLeftOut(e *listItem) bool {
 	// A mark that the list's own values earned lapses when they change.
 	return e.known.Mark.Kind == model.LeftOut && !s.Backfill &&
 		(s.rules.unwanted(e.Item, listed) || s.rules.filtersDetails(e.Item))
 }
 
-func isGone(e *entry) bool {
+func isGone(e *listItem) bool {
 	return e.known.Mark.Kind == model.Gone && time.Since(e.known.Mark.At) < goneRetry
 }
 
@@ -221,7 +221,7 @@ func (s *startURL) keepRow(batch *model.Batch, listed model.Record) {
 }
 
 // record returns an item as it is stored. Its key was made before, so masking changes no row's identity.
-func (s *startURL) record(e *entry, item model.Item) model.Record {
+func (s *startURL) record(e *listItem, item model.Item) model.Record {
 	e.Item = s.masked(s.rules.trim(item))
 	return e.Record
 }

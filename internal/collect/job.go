@@ -66,7 +66,7 @@ func (c *Collector) StartURLs(ctx context.Context, source *config.Source) ([]con
 	if source.URLSQL == "" {
 		return source.URLs, source, nil
 	}
-	starts, columns, err := c.Memory.StartURLs(ctx, source.URLSQL)
+	starts, columns, err := c.Lookup.StartURLs(ctx, source.URLSQL)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -104,15 +104,15 @@ func (c *Collector) prepare(ctx context.Context, source *config.Source, request 
 
 func (j *job) recallHistories(ctx context.Context) {
 	var err error
-	if j.histories, err = j.Memory.Histories(ctx, &j.start.Plan); err != nil {
+	if j.histories, err = j.Lookup.Histories(ctx, &j.start.Plan); err != nil {
 		j.doWithoutLookup(ctx, err)
 	}
 }
 
-// known returns what is remembered of each record, which is nothing once Memory has failed.
+// known returns what is remembered of each record, which is nothing once Lookup has failed.
 func (j *job) known(ctx context.Context, records []model.Record) []model.Known {
 	if len(records) > 0 && !j.lookupFailed.Load() {
-		known, err := j.Memory.Known(ctx, &j.start.Plan, records)
+		known, err := j.Lookup.Known(ctx, &j.start.Plan, records)
 		if err == nil {
 			return known
 		}

@@ -76,9 +76,9 @@ func (l *listReader) readPages(ctx context.Context, pages frontier) model.Ending
 		stepsCapped = stepsCapped || page.stepsCapped
 
 		var ending model.Ending
-		entries, end, err := l.end.examine(page, err)
+		listItems, end, err := l.end.examine(page, err)
 		if err == nil && end == nil {
-			ending, end = l.take(ctx, page, entries)
+			ending, end = l.take(ctx, page, listItems)
 		}
 		switch {
 		case err != nil:
@@ -102,11 +102,11 @@ func (l *listReader) readPages(ctx context.Context, pages frontier) model.Ending
 }
 
 // take reads a page's items. It returns how the list ends there, or what stands at its end, or neither if it goes on.
-func (l *listReader) take(ctx context.Context, page *listPage, entries []entry) (model.Ending, *model.End) {
+func (l *listReader) take(ctx context.Context, page *listPage, listItems []listItem) (model.Ending, *model.End) {
 	read := &l.report.read
 	isFirst := read.Pages == 0
 	// The end of a command's output is no page, and a page that was asked for again is not another.
-	if (page.page != nil || len(entries) > 0) && !page.repeated {
+	if (page.page != nil || len(listItems) > 0) && !page.repeated {
 		read.Pages++
 	}
 	if isFirst {
@@ -115,22 +115,22 @@ func (l *listReader) take(ctx context.Context, page *listPage, entries []entry) 
 		if page.page != nil && !page.part && l.conditional() {
 			read.Validators = page.page.Validators
 		}
-		if page.parsed != nil && l.source.Detail != nil && len(entries) > 0 {
+		if page.parsed != nil && l.source.Detail != nil && len(listItems) > 0 {
 			l.details.listOutline = page.parsed.Outline()
 		}
 	}
 	more := l.end.saysMore(page, !page.more)
 	page.parsed = nil // the tree must not wait for the database or the details
-	if isFirst && len(entries) == 0 && !page.part {
+	if isFirst && len(listItems) == 0 && !page.part {
 		return model.Whole, nil
 	}
 
 	held := len(l.details.held)
-	found := l.items.admit(ctx, page, entries)
+	found := l.items.admit(ctx, page, listItems)
 	if isFirst {
 		read.FirstPage = read.Tally.Items
 	}
-	datedLater := slices.ContainsFunc(l.details.held[held:], func(e entry) bool { return l.rules.datedByDetail(e.Item) })
+	datedLater := slices.ContainsFunc(l.details.held[held:], func(e listItem) bool { return l.rules.datedByDetail(e.Item) })
 	if len(l.details.held) >= maxHeld || datedLater && page.more && !page.part {
 		waiting := len(l.details.held) - held
 		// Earlier pages that were held with this one had dates, none of them older.

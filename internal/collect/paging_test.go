@@ -95,10 +95,10 @@ func TestCursorsAndCountsInBodies(t *testing.T) {
 }
 
 func TestSitemapIndexes(t *testing.T) {
-	list := func(root, entry string, paths ...string) string {
+	list := func(root, listItem string, paths ...string) string {
 		text := "<" + root + ">"
 		for _, path := range paths {
-			text += "<" + entry + "><loc>http://shop.test/" + path + "</loc></" + entry + ">"
+			text += "<" + listItem + "><loc>http://shop.test/" + path + "</loc></" + listItem + ">"
 		}
 		return text + "</" + root + ">"
 	}

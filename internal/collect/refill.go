@@ -8,7 +8,7 @@ import (
 
 // planRefill decides which of its stored values an item may replace in `mode: new`, where a row is otherwise
 // written once. It reports whether that takes the item's detail.
-func (s *startURL) planRefill(e *entry) (needsDetail bool) {
+func (s *startURL) planRefill(e *listItem) (needsDetail bool) {
 	plan, reading, lost := &s.start.Plan, s.history.Reading, s.histories[model.SourceHistory].ColumnsLost
 	mark := e.known.Mark.Kind
 	// A row that was stored without its detail has the list's values where the detail's belong.
@@ -43,7 +43,7 @@ func (s *startURL) planRefill(e *entry) (needsDetail bool) {
 }
 
 // refillAll lets an item fill every empty field of its row, for one whose row only turns up with its detail.
-func (s *startURL) refillAll(e *entry) {
+func (s *startURL) refillAll(e *listItem) {
 	e.Refill = map[string]model.Refill{}
 	for _, column := range s.start.Plan.Columns {
 		e.Refill[column.Name] = model.RefillEmpty

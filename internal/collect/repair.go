@@ -9,8 +9,8 @@ import (
 	"sujip/internal/model"
 )
 
-// Scene is what a repair works from: a start URL's first page, and ways to see more of the source.
-type Scene struct {
+// RepairPages is what a repair works from: a start URL's first page, and ways to see more of the source.
+type RepairPages struct {
 	Source *config.Source
 	Set    map[string]string // the start URL's constants
 	Page   *model.Page
@@ -21,9 +21,9 @@ type Scene struct {
 	Other func(ctx context.Context) (*model.Page, error)
 }
 
-// Scene fetches the first page of the first start URL that is not ok, or else of the first.
+// LookForRepair fetches the first page of the first start URL that is not ok, or else of the first.
 // If saved is not nil it stands for that page, and nothing is fetched.
-func (c *Collector) Scene(ctx context.Context, source *config.Source, saved []byte) (*Scene, error) {
+func (c *Collector) LookForRepair(ctx context.Context, source *config.Source, saved []byte) (*RepairPages, error) {
 	if len(source.Command) > 0 || source.External {
 		return nil, errors.New("its records come from a program, not from a page: change its `fields` by hand")
 	}
@@ -37,11 +37,11 @@ func (c *Collector) Scene(ctx context.Context, source *config.Source, saved []by
 	if err != nil {
 		return nil, err
 	}
-	scene := s.scene(first, saved == nil)
+	pages := s.repairPages(first, saved == nil)
 	if saved != nil {
-		scene.Other = nil
+		pages.Other = nil
 	}
-	return scene, nil
+	return pages, nil
 }
 
 // pageAsItIs fetches the first page in full, and returns it even if the source can no longer read it.
@@ -58,13 +58,13 @@ func (s *startURL) pageAsItIs(ctx context.Context, saved []byte) (*model.Page, e
 	}
 }
 
-func (s *startURL) scene(first *model.Page, withDetails bool) *Scene {
-	scene := &Scene{Source: s.source, Set: s.from.Set, Page: first}
+func (s *startURL) repairPages(first *model.Page, withDetails bool) *RepairPages {
+	pages := &RepairPages{Source: s.source, Set: s.from.Set, Page: first}
 	if reads := s.history.Baseline.Reads; len(reads) > 0 {
-		scene.Usual = reads[len(reads)-1].FirstPage
+		pages.Usual = reads[len(reads)-1].FirstPage
 	}
 	if withDetails {
-		scene.Detail = s.fetchDetail
+		pages.Detail = s.fetchDetail
 	}
 	other := -1
 	for i, target := range s.start.Targets {
@@ -73,7 +73,7 @@ func (s *startURL) scene(first *model.Page, withDetails bool) *Scene {
 		}
 	}
 	if other >= 0 {
-		scene.Other = func(ctx context.Context) (*model.Page, error) { return s.job.startURL(other, nil).pageAsItIs(ctx, nil) }
+		pages.Other = func(ctx context.Context) (*model.Page, error) { return s.job.startURL(other, nil).pageAsItIs(ctx, nil) }
 	}
-	return scene
+	return pages
 }

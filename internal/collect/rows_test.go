@@ -137,22 +137,22 @@ func TestAChangedTypeOrKeyIsRefusedBeforeAnyRequest(t *testing.T) {
 	r.has("SELECT price FROM shop", "100")
 }
 
-// countingMemory counts the look-ups of known items.
-type countingMemory struct {
-	ingest.Memory
+// countingLookup counts the look-ups of known items.
+type countingLookup struct {
+	ingest.Lookup
 	lookups *int
 }
 
-func (m countingMemory) Known(ctx context.Context, plan *model.Plan, records []model.Record) ([]model.Known, error) {
+func (m countingLookup) Known(ctx context.Context, plan *model.Plan, records []model.Record) ([]model.Known, error) {
 	*m.lookups++
-	return m.Memory.Known(ctx, plan, records)
+	return m.Lookup.Known(ctx, plan, records)
 }
 
 func TestKnownItemsCostOneLookUpAPage(t *testing.T) {
 	r, lookups := newRig(t, counted+", mode: new"), 0
 	r.Handle("/", testkit.PagedShop(500, testkit.Span(1, 1500)...))
 	c := r.collector()
-	c.Memory = countingMemory{ingest.Memory{Store: r.db}, &lookups}
+	c.Lookup = countingLookup{ingest.Lookup{Store: r.db}, &lookups}
 	same(t, "new", r.expect(c.Run(t.Context(), r.cfg.Sources[0], collect.Request{}), "ok").New, 1500)
 	same(t, "look-ups", lookups, 3)
 }

@@ -75,7 +75,7 @@ func (d *detailStage) siblingsOf(host string) *siblings {
 }
 
 // look notes how a detail looks. It costs a walk over the tree only where that may matter.
-func (s *siblings) look(start *startURL, e *entry, page *model.Page, detail *extract.Detail) looks {
+func (s *siblings) look(start *startURL, e *listItem, page *model.Page, detail *extract.Detail) looks {
 	l := looks{whole: !start.lacksField(detail.Item)}
 	for _, output := range start.source.Outputs {
 		if v := detail.Item[output.Name]; output.InDetail && v.State != model.Null && v != e.Item[output.Name] {

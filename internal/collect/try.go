@@ -101,13 +101,13 @@ func wantsMore(page *listPage, fromFile bool) bool {
 
 func (l *listReader) try(ctx context.Context, page *listPage, online bool) *Trial {
 	trial, r := &Trial{Source: l.source, Page: page.page}, l.report
-	entries := l.rules.identify(page.items, l.identity, page.address)
-	if interstitial, empty := l.emptiness(page, entries); empty {
-		r.read.Wall, entries = interstitial, nil
+	listItems := l.rules.identify(page.items, l.identity, page.address)
+	if interstitial, empty := l.emptiness(page, listItems); empty {
+		r.read.Interstitial, listItems = interstitial, nil
 	}
-	r.read.Hint, r.read.Tally.Items = l.hint(), len(entries)
+	r.read.Hint, r.read.Tally.Items = l.hint(), len(listItems)
 	asked := 0
-	for _, e := range entries {
+	for _, e := range listItems {
 		unwanted := l.rules.older(e.Item) || l.rules.unwanted(e.Item, listed)
 		r.count(page.address, e.Item, listed, unwanted)
 		if l.source.Detail != nil && online && asked < triedDetails && !unwanted && e.rejected == nil {
@@ -138,7 +138,7 @@ func (l *listReader) try(ctx context.Context, page *listPage, online bool) *Tria
 	return trial
 }
 
-func (l *listReader) tryDetail(ctx context.Context, page *listPage, e *entry) bool {
+func (l *listReader) tryDetail(ctx context.Context, page *listPage, e *listItem) bool {
 	if e.detail = detailURL(page.page, e.Item[l.source.Detail.From]); e.detail == "" {
 		return false
 	}

@@ -42,7 +42,7 @@ func TestADoubtfulReadDestroysNothing(t *testing.T) {
 	}
 }
 
-func TestAcceptTakesADropButNoWall(t *testing.T) {
+func TestAcceptTakesADropButNoInterstitial(t *testing.T) {
 	r := newRig(t, single+", mode: snapshot")
 	r.Page("/", testkit.Shop(testkit.Span(1, 20)...))
 	r.run("ok")
@@ -89,7 +89,7 @@ func TestEvidenceIsRedactedAndCanBeTurnedOff(t *testing.T) {
 
 func TestARepairIsSoughtOnlyInDoubt(t *testing.T) {
 	r, calls := newRig(t, single), 0
-	r.options.Mend = func(context.Context, *collect.Scene) string { calls++; return "a diff" }
+	r.options.FindRepair = func(context.Context, *collect.RepairPages) string { calls++; return "a diff" }
 	r.Page("/", testkit.Shop(1))
 	r.run("ok")
 	r.Page("/", testkit.Shop())

@@ -13,12 +13,12 @@ import (
 // Detail is an item with what its own page adds.
 type Detail struct {
 	Item model.Item
-	// Wall is set for a challenge, and for a shell or a login page on which no field's selector matched.
+	// Interstitial is set for a challenge, and for a shell or a login page on which no field's selector matched.
 	// Item is then as the list gave it.
-	Wall model.Wall
+	Interstitial model.Interstitial
 	// Matched says that the selector of some detail field found something.
 	Matched bool
-	Page    *Parsed // nil with a Wall
+	Page    *Parsed // nil with an Interstitial
 }
 
 // Parsed is a page's tree or its JSON. It holds the whole page in memory, so it is not for keeping.
@@ -59,8 +59,8 @@ func planMerges(list, detail []*field) []merge {
 func (r *Reader) Detail(page *model.Page, item model.Item) (*Detail, error) {
 	s, err := r.open(page, &r.detail, nil)
 	if err != nil {
-		if wall := r.Wall(page); wall != "" {
-			return &Detail{Item: maps.Clone(item), Wall: wall}, nil
+		if interstitial := r.Interstitial(page); interstitial != "" {
+			return &Detail{Item: maps.Clone(item), Interstitial: interstitial}, nil
 		}
 		return nil, err
 	}
@@ -73,8 +73,8 @@ func (r *Reader) Detail(page *model.Page, item model.Item) (*Detail, error) {
 		return nil, err
 	}
 	if s.doc != nil && (!s.matched || s.doc.IsChallenge()) {
-		if wall := s.doc.Wall(); wall != "" {
-			return &Detail{Item: maps.Clone(item), Wall: wall}, nil
+		if interstitial := s.doc.Interstitial(); interstitial != "" {
+			return &Detail{Item: maps.Clone(item), Interstitial: interstitial}, nil
 		}
 	}
 	return &Detail{Item: merged, Matched: s.matched, Page: s.parsed()}, nil

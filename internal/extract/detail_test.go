@@ -51,10 +51,10 @@ const (
 
 func TestAWallIsNotADetail(t *testing.T) {
 	r := reader(t, `items: li, fields: {url: a@href, title: a}, detail: {fields: {title: h1}}`)
-	for body, want := range map[string]model.Wall{challengePage: model.Challenge, shellPage: model.Shell, `<p>No heading today`: ""} {
+	for body, want := range map[string]model.Interstitial{challengePage: model.Challenge, shellPage: model.Shell, `<p>No heading today`: ""} {
 		got := detail(t, r, `<li><a href=/7>Listed</a>`, body)
-		if got.Wall != want {
-			t.Errorf("%s: got %q, want %q", body, got.Wall, want)
+		if got.Interstitial != want {
+			t.Errorf("%s: got %q, want %q", body, got.Interstitial, want)
 		}
 		column(t, []model.Item{got.Item}, "title", "Listed")
 	}
@@ -62,8 +62,8 @@ func TestAWallIsNotADetail(t *testing.T) {
 
 func TestAWallInPlaceOfAnyFormat(t *testing.T) {
 	r := reader(t, `format: feed`)
-	for body, want := range map[string]model.Wall{challengePage: model.Challenge, `<rss><channel><title>Just a moment...</title></channel></rss>`: "", `{"items":[]}`: ""} {
-		if got := r.Wall(page(body)); got != want {
+	for body, want := range map[string]model.Interstitial{challengePage: model.Challenge, `<rss><channel><title>Just a moment...</title></channel></rss>`: "", `{"items":[]}`: ""} {
+		if got := r.Interstitial(page(body)); got != want {
 			t.Errorf("%s: got %q, want %q", body, got, want)
 		}
 	}

@@ -10,10 +10,10 @@ import (
 
 const maxEvidence = 16 << 10
 
-// Wall says what stands in place of a page that gave nothing, whatever format was expected.
-func (r *Reader) Wall(page *model.Page) model.Wall {
+// Interstitial says what stands in place of a page that gave nothing, whatever format was expected.
+func (r *Reader) Interstitial(page *model.Page) model.Interstitial {
 	if _, doc := r.look(page); doc != nil {
-		return doc.Wall()
+		return doc.Interstitial()
 	}
 	return ""
 }

@@ -84,7 +84,7 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	interstitial := parsed.Wall()
+	interstitial := parsed.Interstitial()
 	if interstitial == model.Login || interstitial == model.Challenge {
 		return nil, nil, errors.New(interstitial.Advice())
 	}

@@ -42,7 +42,7 @@ func (rp *repairer) parse(page *model.Page) (*document, error) {
 // orInterstitial puts what stands in place of a page before any other reason that it cannot be repaired.
 func (doc *document) orInterstitial(err error) error {
 	if err != nil {
-		if interstitial := doc.Wall(); interstitial != "" {
+		if interstitial := doc.Interstitial(); interstitial != "" {
 			return errors.New(interstitial.Advice())
 		}
 	}

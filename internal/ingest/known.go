@@ -12,12 +12,12 @@ import (
 	"sujip/internal/store"
 )
 
-// Memory answers a collector's questions about earlier runs. It only reads.
-type Memory struct{ Store *store.Store }
+// Lookup answers a collector's questions about earlier runs. It only reads.
+type Lookup struct{ Store *store.Store }
 
 // Histories returns what a source's start URLs carry from earlier runs, by their ids.
 // What someone has deleted from the table since then shows in the source's own history.
-func (m Memory) Histories(ctx context.Context, plan *model.Plan) (model.Histories, error) {
+func (m Lookup) Histories(ctx context.Context, plan *model.Plan) (model.Histories, error) {
 	histories, err := m.Store.Histories(ctx, plan.Source)
 	if err != nil || len(histories) == 0 {
 		return histories, err
@@ -38,7 +38,7 @@ func (m Memory) Histories(ctx context.Context, plan *model.Plan) (model.Historie
 }
 
 // Known returns what is remembered of each record, with one query for their rows and one for their marks.
-func (m Memory) Known(ctx context.Context, plan *model.Plan, records []model.Record) ([]model.Known, error) {
+func (m Lookup) Known(ctx context.Context, plan *model.Plan, records []model.Record) ([]model.Known, error) {
 	var columns []model.Column
 	if slices.ContainsFunc(records, func(r model.Record) bool { return r.Alt != "" }) {
 		columns = slices.DeleteFunc(slices.Clone(plan.Columns), func(c model.Column) bool { return c.Name != "guid" && c.Name != "title" })
@@ -61,7 +61,7 @@ func (m Memory) Known(ctx context.Context, plan *model.Plan, records []model.Rec
 }
 
 // StartURLs runs a source's `url_sql`. It also returns the names of the other columns, in order.
-func (m Memory) StartURLs(ctx context.Context, query string) (urls []config.StartURL, others []string, err error) {
+func (m Lookup) StartURLs(ctx context.Context, query string) (urls []config.StartURL, others []string, err error) {
 	isURL := func(name string) bool { return strings.EqualFold(name, "url") }
 	names, err := m.Store.Query(ctx, query, func(names []string, values []model.Value) error {
 		at := slices.IndexFunc(names, isURL)

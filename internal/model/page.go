@@ -28,19 +28,19 @@ type Robots struct {
 	Fetched time.Time
 }
 
-// Wall is a page that stands in place of the content.
-type Wall string
+// Interstitial is a page that stands in place of the content.
+type Interstitial string
 
-// The walls. The zero Wall is none.
+// The interstitials. The zero Interstitial is none.
 const (
-	Shell     Wall = "shell"
-	Blank     Wall = "blank" // a shell that the browser did not fill
-	Login     Wall = "login"
-	Challenge Wall = "challenge"
+	Shell     Interstitial = "shell"
+	Blank     Interstitial = "blank" // a shell that the browser did not fill
+	Login     Interstitial = "login"
+	Challenge Interstitial = "challenge"
 )
 
-// Advice says what the wall is and what to do about it.
-func (w Wall) Advice() string {
+// Advice says what the interstitial is and what to do about it.
+func (w Interstitial) Advice() string {
 	switch w {
 	case Shell:
 		return "the page is a JavaScript shell: read the JSON behind it, or set `browser: true`"

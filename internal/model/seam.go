@@ -180,18 +180,18 @@ const (
 
 // Read is what was seen at one start URL.
 type Read struct {
-	Tally       Tally      `json:"tally"`
-	Pages       int        `json:"pages"` // list pages that were read
-	FirstPage   int        `json:"first_page"`
-	Ending      Ending     `json:"ending,omitempty"`
-	Resumed     bool       `json:"resumed,omitempty"` // it stopped at known items, trusting the read before it
-	Interrupted bool       `json:"interrupted,omitempty"`
-	Fault       *Problem   `json:"fault,omitempty"`    // the first page that could not be read
-	Problems    []Problem  `json:"problems,omitempty"` // later faults, rejected items and invalid values
-	Wall        Wall       `json:"wall,omitempty"`     // what a first page with no items was
-	Hint        string     `json:"hint,omitempty"`     // why else there may be no items
-	Validators  Validators `json:"validators,omitzero"`
-	Evidence    *Sample    `json:"evidence,omitempty"`
+	Tally        Tally        `json:"tally"`
+	Pages        int          `json:"pages"` // list pages that were read
+	FirstPage    int          `json:"first_page"`
+	Ending       Ending       `json:"ending,omitempty"`
+	Resumed      bool         `json:"resumed,omitempty"` // it stopped at known items, trusting the read before it
+	Interrupted  bool         `json:"interrupted,omitempty"`
+	Fault        *Problem     `json:"fault,omitempty"`    // the first page that could not be read
+	Problems     []Problem    `json:"problems,omitempty"` // later faults, rejected items and invalid values
+	Interstitial Interstitial `json:"wall,omitempty"`     // what a first page with no items was
+	Hint         string       `json:"hint,omitempty"`     // why else there may be no items
+	Validators   Validators   `json:"validators,omitzero"`
+	Evidence     *Sample      `json:"evidence,omitempty"`
 	// End is how the pages ran out. It is nil for a list that has no pages, and for a read that did not get there.
 	End *End `json:"end,omitempty"`
 	// Closed says that the list's pages end with a closing tag, so that one without it has been cut.

@@ -61,7 +61,7 @@ type finder struct {
 	encoding      string
 	fetch, render Fetch // nil where there is none
 	frames        int
-	wall          model.Wall
+	interstitial  model.Interstitial
 }
 
 func (f *finder) find(ctx context.Context, page *model.Page, depth int) (*body.Body, error) {
@@ -83,9 +83,9 @@ func (f *finder) find(ctx context.Context, page *model.Page, depth int) (*body.B
 	if f.suffices(b) {
 		return b, nil
 	}
-	f.wall = doc.Wall()
+	f.interstitial = doc.Interstitial()
 	// A challenge or a login is a refusal, and the browser is not used to get round one.
-	if f.render != nil && !page.Rendered && (f.wall == model.Shell || f.wall == "" && b.Chars < f.minChars && b.Scripted && !b.OtherPage) {
+	if f.render != nil && !page.Rendered && (f.interstitial == model.Shell || f.interstitial == "" && b.Chars < f.minChars && b.Scripted && !b.OtherPage) {
 		render := f.render
 		f.render = nil // once for a posting
 		rendered, err := render(ctx, page.URL.String())
@@ -150,16 +150,16 @@ func (f *finder) check(b *body.Body) *Error {
 		return errorf(FetchFailed, "the page has more than %d characters of text: paste only the posting instead", MaxText)
 	case b.Chars >= f.minChars, b.IsPlain() && !f.missesFrame(b):
 		return nil
-	case b.OtherPage && f.wall != model.Challenge:
+	case b.OtherPage && f.interstitial != model.Challenge:
 		return notAPosting(b)
 	}
 	why := "`postings.min_chars` sets that"
 	switch {
-	case f.wall == model.Shell:
+	case f.interstitial == model.Shell:
 		why = "it is a JavaScript shell, which only `postings.browser: true` renders"
-	case f.wall == model.Login:
+	case f.interstitial == model.Login:
 		why = "it is a login page"
-	case f.wall == model.Challenge:
+	case f.interstitial == model.Challenge:
 		why = "it is a bot challenge"
 	case f.fetch == nil && len(b.Frames) > 0:
 		why = "the posting may be in an iframe, which is not fetched for a saved page"

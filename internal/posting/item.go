@@ -20,9 +20,9 @@ type Detail struct {
 }
 
 // Item returns the page's config.PostingColumns. Where the page holds no posting, its body is invalid
-// and the rest is unread, so that the run's verdict sees it and stored values stay; wall then says what stood there.
+// and the rest is unread, so that the run's verdict sees it and stored values stay; interstitial then says what stood there.
 // The error is that of a frame's fetch, or of a page that cannot be parsed.
-func (d Detail) Item(ctx context.Context, page *model.Page) (item model.Item, wall model.Wall, err error) {
+func (d Detail) Item(ctx context.Context, page *model.Page) (item model.Item, interstitial model.Interstitial, err error) {
 	f := finder{minChars: cmp.Or(d.MinChars, defaultMinChars), encoding: d.Encoding, fetch: d.Fetch}
 	b, err := f.find(ctx, page, 0)
 	if err != nil {
@@ -42,7 +42,7 @@ func (d Detail) Item(ctx context.Context, page *model.Page) (item model.Item, wa
 			why = "the page's text is too short or too long for a job posting: see `postings.min_chars`"
 		}
 		item["body"] = model.Bad(b.Facts.Title, why)
-		return item, f.wall, nil
+		return item, f.interstitial, nil
 	}
 	p := wholeJob(b, outline.Read(b.Lines)).posting(b.Method, cmp.Or(d.Zone, time.UTC))
 	read := p.item()

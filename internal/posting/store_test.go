@@ -116,19 +116,19 @@ func TestOnePostingRegisteredByManyAtOnce(t *testing.T) {
 }
 
 func TestDetailItem(t *testing.T) {
-	read := func(page string) (model.Item, model.Wall) {
-		item, wall, err := Detail{}.Item(t.Context(), &model.Page{Body: []byte(page)})
+	read := func(page string) (model.Item, model.Interstitial) {
+		item, interstitial, err := Detail{}.Item(t.Context(), &model.Page{Body: []byte(page)})
 		if err != nil {
 			t.Fatal(err)
 		}
-		return item, wall
+		return item, interstitial
 	}
 	item, _ := read(strings.Replace(plainPage, "A boat licence", "R&amp;D", 1))
 	if item["title"].Text != "Routing Engineer" || item["preferred"].Text != `["R&D"]` || item["salary"].State != model.Null {
 		t.Errorf("a posting: %+v", item)
 	}
-	item, wall := read(`<title>Sign in</title><form><input type="password"></form>`)
-	if wall != model.Login || item["body"].State != model.Invalid || item["title"].State != model.Unread {
-		t.Errorf("a login page: %q, %+v", wall, item)
+	item, interstitial := read(`<title>Sign in</title><form><input type="password"></form>`)
+	if interstitial != model.Login || item["body"].State != model.Invalid || item["title"].State != model.Unread {
+		t.Errorf("a login page: %q, %+v", interstitial, item)
 	}
 }

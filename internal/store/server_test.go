@@ -111,7 +111,7 @@ func TestAStoreOutlivesARestart(t *testing.T) {
 			err = f.Probe(t.Context())
 			refused(t, err, string(down))
 			same(t, "outage", OutageOf(err), Down)
-			same(t, "unwell", f.Unwell(t.Context(), err), true)
+			same(t, "unwell", f.Unavailable(t.Context(), err), true)
 		})
 	}
 }

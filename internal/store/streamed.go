@@ -74,9 +74,9 @@ func (c conn) Received(ctx context.Context, ids []string) (map[string]bool, erro
 	})
 }
 
-// Unwell reports whether an error came of the database's own state, and not of what it was given:
+// Unavailable reports whether an error came of the database's own state, and not of what it was given:
 // it is out of reach, full, locked or read-only.
-func (s *Store) Unwell(ctx context.Context, err error) bool {
+func (s *Store) Unavailable(ctx context.Context, err error) bool {
 	if kind := s.d.diagnose(err); kind != "" && !kind.ofData() {
 		return true
 	}

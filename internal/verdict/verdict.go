@@ -63,9 +63,9 @@ func Judge(c *Case) Verdict {
 	}
 	switch {
 	case whole && read.Ending == model.NotModified:
-	case whole && read.Wall != "":
+	case whole && read.Interstitial != "":
 		// Such a page is never the site's content, so neither `accept` nor `min_items: 0` lets it pass.
-		v.Doubts = []model.Problem{c.problem(noItems, model.Facts{Why: read.Wall.Advice()})}
+		v.Doubts = []model.Problem{c.problem(noItems, model.Facts{Why: read.Interstitial.Advice()})}
 	case c.Accept:
 	default:
 		if whole && v.Unfinished == nil {

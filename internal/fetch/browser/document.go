@@ -93,7 +93,7 @@ func (tr *traffic) handlePage(address *url.URL, reply *gate.Reply, err error) *g
 		return nil
 	}
 	// A challenge's script is not run: passing it would be working round a block.
-	if doc, err := dom.Parse(page, tr.request.Encoding); err == nil && doc.Wall() == model.Challenge {
+	if doc, err := dom.Parse(page, tr.request.Encoding); err == nil && doc.Interstitial() == model.Challenge {
 		tr.fail(model.Faultf(model.AccessDenied, "%s", model.Challenge.Advice()))
 		return nil
 	}

@@ -46,8 +46,8 @@ func Read(page *model.Page, hints Hints) (Article, error) {
 	d := declarations(doc.Root)
 	content, scriptless := text(doc, d)
 	// An application that carries its content as data, or out of sight, only looks like a shell.
-	if wall := doc.Wall(); wall == model.Challenge || wall != "" && !scriptless && sizeOf(content) < longText {
-		return Article{}, model.Faultf(model.Unreadable, "%s", wall.Advice())
+	if interstitial := doc.Interstitial(); interstitial == model.Challenge || interstitial != "" && !scriptless && sizeOf(content) < longText {
+		return Article{}, model.Faultf(model.Unreadable, "%s", interstitial.Advice())
 	}
 	if content == "" {
 		return Article{}, model.Faultf(model.Unreadable, "the page has no text outside its menus: its content may be a picture, or in a frame with a URL of its own")

@@ -51,9 +51,9 @@ var signs = sync.OnceValue(func() *interstitialSigns {
 	}
 })
 
-// Wall says what kind of interstitial the page is, if any: a challenge, a login page or a shell in place of the content.
+// Interstitial says what kind of interstitial the page is, if any: a challenge, a login page or a shell in place of the content.
 // It errs towards none, because the empty last page of a list must not be taken for an interstitial.
-func (d *Document) Wall() model.Wall {
+func (d *Document) Interstitial() model.Interstitial {
 	s, short := summarise(d.Root)
 	switch {
 	case !short:
@@ -74,9 +74,9 @@ func (d *Document) Wall() model.Wall {
 // challengeLinks is the most links that a challenge has: it is served in place of the site, and lacks the site's menus.
 const challengeLinks = 10
 
-// IsChallenge reports whether Wall gives a challenge. On an ordinary page it costs next to nothing.
+// IsChallenge reports whether Interstitial gives a challenge. On an ordinary page it costs next to nothing.
 func (d *Document) IsChallenge() bool {
-	return linksLeft(d.Root, challengeLinks) >= 0 && d.Wall() == model.Challenge
+	return linksLeft(d.Root, challengeLinks) >= 0 && d.Interstitial() == model.Challenge
 }
 
 // linksLeft counts the links in n down from left, and stops below zero.

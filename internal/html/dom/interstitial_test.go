@@ -12,8 +12,8 @@ const (
 	footer = `<footer>© Example</footer><script src="/static/main.js"></script>`
 )
 
-func TestWalls(t *testing.T) {
-	for want, pages := range map[model.Wall][]string{
+func TestInterstitials(t *testing.T) {
+	for want, pages := range map[model.Interstitial][]string{
 		model.Shell: {
 			`<div id="root"></div><script src="/assets/index-4f2a.js"></script>`,
 			`<noscript>You need to enable JavaScript to run this app.</noscript><div id=x></div><script src=/a.js></script>`,
@@ -58,7 +58,7 @@ func TestWalls(t *testing.T) {
 	} {
 		for _, page := range pages {
 			doc := parsed(t, page)
-			if got := doc.Wall(); got != want || doc.IsChallenge() != (want == model.Challenge) {
+			if got := doc.Interstitial(); got != want || doc.IsChallenge() != (want == model.Challenge) {
 				t.Errorf("%.200s: got %q, want %q", page, got, want)
 			}
 		}

@@ -52,7 +52,7 @@ func (l *sourceLoader) once(ctx context.Context, step func() error) error {
 	switch err := step(); {
 	case err == nil || ctx.Err() != nil || errors.Is(err, ingest.ErrClosed) || model.AsFault(err, model.Database).Reason == model.AlreadyRunning:
 		return err
-	case l.db.Unwell(ctx, err):
+	case l.db.Unavailable(ctx, err):
 		return outageError{err}
 	default:
 		return refusal{err}

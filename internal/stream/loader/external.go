@@ -14,16 +14,16 @@ import (
 // externalBatch is another program's batch, as far as it has been staged. Its messages stay pending
 // until its run ends, so a loader that takes over comes to the same state by reading them again.
 type externalBatch struct {
-	*collect.Intake
+	*collect.ExternalReader
 	staged  map[stream.ID]bool
 	digests model.KeySet
 	rows    int
 }
 
-func (l *sourceLoader) newReader(run *pendingRun) (*collect.Intake, error) {
+func (l *sourceLoader) newReader(run *pendingRun) (*collect.ExternalReader, error) {
 	source := l.Config.Source(l.source)
 	start := model.Start{UID: run.uid, Started: run.headers[0].id.Time(), Accept: slices.Contains(l.Accept, l.source)}
-	return collect.NewIntake(l.Config, source, start, run.unbatched)
+	return collect.NewExternalReader(l.Config, source, start, run.unbatched)
 }
 
 // loadExternal applies what has come of another program's batch, and reports whether its run is now closed.
@@ -41,7 +41,7 @@ func (l *sourceLoader) loadExternal(ctx context.Context, run *pendingRun) (close
 		if open, err := l.begin(ctx, run, reader.Start()); !open {
 			return err == nil, err
 		}
-		l.batch = &externalBatch{Intake: reader, staged: map[stream.ID]bool{}, digests: model.KeySet{}}
+		l.batch = &externalBatch{ExternalReader: reader, staged: map[stream.ID]bool{}, digests: model.KeySet{}}
 	}
 
 	fresh, repeats := l.batch.sort(run.of(stream.KindRecords))
@@ -93,7 +93,7 @@ func (l *sourceLoader) stageExternal(ctx context.Context, headers []*header) err
 	b := l.batch
 	return l.eachChunk(ctx, headers, func(chunk []message) error {
 		refusals, err := l.stage(ctx, b.Start(), chunk, func(m message) (model.Batch, error) {
-			batch, err := add(b.Intake, m, nil)
+			batch, err := add(b.ExternalReader, m, nil)
 			if err == nil {
 				b.staged[m.id], b.rows = true, b.rows+m.rows
 			}
@@ -107,7 +107,7 @@ func (l *sourceLoader) stageExternal(ctx context.Context, headers []*header) err
 }
 
 // add makes a batch of another program's message, unless it is unreadable or the check, which may be nil, fails.
-func add(reader *collect.Intake, m message, check func(collect.Parcel) error) (model.Batch, error) {
+func add(reader *collect.ExternalReader, m message, check func(collect.ParsedRecords) error) (model.Batch, error) {
 	records, err := externalRecords(m.fields)
 	if err != nil {
 		return model.Batch{}, err

@@ -56,7 +56,7 @@ func (l *sourceLoader) loadUntilRepeat(ctx context.Context, run *pendingRun) err
 	run.headers = run.headers[:min(len(run.headers), scanLimit)]
 	err = l.eachChunk(ctx, run.headers, func(chunk []message) error {
 		refusals, err := l.stage(ctx, reader.Start(), chunk, func(m message) (model.Batch, error) {
-			batch, why := add(reader, m, func(parsed collect.Parcel) error {
+			batch, why := add(reader, m, func(parsed collect.ParsedRecords) error {
 				if why := parsed.Rejected(); why != nil || !reader.Repeats(parsed) {
 					return why
 				}
