@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,22 +18,29 @@ import (
 const demoRows = 3
 
 type demoCmd struct {
-	Once   bool   `help:"Exit after the summary."`
-	Listen string `placeholder:"ADDR" help:"The loopback address of the dashboard (default: 127.0.0.1:8080, or a free port)."`
+	Once   bool    `xor:"part" help:"Exit after the summary."`
+	Site   *string `xor:"part" placeholder:"VERSION" enum:"old,new" help:"Only serve the practice site, before (old) or after (new) its redesign, for you to collect."`
+	Listen string  `placeholder:"ADDR" help:"The loopback address of the dashboard (default: 127.0.0.1:8080, or a free port), or with --site of the site (default: 127.0.0.1:8081)."`
 }
 
 func (*demoCmd) Help() string {
 	return `Starts a practice site on loopback, collects a month of it into a scratch SQLite file,
-and serves the dashboard until you stop it. It needs no network and no config.
+and serves the dashboard until you stop it.
 
 Examples:
 
     sujip demo
-    sujip demo --once`
+    sujip demo --site old`
 }
 
 func (c *demoCmd) Run(ctx context.Context, e *env) error {
-	site, err := demo.Start()
+	if address, err := net.ResolveTCPAddr("tcp", c.Listen); c.Listen != "" && err == nil && !address.IP.IsLoopback() {
+		return app.Invalidf("the demo has no token, so it listens only on loopback: give an address such as 127.0.0.1:9000")
+	}
+	if c.Site != nil {
+		return c.serveSite(ctx, e)
+	}
+	site, err := demo.Start("127.0.0.1:0", true)
 	if err != nil {
 		return err
 	}
@@ -79,11 +87,22 @@ func (c *demoCmd) Run(ctx context.Context, e *env) error {
 	return (&serveCmd{Concurrency: len(a.Config.Sources), samples: site.Postings()}).serve(ctx, e, a, listener)
 }
 
+func (c *demoCmd) serveSite(ctx context.Context, e *env) error {
+	site, err := demo.Start(cmp.Or(c.Listen, "127.0.0.1:8081"), *c.Site == "new")
+	if err != nil {
+		return fmt.Errorf("%w: stop what is using the address, or choose another with --listen", err)
+	}
+	defer site.Close()
+	fmt.Fprintf(e.out, "The practice site is at %s (Ctrl+C stops it)\n", site.URL)
+	if err := e.out.Flush(); err != nil {
+		return err
+	}
+	<-ctx.Done()
+	return nil
+}
+
 // listen takes any free port if the usual one is taken, but never in place of one that was asked for.
 func (c *demoCmd) listen(cfg *config.Config) (*net.TCPListener, error) {
-	if address, err := net.ResolveTCPAddr("tcp", c.Listen); c.Listen != "" && err == nil && !address.IP.IsLoopback() {
-		return nil, app.Invalidf("the demo has no token, so it listens only on loopback: give an address such as 127.0.0.1:9000")
-	}
 	listener, err := (&serveCmd{Listen: c.Listen}).listen(cfg)
 	if err != nil && c.Listen == "" {
 		return (&serveCmd{Listen: "127.0.0.1:0"}).listen(cfg)

@@ -28,17 +28,21 @@ type Site struct {
 	slow    atomic.Bool
 }
 
-// Start serves the site on a free port.
-func Start() (*Site, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+// Start serves the site at an address, as it is today or as it was on the last day before its redesign.
+func Start(address string, redesigned bool) (*Site, error) {
+	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, err
 	}
 	s := &Site{URL: "http://" + listener.Addr().String(), today: time.Now().In(time.FixedZone("KST", 9*60*60))}
+	if !redesigned {
+		s.daysAgo.Store(redesignDay + 1)
+	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /robots.txt", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = w.Write([]byte("User-agent: *\nDisallow: /members/\n"))
 	})
+	mux.Handle("GET /{$}", http.RedirectHandler("/concerts", http.StatusFound))
 	mux.HandleFunc("GET /news", s.newsList)
 	mux.HandleFunc("GET /news/{id}", s.newsArticle)
 	mux.HandleFunc("GET /prices", s.priceBoard)
