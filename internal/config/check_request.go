@@ -42,7 +42,8 @@ func (l *loader) checkOrigin(s *Source, n *node) {
 			l.fail(origin, "there is no shell: give the program and its arguments as a list, such as [python3, crawler.py]")
 		}
 		why := "does not apply to a source with `" + given[0] + "`, which gives one JSON object an item"
-		l.refuse(n, why, "method", "form", "json", "browser", "pages", "items", "json_in")
+		l.refuse(n, why, "method", "form", "json", "browser", "pages", "items", "json_in", "html_in")
+		s.HTMLIn = ""
 		if s.Format != JSON {
 			l.refuse(n, why, "format")
 		}
@@ -182,11 +183,11 @@ func (l *loader) checkPages(s *Source, n *node) {
 }
 
 func (l *loader) checkTotal(s *Source, total *node) {
-	if s.Format == Feed || s.Format == Sitemap {
-		l.fail(total, "a %s has no selectors: take `total` out", s.Format)
+	if name := s.Format.lacksSelectors(); name != "" {
+		l.fail(total, "%s has no selectors outside its items: take `total` out", name)
 		return
 	}
-	l.checkSelector(total, s.Format)
+	l.checkSelector(total, s.pagingFormat(nil))
 }
 
 // checkPager checks the selector of a way to page that does not count.
@@ -201,16 +202,16 @@ func (l *loader) checkPager(s *Source, n *node, way string) {
 		if s.Browser == nil {
 			s.Browser = &Browser{}
 		}
-	case s.Format == Feed || s.Format == Sitemap:
+	case s.Format.lacksSelectors() != "":
 		if !written.inherited {
-			l.fail(written, "a %s has no selectors: count its pages with {page}", s.Format)
+			l.fail(written, "%s has no selectors outside its items: count its pages with {page}", s.Format.lacksSelectors())
 		}
 		s.Pages.Next, s.Pages.Cursor = "", ""
-	case s.JSONIn != "" && selector.CheckJSON(written.text) != nil:
+	case s.JSONIn+s.HTMLIn != "" && selector.CheckJSON(written.text) != nil:
 		// A page that holds its list as JSON may still link to the next in HTML.
 		l.checkSelector(written, HTML)
 	default:
-		l.checkSelector(written, s.selectorFormat(n))
+		l.checkSelector(written, s.pagingFormat(n))
 	}
 }
 

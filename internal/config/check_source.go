@@ -58,24 +58,6 @@ func (l *loader) checkTable(s *Source, n *node) {
 	}
 }
 
-// checkFormat checks the keys that say how a body is read.
-func (l *loader) checkFormat(s *Source, n *node) {
-	if s.Format != JSON {
-		l.refuse(n, "needs `format: json`", "json_in")
-		s.JSONIn = ""
-	}
-	if s.Format == Feed || s.Format == Sitemap {
-		l.refuse(n, "a "+string(s.Format)+" has items of its own: leave this out, or change `format`", "items")
-		s.Items = ""
-	}
-	if s.JSONIn != "" {
-		l.checkSelector(n.get("json_in"), HTML)
-	}
-	if s.Items != "" {
-		l.checkSelector(n.get("items"), s.selectorFormat(n))
-	}
-}
-
 // selectorFormat is the format to check selectors against: none, if the one given was wrong.
 func (s *Source) selectorFormat(n *node) Format {
 	if format := n.get("format"); format != nil && format.broken {
@@ -92,13 +74,16 @@ func (l *loader) checkSelector(n *node, format Format) string {
 	if n.plain && n.comment != "" {
 		l.warn(n, "YAML reads %q as a comment: if it belongs to the selector, put the whole in quotes", n.comment)
 	}
+	if format.IsSheet() { // any text may be a heading
+		return ""
+	}
 	if format == JSON {
 		if err := selector.CheckJSON(n.text); err != nil {
 			l.fail(n, "%v", err)
 		}
 		return ""
 	}
-	parsed, err := selector.Parse(n.text)
+	parsed, err := ParseSelector(n.text, format)
 	if err != nil {
 		l.fail(n, "%v", err)
 		return ""
@@ -111,6 +96,7 @@ func (l *loader) checkDetail(s *Source, n *node) {
 	if d == nil || n.broken {
 		return
 	}
+	l.checkHTMLIn(&d.HTMLIn, &d.Format, n)
 	if d.Format != JSON {
 		l.refuse(n, "needs `format: json` in `detail`", "json_in")
 		d.JSONIn = ""
@@ -157,7 +143,7 @@ func (l *loader) checkKey(s *Source, n *node) {
 
 // keyedByPage reports whether each page is one item, whose URL can stand for a url field.
 func (s *Source) keyedByPage(n *node) bool {
-	return s.Items == "" && len(s.Command) == 0 && !s.External || n.unsure("items")
+	return s.Items == "" && !s.Format.IsSheet() && len(s.Command) == 0 && !s.External || n.unsure("items")
 }
 
 // unsure reports whether any of the keys has a problem, so that what it would have given is unknown.

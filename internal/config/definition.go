@@ -49,6 +49,8 @@ func definition(s *Source, hide func(string) string) string {
 	d.browser(s.Browser)
 	add(d, "format", s.Format)
 	add(d, "json_in", s.JSONIn)
+	add(d, "html_in", s.HTMLIn)
+	add(d, "sheet", s.Sheet)
 	add(d, "encoding", s.Encoding)
 	add(d, "locale", s.Locale)
 	add(d, "timezone", s.Timezone.String())
@@ -68,6 +70,7 @@ func definition(s *Source, hide func(string) string) string {
 		add(d, "detail.from", detail.From)
 		add(d, "detail.format", detail.Format)
 		add(d, "detail.json_in", detail.JSONIn)
+		add(d, "detail.html_in", detail.HTMLIn)
 		add(d, "detail.frame", detail.Frame)
 		add(d, "detail.posting", detail.Posting)
 		add(d, "detail.required", detail.Required)
@@ -135,6 +138,8 @@ func (d digest) forms(field Field) {
 		add(d, "future", form.Future)
 		add(d, "all", form.All)
 		add(d, "drop_params", form.DropParams...)
+		add(d, "column", form.Column...)
+		add(d, "strip_tags", form.StripTags)
 	}
 }
 
@@ -142,7 +147,7 @@ func (d digest) forms(field Field) {
 // made from, and how the page is read. The verdict expects a field to change when its hash has.
 func fieldDefinition(s *Source, name string) string {
 	d := digest{sha256.New(), s.Identity.Of}
-	add(d, "page", string(s.Format), s.JSONIn, s.Encoding, s.Locale, s.Timezone.String(), s.Items)
+	add(d, "page", string(s.Format), s.JSONIn, s.Encoding, s.Locale, s.Timezone.String(), s.Items, s.HTMLIn, s.Sheet)
 	add(d, "timezone given", s.TimezoneGiven)
 	fields := s.Fields
 	if s.Detail != nil {
@@ -154,7 +159,7 @@ func fieldDefinition(s *Source, name string) string {
 				continue
 			}
 			if d.forms(field); at >= len(s.Fields) {
-				add(d, "detail", s.Detail.From, string(s.Detail.Format), s.Detail.JSONIn, s.Detail.Frame)
+				add(d, "detail", s.Detail.From, string(s.Detail.Format), s.Detail.JSONIn, s.Detail.Frame, s.Detail.HTMLIn)
 			}
 			for _, form := range field.Forms {
 				add(d, "past", form.Past)

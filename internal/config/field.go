@@ -22,7 +22,7 @@ type Field struct {
 }
 
 // Form is one way to get a field's value. At most one of Select, Value, From and Auto is set;
-// with none, Template alone builds the value.
+// with none of them and no Column, Template alone builds the value.
 type Form struct {
 	Select   string
 	Value    *string
@@ -36,6 +36,9 @@ type Form struct {
 	All      bool
 	// DropParams holds the names or globs of query parameters that are taken out of a URL.
 	DropParams []string
+	// Column holds the headings, as fallbacks, of the table cell that is read. Select then looks inside that cell.
+	Column    []string
+	StripTags bool
 }
 
 // Auto is a built-in input.

@@ -12,9 +12,11 @@ import (
 // writtenField is the long form of a field.
 type writtenField struct {
 	Select     []string       `yaml:"select" doc:"A selector, or a list of them as ordered fallbacks."`
+	Column     []string       `yaml:"column" doc:"The heading of a table's column, or a list of them as ordered fallbacks. With select, that looks inside the cell."`
 	Value      *string        `yaml:"value" doc:"A constant."`
 	From       string         `yaml:"from" doc:"Another field, whose text is the input."`
 	Auto       Auto           `yaml:"auto" enum:"text title image published position" doc:"A built-in input."`
+	StripTags  bool           `yaml:"strip_tags" doc:"The input is markup, as a JSON or XML string may hold: keep only its text."`
 	Regex      *regexp.Regexp `yaml:"regex" doc:"Keeps the first group, or the whole match."`
 	Template   string         `yaml:"template" doc:"Builds the value from other fields: /view?id={id}."`
 	Type       model.Type     `yaml:"type" enum:"text html url int number price currency date datetime bool" doc:"What the text is read as."`
@@ -73,8 +75,8 @@ func (l *loader) decodeForms(field *Field, n *node) []formOrigin {
 	field.Store = field.Store && w.Store
 
 	var inputs []string
-	for _, key := range []string{"select", "value", "from", "auto"} {
-		if n.get(key) != nil {
+	for _, key := range []string{"select", "column", "value", "from", "auto"} {
+		if n.get(key) != nil && (key != "column" || len(inputs) == 0) {
 			inputs = append(inputs, key)
 		}
 	}
@@ -84,6 +86,7 @@ func (l *loader) decodeForms(field *Field, n *node) []formOrigin {
 	form := Form{
 		Value: w.Value, From: w.From, Auto: w.Auto, Regex: w.Regex, Template: w.Template,
 		Type: w.Type, Future: w.Year == "future", Past: w.Year == "past", All: w.All, DropParams: w.DropParams,
+		Column: w.Column, StripTags: w.StripTags,
 	}
 	if len(w.Select) == 0 {
 		field.Forms = append(field.Forms, form)
@@ -99,7 +102,7 @@ func (l *loader) decodeForms(field *Field, n *node) []formOrigin {
 }
 
 func (f *Form) hasInput() bool {
-	return f.Select != "" || f.Value != nil || f.From != "" || f.Auto != ""
+	return f.Selects() || f.Value != nil || f.From != "" || f.Auto != ""
 }
 
 // placeholders returns the names in a template's braces. Braces round anything else are plain text.

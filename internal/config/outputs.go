@@ -129,9 +129,12 @@ func (l *loader) checkForms(t *slot, field *Field, format Format) {
 		form := &field.Forms[i]
 		origin := l.forms[form]
 		attribute := ""
+		l.checkColumn(form, format)
 		switch builtIn := format == Feed || format == Sitemap; {
-		case builtIn && (form.Select != "" || form.Auto != "" && form.Auto != AutoPosition):
+		case format == Sitemap && form.Select != "":
 			l.fail(origin.whole, "a %s has no selectors: use `value`, `from` or `template`, or read the item's page with `detail`", format)
+		case (builtIn || format == XML || format.IsSheet()) && form.Auto != "" && form.Auto != AutoPosition:
+			l.fail(origin.whole, "`auto: %s` reads an HTML page, which %s is not: read the item's page with `detail`", form.Auto, format)
 		case origin.selector != nil:
 			attribute = l.checkSelector(origin.selector, format)
 			readsText = readsText || i == 0 && attribute == ""
@@ -139,7 +142,7 @@ func (l *loader) checkForms(t *slot, field *Field, format Format) {
 			l.fail(origin.whole, "`auto: position` is a place in the list: move it to the source's `fields`")
 		case builtIn && t.builtIn != "" && len(form.DropParams) > 0: // it reworks the link that the format gives
 		case !form.hasInput() && form.Template == "" && !origin.whole.hasBroken():
-			l.reject(origin.whole, "needs one of `select`, `value`, `from`, `auto` and `template`")
+			l.reject(origin.whole, "needs one of `select`, `column`, `value`, `from`, `auto` and `template`")
 		}
 		// A link as the last resort for a title does not make the title a URL.
 		if implied := form.impliedType(t.name, attribute); implied != model.URL || !readsText || form.Auto != "" || namesLink(t.name) {

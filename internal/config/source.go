@@ -17,6 +17,9 @@ const (
 	Feed    Format = "feed"
 	JSON    Format = "json" // also the format of a command or an external source
 	Sitemap Format = "sitemap"
+	XML     Format = "xml"
+	CSV     Format = "csv"
+	XLSX    Format = "xlsx"
 )
 
 // Source is one site's list, and how it becomes rows.
@@ -37,8 +40,10 @@ type Source struct {
 	JSON      json.RawMessage   `yaml:"json" doc:"A JSON body. It may hold {page}."`
 	Browser   *Browser          `yaml:"browser" doc:"Render the page in Chromium."`
 
-	Format   Format         `yaml:"format" default:"html" enum:"html feed json sitemap" doc:"What the body is."`
+	Format   Format         `yaml:"format" default:"html" enum:"html feed json sitemap xml csv xlsx" doc:"What the body is."`
 	JSONIn   string         `yaml:"json_in" doc:"With format json: the selector of a script that holds the JSON."`
+	HTMLIn   string         `yaml:"html_in" doc:"The path of the HTML inside a JSON reply. Items and fields select in the HTML, and pages in the JSON."`
+	Sheet    string         `yaml:"sheet" doc:"With format xlsx: the name of the sheet, or its number from 1. By default the first visible one that has the headings."`
 	Encoding string         `yaml:"encoding" doc:"The charset, where the page declares none or a wrong one."`
 	Locale   string         `yaml:"locale" doc:"Settles numbers and dates such as 1.200 and 03/04/2025: de, en-US, ko."`
 	Timezone *time.Location `yaml:"timezone" doc:"The zone of dates that have none. By default that of the config."`
@@ -118,8 +123,9 @@ type Pages struct {
 // Detail says what to read on each item's own page.
 type Detail struct {
 	From     string   `yaml:"from" default:"url" doc:"The field that holds the URL."`
-	Format   Format   `yaml:"format" default:"html" enum:"html json" doc:"What the body is."`
+	Format   Format   `yaml:"format" default:"html" enum:"html json xml" doc:"What the body is."`
 	JSONIn   string   `yaml:"json_in" doc:"With format json: the selector of a script that holds the JSON."`
+	HTMLIn   string   `yaml:"html_in" doc:"The path of the HTML inside a JSON reply."`
 	Frame    string   `yaml:"frame" doc:"The selector of an iframe to follow."`
 	Browser  *Browser `yaml:"browser" doc:"Render the page in Chromium."`
 	Fields   Fields   `yaml:"fields" doc:"What to read on the page, by column name."`

@@ -15,7 +15,9 @@ type group []*compound
 
 // compound is the conditions on one element, and its relation to the compound on its left.
 type compound struct {
-	tag        string       // "" for any
+	tag        string // "" for any
+	prefix     string // of an XML element; "" for any
+	xml        bool
 	simple     cascadia.Sel // nil when the tag says it all
 	positions  []position
 	not        []group
@@ -84,7 +86,10 @@ func (c *compound) match(s *Search, n, scope *html.Node) outcome {
 
 func (c *compound) holds(s *Search, n, scope *html.Node) bool {
 	if c.scope && n != scope || !c.scope && n.Type != html.ElementNode ||
-		c.tag != "" && n.Data != c.tag || c.simple != nil && !c.simple.Match(n) {
+		c.tag != "" && n.Data != c.tag || c.prefix != "" && n.Namespace != c.prefix {
+		return false
+	}
+	if c.simple != nil && (c.xml && !c.simple.Match(withLowerAttributes(n)) || !c.xml && !c.simple.Match(n)) {
 		return false
 	}
 	for _, p := range c.positions {

@@ -45,11 +45,11 @@ func escapeLength(text string) int {
 	return digits
 }
 
-func parseGroup(text string) (group, error) {
+func parseGroup(text string, xml bool) (group, error) {
 	var g group
 	for {
 		end := indexOutside(text, ",")
-		last, err := parseChain(text[:end])
+		last, err := parseChain(text[:end], xml)
 		if err != nil {
 			return nil, err
 		}
@@ -60,7 +60,7 @@ func parseGroup(text string) (group, error) {
 	}
 }
 
-func parseChain(text string) (*compound, error) {
+func parseChain(text string, xml bool) (*compound, error) {
 	var last *compound
 	for text = strings.TrimLeft(text, spaces); text != ""; text = strings.TrimLeft(text, spaces) {
 		combinator := byte(' ')
@@ -74,7 +74,7 @@ func parseChain(text string) (*compound, error) {
 			}
 		}
 		end := indexOutside(text, spaces+">+~")
-		next, err := parseCompound(text[:end])
+		next, err := parseCompound(text[:end], xml)
 		if err != nil {
 			return nil, err
 		}
@@ -89,11 +89,14 @@ func parseChain(text string) (*compound, error) {
 	return last, nil
 }
 
-func parseCompound(text string) (*compound, error) {
+func parseCompound(text string, xml bool) (*compound, error) {
 	if text == "" {
 		return nil, errors.New("nothing follows a combinator")
 	}
-	c := &compound{}
+	c := &compound{xml: xml}
+	if xml {
+		c.prefix, c.tag, text = cutXMLName(text)
+	}
 	end := indexOutside(text, ":")
 	simple := text[:end]
 	for text = text[end:]; text != ""; text = text[end:] {
@@ -145,11 +148,11 @@ func (c *compound) takePseudo(pseudo string) (bool, error) {
 	case name == "scope" && !called:
 		c.scope = true
 	case name == "not" && called:
-		g, err := parseGroup(argument)
+		g, err := parseGroup(argument, c.xml)
 		c.not = append(c.not, g)
 		return true, err
 	case (name == "has" || name == "haschild") && called:
-		condition, err := parseHas(argument, name == "haschild")
+		condition, err := parseHas(argument, name == "haschild", c.xml)
 		c.inside = append(c.inside, condition)
 		return true, err
 	case (strings.TrimSuffix(name, "own") == "contains" || strings.TrimSuffix(name, "own") == "matches") && called:

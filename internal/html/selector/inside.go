@@ -24,8 +24,8 @@ type has struct {
 	relative bool // the group starts from the element, as in :has(> a)
 }
 
-func parseHas(argument string, children bool) (inside, error) {
-	g, err := parseGroup(argument)
+func parseHas(argument string, children, xml bool) (inside, error) {
+	g, err := parseGroup(argument, xml)
 	return &has{group: g, children: children, relative: g.scoped()}, err
 }
 

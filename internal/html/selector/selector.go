@@ -21,37 +21,42 @@ type Selector struct {
 }
 
 // Parse compiles CSS, CSS@attribute, @attribute, "." or XPath.
-func Parse(text string) (*Selector, error) {
+func Parse(text string) (*Selector, error) { return parse(text, false) }
+
+func parse(text string, xml bool) (*Selector, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return nil, errors.New(`the selector is empty: write "." for the item's own text`)
 	}
-	if isXPath(text) {
-		expr, err := parseXPath(text)
+	if isXPath(text) || xml && indexOutside(text, "/") < len(text) {
+		expr, err := parseXPath(text, xml)
 		if err != nil {
 			return nil, fmt.Errorf("%q is not valid XPath: %w", text, err)
 		}
 		return &Selector{attr: expr.attr, xpath: expr}, nil
 	}
-	css, attr := cutAttr(text)
+	css, attr := cutAttr(text, xml)
 	s := &Selector{attr: attr}
 	if css == "" || css == "." {
 		return s, nil
 	}
 	var err error
-	if s.css, err = parseGroup(css); err != nil {
+	if s.css, err = parseGroup(css, xml); err != nil {
 		return nil, fmt.Errorf("%q is not a valid CSS selector: %w", text, err)
 	}
 	return s, nil
 }
 
 // cutAttr splits "a@href". An @ inside brackets or quotes is followed by a closer, which no name has.
-func cutAttr(text string) (css, attr string) {
+func cutAttr(text string, xml bool) (css, attr string) {
 	at := strings.LastIndexByte(text, '@')
 	if at < 0 || !isAttrName(text[at+1:]) || strings.HasSuffix(text[:at], `\`) {
 		return text, ""
 	}
-	return strings.TrimSpace(text[:at]), strings.ToLower(text[at+1:])
+	if attr = text[at+1:]; !xml {
+		attr = strings.ToLower(attr)
+	}
+	return strings.TrimSpace(text[:at]), attr
 }
 
 func isAttrName(name string) bool {

@@ -14,6 +14,7 @@ import (
 
 type xpathExpr struct {
 	attr string
+	xml  bool
 	// A compiled expression keeps state while it runs, so each goroutine borrows its own.
 	pool sync.Pool
 }
@@ -23,12 +24,12 @@ func isXPath(text string) bool {
 	return strings.HasPrefix(text, "/") || strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../")
 }
 
-func parseXPath(text string) (*xpathExpr, error) {
+func parseXPath(text string, xml bool) (*xpathExpr, error) {
 	if _, err := xpath.Compile(text); err != nil {
 		return nil, err
 	}
-	x := &xpathExpr{pool: sync.Pool{New: func() any { return xpath.MustCompile(text) }}}
-	if rest, attr := cutAttr(text); strings.HasSuffix(rest, "/") {
+	x := &xpathExpr{xml: xml, pool: sync.Pool{New: func() any { return xpath.MustCompile(text) }}}
+	if rest, attr := cutAttr(text, xml); strings.HasSuffix(rest, "/") {
 		x.attr = attr
 	}
 	return x, nil
@@ -47,7 +48,7 @@ func (x *xpathExpr) find(search *Search, n *html.Node) (nodes []*html.Node) {
 		attr int
 	}
 	seen := map[spot]bool{}
-	for matches := expr.Select(&navigator{search: search, item: n, node: n, attr: -1}); matches.MoveNext(); {
+	for matches := expr.Select(&navigator{search: search, item: n, node: n, attr: -1, xml: x.xml}); matches.MoveNext(); {
 		at, ok := matches.Current().(*navigator)
 		if !ok || at.node == nil || seen[spot{at.node, at.attr}] {
 			continue
@@ -71,6 +72,7 @@ type navigator struct {
 	node   *html.Node // nil at the root that stands above the item
 	attr   int        // -1 on the node itself
 	rooted bool
+	xml    bool
 }
 
 func (n *navigator) NodeType() xpath.NodeType {
@@ -92,6 +94,9 @@ func (n *navigator) LocalName() string {
 	switch {
 	case n.node == nil || n.node.Type != html.ElementNode:
 		return ""
+	case n.attr >= 0 && n.xml:
+		key := n.node.Attr[n.attr].Key
+		return key[strings.IndexByte(key, ':')+1:]
 	case n.attr >= 0:
 		return n.node.Attr[n.attr].Key
 	default:
@@ -99,7 +104,17 @@ func (n *navigator) LocalName() string {
 	}
 }
 
-func (n *navigator) Prefix() string { return "" }
+func (n *navigator) Prefix() string {
+	switch {
+	case !n.xml || n.node == nil:
+		return ""
+	case n.attr >= 0:
+		key := n.node.Attr[n.attr].Key
+		return key[:max(0, strings.IndexByte(key, ':'))]
+	default:
+		return n.node.Namespace
+	}
+}
 
 func (n *navigator) Value() string {
 	node := n.node
