@@ -59,7 +59,7 @@ func TestEveryExampleLoads(t *testing.T) {
 // standIn returns a value for a variable that an example needs.
 func standIn(name string) string {
 	switch {
-	case strings.Contains(name, "WEBHOOK"):
+	case strings.Contains(name, "WEBHOOK"), name == "HEARTBEAT_URL":
 		return "https://hooks.example/stand-in"
 	case name == "REDIS_URL":
 		return "redis://redis.example"

@@ -16,6 +16,9 @@ import (
 // except in CI, where a skip would hide that nothing was tested.
 func Program(t testing.TB, name string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skipf("it needs %s, and the quick tests need only Go", name)
+	}
 	if path, err := exec.LookPath(name); err == nil {
 		return path
 	}
@@ -32,6 +35,14 @@ func Program(t testing.TB, name string) string {
 	}
 	t.Skipf("%s is not installed: scripts/test-setup installs it", name)
 	return ""
+}
+
+// Slow leaves a test that takes many seconds out of the quick tests.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes too long for the quick tests")
+	}
 }
 
 // FreePort returns a loopback port that nothing listens on.
