@@ -19,6 +19,8 @@ import (
 type Article struct {
 	Title string `json:"title"`
 	Text  string `json:"text"`
+	// Markdown is given only where it was asked for.
+	Markdown string `json:"markdown,omitempty"`
 	// Published is a time in UTC, or a date where the page gives no time of day.
 	Published *string `json:"published"`
 	Image     *string `json:"image"`
@@ -31,6 +33,7 @@ type Hints struct {
 	Encoding string
 	Locale   string
 	Zone     *time.Location // for a time that states none
+	Markdown bool           // the content is wanted as Markdown too
 }
 
 // Read returns the main content of an HTML page.
@@ -56,6 +59,11 @@ func Read(page *model.Page, hints Hints) (Article, error) {
 		return Article{}, model.Faultf(model.Unreadable, "the text is garbled, so the page is not in the charset that it declares: set `encoding:` to its real one, such as utf-8 or euc-kr")
 	}
 	article := Article{Title: value.Compose(d.ownTitle(doc.Base)), Text: value.Compose(content)}
+	if hints.Markdown {
+		if article.Markdown, err = markdownOf(doc, d); err != nil {
+			return Article{}, model.Faultf(model.TooLarge, "%v: read it as text", err)
+		}
+	}
 	if address := image(doc, d); address != "" {
 		article.Image = &address
 	}

@@ -87,7 +87,7 @@ func (f *flattener) element(n *html.Node, in setting) {
 		f.noscript = n.FirstChild.Data
 		return
 	case dom.IsInert(n):
-		f.fillSlot(attr(n, "id"), in)
+		f.fillSlot(n, in)
 		return
 	case neverText(n.DataAtom), f.placed[n]:
 		return
@@ -131,12 +131,13 @@ func (f *flattener) element(n *html.Node, in setting) {
 // moves the segment S:1 into the slot B:1 or P:1.
 const segmentPrefix = "S:"
 
-func (f *flattener) fillSlot(id string, in setting) {
+func (f *flattener) fillSlot(slotNode *html.Node, in setting) {
 	// The parser bounds the depth of each segment, but not of a chain of them.
 	const deepest = 32
 	in.slots++
-	if slot, number, _ := strings.Cut(id, ":"); in.slots <= deepest && (slot == "B" || slot == "P") {
-		if segment := f.segments[segmentPrefix+number]; segment != nil {
+	if slot, number, _ := strings.Cut(attr(slotNode, "id"), ":"); in.slots <= deepest && (slot == "B" || slot == "P") {
+		if segment := f.segments[segmentPrefix+number]; segment != nil && !f.placed[segment] {
+			f.slots = append(f.slots, [2]*html.Node{slotNode, segment})
 			f.element(segment, in)
 		}
 	}

@@ -20,7 +20,8 @@ type layout struct {
 	runs  []run
 	lines []line // of the runs that are left
 
-	scriptless bool // it was made from a noscript element
+	slots      [][2]*html.Node // each slot for a streamed segment, and the segment that fills it
+	scriptless bool            // it was made from a noscript element
 }
 
 // box is an element. Its descendants are the boxes after it, up to end.

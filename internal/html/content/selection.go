@@ -27,6 +27,14 @@ type selection struct {
 
 // newSelection returns the page without what is never content: its frame, its asides and what is hidden.
 func newSelection(root *html.Node, d *declared) *selection {
+	s := anchoredSelection(root, d)
+	s.dropClutter()
+	s.dropComments()
+	return s
+}
+
+// anchoredSelection returns the whole page, with the boxes marked that hold its headline or its main element.
+func anchoredSelection(root *html.Node, d *declared) *selection {
 	s := &selection{layout: flatten(root), kind: d.kind()}
 	headline, _ := d.headline()
 	framed := make([]bool, len(s.boxes))
@@ -44,8 +52,6 @@ func newSelection(root *html.Node, d *declared) *selection {
 		}
 		framed[b.parent] = framed[b.parent] || framed[i] || b.is(navigation)
 	}
-	s.dropClutter()
-	s.dropComments()
 	return s
 }
 

@@ -21,19 +21,24 @@ func text(doc *dom.Document, d *declared) (content string, scriptless bool) {
 	if content = s.write(0, len(s.runs)); content != "" {
 		return content, s.scriptless
 	}
-	// A page that scripts fill in may still carry its article as data.
-	if found := d.linked("articleBody"); len(found) > 0 {
-		source := found[0].Str
-		if !strings.Contains(source, "</") {
-			source = strings.ReplaceAll(source, "\n", "<br>")
-		}
-		if root, err := tree.Parse(source); err == nil {
-			if l := flatten(root); l.left().size > 0 {
-				return l.write(0, len(l.runs)), true
-			}
+	if root, err := tree.Parse(articleBody(d)); err == nil {
+		if l := flatten(root); l.left().size > 0 {
+			return l.write(0, len(l.runs)), true
 		}
 	}
 	return "", false
+}
+
+// articleBody returns, as HTML, the article that a page which scripts fill in may still carry as data.
+func articleBody(d *declared) string {
+	found := d.linked("articleBody")
+	if len(found) == 0 {
+		return ""
+	}
+	if strings.Contains(found[0].Str, "</") {
+		return found[0].Str
+	}
+	return strings.ReplaceAll(found[0].Str, "\n", "<br>")
 }
 
 // write returns the text that is left of a range of runs.
