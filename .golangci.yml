@@ -68,7 +68,7 @@ linters:
         fetch:
           list-mode: lax
           files: ["**/internal/fetch/**", "!$test"]
-          allow: [sujip/internal/model, sujip/internal/config, sujip/internal/html, sujip/internal/fetch]
+          allow: [sujip/internal/model, sujip/internal/config, sujip/internal/html, sujip/internal/fetch, sujip/internal/blob]
           deny:
             - {pkg: sujip/internal, desc: that is not below this layer}
             - {pkg: database/sql, desc: only store writes SQL}

@@ -2,6 +2,7 @@
 package blob
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,21 @@ type Store interface {
 	// Exists reports false, too, when the keys may not ask.
 	Exists(ctx context.Context, name string) (bool, error)
 	URL(name string) string
+	// List returns the files directly in a folder, by name. One that does not exist is empty.
+	List(ctx context.Context, folder string) ([]File, error)
+	// Read returns so many bytes of a file from an offset, or with a length of 0 all the rest.
+	// For a file that does not exist, the error is fs.ErrNotExist.
+	Read(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error)
+	// Move gives a file another name, and replaces any of that name.
+	Move(ctx context.Context, from, to string) error
+	// Remove does nothing for a file that does not exist.
+	Remove(ctx context.Context, name string) error
+}
+
+// File is an entry of a listing. Its Name includes its folder.
+type File struct {
+	Name string
+	Size int64
 }
 
 // Writer is a file that shows under its name only once it is committed.
@@ -49,10 +65,11 @@ type storeError struct {
 	cause   error
 	advice  string
 	refused bool
+	doing   string // if it was not writing
 }
 
 func (e *storeError) Error() string {
-	return fmt.Sprintf("write to %s: %v: %s", e.url, e.cause, e.advice)
+	return fmt.Sprintf("%s %s: %v: %s", cmp.Or(e.doing, "write to"), e.url, e.cause, e.advice)
 }
 func (e *storeError) Unwrap() error { return e.cause }
 

@@ -77,7 +77,7 @@ func (b *bucket) request(ctx context.Context, name string, body []byte, call fun
 	}
 	reply := minio.ToErrorResponse(err)
 	refused := reply.StatusCode != 0 && reply.StatusCode < 500 && reply.StatusCode != http.StatusRequestTimeout && reply.StatusCode != http.StatusTooManyRequests
-	return &storeError{b.URL(name), cmp.Or(context.Cause(ctx), err), b.advice(err), refused}
+	return &storeError{b.URL(name), cmp.Or(context.Cause(ctx), err), b.advice(err), refused, ""}
 }
 
 // watchedReader can seek, without which the library would not try a request again.

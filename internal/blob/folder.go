@@ -56,7 +56,7 @@ func (f Folder) explain(name string, err error) error {
 		return nil
 	}
 	// A folder that cannot be written fails at once, so trying other names holds nothing up.
-	return &storeError{f.URL(name), err, "check that " + f.Setting + " is a folder with free space, which this user may write to", true}
+	return &storeError{f.URL(name), err, "check that " + f.Setting + " is a folder with free space, which this user may write to", true, ""}
 }
 
 type localFile struct {

@@ -29,6 +29,7 @@ type Config struct {
 	Reports   []*Report `yaml:"reports" doc:"Mails of health and query results."`
 	Redis     Secret    `yaml:"redis" doc:"A redis:// or rediss:// URL, for work on several machines."`
 	Archive   *Archive  `yaml:"archive" doc:"Where the items of each run are also written as files."`
+	WARC      *WARC     `yaml:"warc" doc:"Where the pages that are read are kept, for replay."`
 
 	Path     string   `yaml:"-"` // the main file; empty when there is none
 	Dir      string   `yaml:"-"` // what paths are relative to

@@ -67,6 +67,7 @@ type Source struct {
 	Terms        *Terms        `yaml:"terms" doc:"What the terms of use of the site say."`
 	IgnoreRobots string        `yaml:"ignore_robots" doc:"A written reason not to obey robots.txt, such as: our own site."`
 	Evidence     bool          `yaml:"evidence" default:"true" doc:"Keep the text of a page that raised doubt."`
+	WARC         bool          `yaml:"warc" default:"true" doc:"With false, none of its pages are kept under the config's warc."`
 	Notify       bool          `yaml:"notify" doc:"Send new and changed rows to where alerts go."`
 
 	File string `yaml:"-"` // the file that defines it

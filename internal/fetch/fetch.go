@@ -27,6 +27,8 @@ type Request struct {
 	Origin     string
 	Validators model.Validators
 	Slot       Slot // may be nil
+	// WantGzip asks for Response.Gzip.
+	WantGzip bool
 }
 
 // Slot is a caller's limit on the pages that it parses at once. A Fetcher takes it when it has a body and
@@ -42,6 +44,8 @@ type Response struct {
 	Page   *model.Page
 	Status int
 	Header http.Header // nil for a page that was rendered or saved
+	// Gzip is the body as it was sent, if that was in gzip alone and the request asks for it.
+	Gzip []byte
 	// OnRelease, which may be nil, is the Fetcher's way to get its memory back.
 	OnRelease func()
 }

@@ -157,6 +157,11 @@ func (g *Gate) decodeLayers(c *call, r *result) *model.Fault {
 	if len(codings) > maxLayers {
 		return model.Faultf(model.Unreadable, "the body is compressed more than %d times over", maxLayers)
 	}
+	if c.wantGzip && slices.Equal(codings, []string{"gzip"}) && isGzip(r.Body) {
+		if r.gzip = r.Body; r.raw != nil {
+			r.gzip = bytes.Clone(r.Body)
+		}
+	}
 	for _, coding := range slices.Backward(codings) {
 		if fault := g.decodeLayer(c, r, coding); fault != nil {
 			return fault
@@ -164,6 +169,7 @@ func (g *Gate) decodeLayers(c *call, r *result) *model.Fault {
 	}
 	// A file such as sitemap.xml.gz is known by its first bytes: its name and type vary.
 	if !c.subresource && isGzip(r.Body) {
+		r.gzip = nil
 		if fault := g.decodeLayer(c, r, "gzip"); fault != nil {
 			return fault
 		}

@@ -24,6 +24,7 @@ type call struct {
 	validators model.Validators
 	jar        http.CookieJar // nil for no cookies
 	parser     fetch.Slot
+	wantGzip   bool
 
 	start       target // the start URL, which decides where secrets may go
 	credentials *config.Credentials
@@ -47,7 +48,7 @@ func (s *Session) newCall(r fetch.Request) (*call, error) {
 	}
 	c := &call{
 		method: cmp.Or(r.Method, http.MethodGet), url: u, header: r.Header, body: r.Body, validators: r.Validators,
-		parser: cmp.Or[fetch.Slot](r.Slot, noSlot{}), start: u, credentials: &s.options.Credentials,
+		parser: cmp.Or[fetch.Slot](r.Slot, noSlot{}), start: u, credentials: &s.options.Credentials, wantGzip: r.WantGzip,
 	}
 	if r.Origin != "" && r.Origin != r.URL {
 		// A start URL that cannot be read matches no other, so the secrets go nowhere.

@@ -16,6 +16,7 @@ type Reply struct {
 	Header http.Header
 	Body   []byte
 
+	gzip   []byte // as in fetch.Response
 	memory reservation
 }
 
