@@ -16,8 +16,6 @@ var ErrDivisionByZero = errors.New("division by zero")
 // A result that does not end within maxPlaces, as that of 1 / 3 does not, is rounded to roundedPlaces.
 const maxPlaces, roundedPlaces = 30, 18
 
-var arithmetic = operators{"+": 1, "-": 1, "*": 2, "/": 2}
-
 // Expr is arithmetic over a row's fields. It is safe for concurrent use.
 type Expr struct {
 	root   *node
@@ -26,9 +24,16 @@ type Expr struct {
 
 // ParseExpr reads numbers, fields' names, + - * /, brackets and the functions. Its error is a *SyntaxError.
 func ParseExpr(text string) (*Expr, error) {
-	root, err := parse(text, arithmetic)
+	p, err := newParser(text)
 	if err != nil {
 		return nil, err
+	}
+	root, err := p.sum()
+	if err != nil {
+		return nil, err
+	}
+	if p.peek().kind != endToken {
+		return nil, p.unexpected("an operator")
 	}
 	e := &Expr{root: root}
 	err = root.walk(func(n *node) error {
@@ -52,7 +57,7 @@ func ParseExpr(text string) (*Expr, error) {
 func (e *Expr) Fields() []string { return e.fields }
 
 // String is the same for expressions that differ only in spaces, spare brackets or the spelling of numbers.
-func (e *Expr) String() string { return e.root.format(arithmetic, 0) }
+func (e *Expr) String() string { return e.root.format(0) }
 
 // Eval calculates with fractions, so nothing is rounded on the way: x / 3 * 3 is x. The values that
 // field gives, and the result, are decimals with no exponent. The result has no trailing zeros.
@@ -73,7 +78,10 @@ func (n *node) eval(field func(name string) string) (*big.Rat, error) {
 	case numberNode:
 		return n.number, nil
 	case fieldNode:
-		return readDecimal(n.token.text, field(n.token.text))
+		if number := readDecimal(field(n.token.text)); number != nil {
+			return number, nil
+		}
+		return nil, fmt.Errorf("%s is not a number", n.token)
 	}
 	operands := make([]*big.Rat, len(n.operands))
 	for i, operand := range n.operands {
@@ -101,14 +109,13 @@ func (n *node) eval(field func(name string) string) (*big.Rat, error) {
 	}
 }
 
-// readDecimal checks the text first, because big.Rat also reads 1e999999, which takes long.
-func readDecimal(name, text string) (*big.Rat, error) {
+// readDecimal returns nil for all but plain decimals. It checks the text first, because big.Rat also reads 1e999999, which takes long.
+func readDecimal(text string) *big.Rat {
 	const longest = 100
 	whole, fraction, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
-	if len(text) <= longest && isDigits(whole+fraction) {
-		if number, ok := new(big.Rat).SetString(text); ok {
-			return number, nil
-		}
+	if len(text) > longest || !isDigits(whole+fraction) {
+		return nil
 	}
-	return nil, fmt.Errorf("`%s` is not a number", name)
+	number, _ := new(big.Rat).SetString(text)
+	return number
 }

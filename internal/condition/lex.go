@@ -1,5 +1,5 @@
-// Package condition is the small language that a config writes over a row's fields: the arithmetic of `expr`.
-// It is pure, and its text never reaches a database.
+// Package condition is the small language that users write over a row's fields: the arithmetic of `expr`,
+// and the conditions that choose rows. It is pure, and its text never reaches a database.
 package condition
 
 import (
@@ -24,6 +24,7 @@ const (
 	numberToken
 	nameToken
 	symbolToken
+	valueToken // what follows a comparison, with its quotes if it has any
 )
 
 type token struct {
@@ -33,6 +34,11 @@ type token struct {
 }
 
 func (t token) is(symbol string) bool { return t.kind == symbolToken && t.text == symbol }
+
+// says reports whether the token is that word, in any case.
+func (t token) says(word string) bool { return t.kind == nameToken && strings.EqualFold(t.text, word) }
+
+func (t token) compares() bool { return t.kind == symbolToken && strings.ContainsAny(t.text, "=<>~") }
 
 func (t token) String() string {
 	if t.kind == endToken {
@@ -45,9 +51,8 @@ func (t token) errorf(format string, args ...any) error {
 	return &SyntaxError{Column: t.column, Message: fmt.Sprintf(format, args...)}
 }
 
-// symbols has each before those that it starts with. The comparisons are among them, so that the
-// parser can say why one does not fit where it stands.
-var symbols = [...]string{"!=", "<=", ">=", "=", "<", ">", "~", "+", "-", "*", "/", "%", "(", ")", ","}
+// symbols has each before those that it starts with.
+var symbols = [...]string{"==", "<>", "!=", "<=", ">=", "=", "<", ">", "~", "+", "-", "*", "/", "%", "(", ")", ","}
 
 // lex splits a text into tokens, of which the last is an endToken.
 func lex(text string) ([]token, error) {
@@ -55,7 +60,11 @@ func lex(text string) ([]token, error) {
 	for column := 1; ; {
 		rest := strings.TrimLeftFunc(text, unicode.IsSpace)
 		column += utf8.RuneCountInString(text[:len(text)-len(rest)])
-		t, err := firstToken(rest, column)
+		read := firstToken
+		if len(tokens) > 0 && tokens[len(tokens)-1].compares() {
+			read = firstValue
+		}
+		t, err := read(rest, column)
 		if err != nil {
 			return nil, err
 		}
@@ -82,6 +91,8 @@ func firstToken(text string, column int) (token, error) {
 	switch r, _ := utf8.DecodeRuneInString(text); {
 	case r == '{':
 		return t, t.errorf("a field's name goes without braces")
+	case r == '&' || r == '|':
+		return t, t.errorf("conditions are joined by `and` and `or`")
 	case t.text == "":
 		return t, t.errorf("%q has no meaning", r)
 	case !strings.Contains(t.text, ".") && !isDigits(t.text): // a name may start with a digit, as 52w_high does
@@ -94,6 +105,41 @@ func firstToken(text string, column int) (token, error) {
 		t.kind = numberToken
 	}
 	return t, nil
+}
+
+// firstValue reads text in quotes, in which a quote is written twice, or else up to a space or a closing bracket.
+func firstValue(text string, column int) (token, error) {
+	t := token{kind: valueToken, text: text, column: column}
+	switch first, _ := utf8.DecodeRuneInString(text); {
+	case text == "" || strings.ContainsRune("()=<>~", first):
+		return firstToken(text, column)
+	case strings.ContainsRune("“”‘’", first):
+		return t, t.errorf(`write straight quotes, " or '`)
+	case first != '"' && first != '\'':
+		if end := strings.IndexFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == ')' }); end >= 0 {
+			t.text = text[:end]
+		}
+		return t, nil
+	}
+	for i := 1; i < len(text); i++ {
+		if text[i] != text[0] {
+			continue
+		}
+		if i++; i == len(text) || text[i] != text[0] {
+			t.text = text[:i]
+			return t, nil
+		}
+	}
+	return t, t.errorf("a quote is never closed")
+}
+
+// unquoted returns what a value says, and whether it was in quotes.
+func (t token) unquoted() (text string, quoted bool) {
+	quote := t.text[:1]
+	if quote != `"` && quote != "'" {
+		return t.text, false
+	}
+	return strings.ReplaceAll(t.text[1:len(t.text)-1], quote+quote, quote), true
 }
 
 func isNameRune(r rune) bool {
