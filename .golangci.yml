@@ -29,7 +29,7 @@ linters:
             - {pkg: net/http$, desc: this layer never touches the web}
         pure-readers:
           list-mode: lax
-          files: ["**/internal/{value,loosejson,html}/**", "!$test"]
+          files: ["**/internal/{value,loosejson,condition,html}/**", "!$test"]
           allow: [sujip/internal/model, sujip/internal/value, sujip/internal/html]
           deny:
             - {pkg: sujip/internal, desc: that is not below this layer}
@@ -38,7 +38,7 @@ linters:
         extract:
           list-mode: lax
           files: ["**/internal/{extract,infer}/**", "!$test"]
-          allow: [sujip/internal/model, sujip/internal/config, sujip/internal/value, sujip/internal/loosejson, sujip/internal/html, sujip/internal/extract, sujip/internal/edit]
+          allow: [sujip/internal/model, sujip/internal/condition, sujip/internal/config, sujip/internal/value, sujip/internal/loosejson, sujip/internal/html, sujip/internal/extract, sujip/internal/edit]
           deny:
             - {pkg: sujip/internal, desc: that is not below this layer}
             - {pkg: database/sql, desc: only store writes SQL}
@@ -54,7 +54,7 @@ linters:
         config:
           list-mode: lax
           files: ["**/internal/config/**", "!$test"]
-          allow: [sujip/internal/model, sujip/internal/value, sujip/internal/html]
+          allow: [sujip/internal/model, sujip/internal/condition, sujip/internal/value, sujip/internal/html]
           deny:
             - {pkg: sujip/internal, desc: that is not below this layer}
             - {pkg: database/sql, desc: only store writes SQL}
@@ -82,14 +82,14 @@ linters:
         store:
           list-mode: lax
           files: ["**/internal/store/**", "!$test"]
-          allow: [sujip/internal/model, sujip/internal/config]
+          allow: [sujip/internal/model, sujip/internal/condition, sujip/internal/config]
           deny:
             - {pkg: sujip/internal, desc: that is not below this layer}
             - {pkg: net/http$, desc: this layer never touches the web}
         ingest:
           list-mode: lax
           files: ["**/internal/ingest/**", "!$test"]
-          allow: [sujip/internal/model, sujip/internal/config, sujip/internal/value, sujip/internal/verdict, sujip/internal/store]
+          allow: [sujip/internal/model, sujip/internal/condition, sujip/internal/config, sujip/internal/value, sujip/internal/verdict, sujip/internal/store]
           deny:
             - {pkg: sujip/internal, desc: that is not below this layer}
             - {pkg: database/sql, desc: only store writes SQL}
@@ -149,7 +149,7 @@ linters:
         # A folder that is new or has moved matches no rule above, and must be given its layer.
         no-layer:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/{model,edit,value,loosejson,html,extract,infer,verdict,config,service,blob,schedule,export,chart,k8s,archive,fetch,collect,store,ingest,notify,stream,posting,demo,app,cli,web,testkit}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{model,edit,value,loosejson,condition,html,extract,infer,verdict,config,service,blob,schedule,export,chart,k8s,archive,fetch,collect,store,ingest,notify,stream,posting,demo,app,cli,web,testkit}/**", "!$test"]
           deny:
             - {pkg: sujip/internal, desc: give this folder a layer in .golangci.yml}
     nolintlint:
