@@ -143,7 +143,7 @@ func (p *clickFrontier) next(ctx context.Context, before int) (page *listPage, e
 }
 
 func (p *clickFrontier) open(ctx context.Context, before int) (page *listPage, err error) {
-	page = &listPage{address: cmp.Or(p.source.Pages.First, p.from.URL)}
+	page = &listPage{address: p.firstAddress()}
 	if p.tab, err = p.openTab(ctx, p.follow(page.address), true); err != nil {
 		return page, err
 	}

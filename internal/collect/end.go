@@ -76,6 +76,9 @@ func (l *listEnd) examine(page *listPage, err error) ([]listItem, *model.End, er
 	if end != nil {
 		return nil, end, nil
 	}
+	if page.flaw != nil {
+		l.report.fail(page.address, page.flaw)
+	}
 	l.record(page, listItems)
 	return listItems, nil, nil
 }
@@ -91,6 +94,11 @@ func (l *listEnd) failed(page *listPage, err error, later bool) (*model.End, err
 		if later && isFault && fault.Reason == model.Unreadable && l.source.Format != config.HTML {
 			end := l.describe(page, model.OtherPage)
 			end.Seen = l.Config.Hide(model.Excerpt(strings.TrimSpace(l.reader.Evidence(page.page))))
+			if said, ok := errors.AsType[replyErrors](fault.Cause); ok {
+				if end.Seen = string(said); page.promised {
+					end.Kind = model.ErrorReply
+				}
+			}
 			return end, nil
 		}
 		l.report.odd = page.page
@@ -155,6 +163,11 @@ func (l *listEnd) laterPage(page *listPage, listItems []listItem) *model.End {
 		if frame != nil && page.parsed != nil {
 			end.Answer, end.Seen = l.reader.Answer(frame, page.parsed)
 			end.Seen = l.Config.Hide(end.Seen)
+		}
+		// Some APIs name a next page for ever, so it only counts after a full page, and where the list has not ended so before.
+		known := slices.ContainsFunc(l.history.Baseline.End.Answers, func(a model.Answer) bool { return a.Kind == end.Kind })
+		if page.promised && page.more && !known && l.smallest > 0 && len(l.lastIDs) >= l.smallest {
+			end.More = l.saysMore(page, true)
 		}
 		return end
 	case onLast < again:
@@ -245,12 +258,8 @@ func (l *listEnd) saysMore(page *listPage, isLast bool) string {
 	if !isLast || l.source.Pages == nil || page.part {
 		return ""
 	}
-	for _, link := range page.header.Values("Link") {
-		for part := range strings.SplitSeq(strings.ToLower(link), "<") {
-			if _, parameters, _ := strings.Cut(part, ">"); strings.Contains(strings.ReplaceAll(parameters, `"`, ""), "rel=next") {
-				return "Link: rel=next"
-			}
-		}
+	if extract.NextLink(page.header.Values) != "" {
+		return "Link: rel=next"
 	}
 	if page.parsed == nil {
 		return ""
@@ -285,10 +294,10 @@ func (l *listEnd) after(page *listPage, repeats int, more string) *model.End {
 }
 
 func (l *listEnd) describe(page *listPage, kind model.AnswerKind) *model.End {
-	end := &model.End{Answer: model.Answer{Kind: kind}, URL: l.Config.Hide(page.address),
+	end := &model.End{Answer: model.Answer{Kind: kind}, URL: l.Config.Hide(config.WithFragment(page.address, l.identity.fragment)),
 		LastPage: len(l.lastIDs), Smallest: l.smallest, Largest: l.largest, Total: l.total, Repeats: l.repeats}
 	if countsPages(l.source) {
-		end.Step = l.source.Pages.Step
+		end.Step, end.ByItems = int(l.source.Pages.Step), l.source.Pages.Step == config.StepItems
 	}
 	return end
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"sujip/internal/config"
 	"sujip/internal/extract"
@@ -32,6 +33,7 @@ type listPage struct {
 	parsed  *extract.Parsed
 	items   []model.Item
 	extract.Paging
+	flaw error // what the reply says is wrong with it, though it has items
 
 	// more says that another page may follow, and capped that a limit which the user wrote keeps it from being read.
 	more, capped bool
@@ -53,6 +55,9 @@ func (p *listPage) limit(pages *config.Pages, number int) {
 }
 
 func (s *startURL) newFrontier(r *report) frontier {
+	if err := s.unsendable(s.starts[s.index]); err != nil {
+		return failedFrontier{s.from.URL, err}
+	}
 	switch pages := s.source.Pages; {
 	case len(s.source.Command) > 0:
 		return &commandFrontier{startURL: s}
@@ -95,7 +100,8 @@ type webFrontier struct {
 	repeated bool         // the next page is that one again, whose items have been read
 	visited  model.KeySet // tokens and sitemaps, so that a circle ends
 	sitemaps []string     // still to be read
-	listMore bool         // `pages` has another page, after the sitemaps
+	offsets  offsets
+	listMore bool // `pages` has another page, after the sitemaps
 }
 
 func (s *startURL) newWebFrontier(read pageReader) *webFrontier {
@@ -112,7 +118,7 @@ func (f *webFrontier) again(taken bool) bool {
 	if f.token != f.used {
 		f.visited.Remove(model.Key(f.token))
 	}
-	f.count, f.token, f.repeated = f.count-1, f.used, taken
+	f.count, f.token, f.repeated, f.offsets.next = f.count-1, f.used, taken, f.offsets.last
 	return true
 }
 
@@ -132,8 +138,12 @@ func (f *webFrontier) next(ctx context.Context, before int) (*listPage, error) {
 	}
 
 	request, counted := f.request(), countsPages(f.source)
-	f.count, f.used = f.count+1, f.token
+	f.count, f.used, f.offsets.last = f.count+1, f.token, f.offsets.next
 	page, list, err := f.get(ctx, request, before)
+	if list != nil && counted && f.pages.Step == config.StepItems && !f.offsets.advance(f.ids(page)) {
+		f.count--
+		return f.next(ctx, before)
+	}
 	page.promised, page.repeated, f.repeated = !counted, f.repeated, false
 	if f.pages.Next == "" {
 		page.token = f.token
@@ -141,7 +151,7 @@ func (f *webFrontier) next(ctx context.Context, before int) (*listPage, error) {
 	if err != nil || list == nil || page.brokeOff {
 		return page, err
 	}
-	if f.pages.Next == "" && request.Body != nil && f.count > 1 {
+	if f.pages.Next == "" && f.count > 1 && (request.Body != nil || !strings.Contains(f.from.URL, placeholder) && f.pagesByHeader()) {
 		// The pages share a URL, which is the key where each is one item.
 		page.address += "#" + f.token
 	}
@@ -171,16 +181,12 @@ func (f *webFrontier) request() fetch.Request {
 		return f.fill(f.token, "", false)
 	}
 	if counted {
-		f.token = strconv.Itoa(f.pages.Start + f.count*f.pages.Step)
+		f.token = strconv.Itoa(f.pages.Start + f.count*int(f.pages.Step) + f.offsets.next)
 	}
 	if f.count > 0 {
 		return f.fill(f.from.URL, f.token, counted)
 	}
-	address := f.from.URL
-	if f.pages.First != "" {
-		address = f.pages.First
-	}
-	request := f.fill(address, f.token, counted)
+	request := f.fill(f.firstAddress(), f.token, counted)
 	// A first page that is asked for again has been visited, and a 304 would then stand for the answer that was in doubt.
 	if f.visited.Add(model.Key(request.URL)) {
 		request.Validators = f.validators()
@@ -191,10 +197,21 @@ func (f *webFrontier) request() fetch.Request {
 func (f *webFrontier) get(ctx context.Context, request fetch.Request, before int) (*listPage, *extract.List, error) {
 	page := &listPage{address: request.URL}
 	list, err := f.read(ctx, request, before, page)
+	graphQL := f.source.AsksGraphQL(f.from)
+	if err != nil && graphQL {
+		err = f.explainGraphQL(err)
+	}
 	if err != nil || list == nil {
 		return page, nil, err
 	}
-	page.items, page.parsed, page.Paging = list.Items, list.Page, list.Paging
+	if page.page != nil {
+		list.AddHeaders(&f.pages, page.header.Values, page.page.URL)
+	}
+	if page.items, page.parsed, page.Paging = list.Items, list.Page, list.Paging; graphQL {
+		if err := f.checkGraphQL(page); err != nil {
+			return page, nil, err
+		}
+	}
 	for _, sitemap := range list.Sitemaps {
 		if f.visited.Add(model.Key(sitemap)) {
 			f.sitemaps = append(f.sitemaps, sitemap)

@@ -148,9 +148,19 @@ type startIdentity struct {
 	apart string
 	// heir says that it is the first of those that format 1 took for one, and so inherits their rows.
 	heir bool
+	// sent stands for the values that only its headers or body hold, and fragment shows them to people.
+	sent, fragment string
+	// dated says that its requests hold a moving date, which undated takes out of an address.
+	dated   bool
+	undated *strings.Replacer
 }
 
-func (i startIdentity) of(address string) string { return i.Of(address) + i.apart }
+func (i startIdentity) of(address string) string {
+	if i.undated != nil {
+		address = i.undated.Replace(address)
+	}
+	return i.Of(address) + i.apart + i.sent
+}
 
 // former returns "" where the identity is what it was.
 func (i startIdentity) former(address string) string {
@@ -182,7 +192,9 @@ func (c *Collector) identifyStarts(source *config.Source, starts []config.StartU
 	for i, start := range starts {
 		identity := startIdentity{Identity: source.Identity, apart: difference(start.URL, alike[source.Identity.Of(start.URL)]),
 			heir: heirs.Add(id(source.Identity.Former(start.URL), start))}
-		identities[i], targets[i] = identity, model.Target{ID: id(identity.of(start.URL), start), URL: c.Config.Hide(start.URL)}
+		targets[i] = model.Target{ID: id(identity.of(config.Values{Set: start.Set}.URL(start.URL)), start), URL: c.Config.Hide(source.Label(start))}
+		identity = identity.withVariables(source, start)
+		identities[i] = identity
 		if former := identity.former(start.URL); former != "" {
 			targets[i].Former = id(former, start)
 		}

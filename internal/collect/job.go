@@ -70,6 +70,9 @@ func (c *Collector) StartURLs(ctx context.Context, source *config.Source) ([]con
 	if err != nil {
 		return nil, nil, err
 	}
+	if starts, err = source.Combine(starts, columns); err != nil {
+		return nil, nil, err
+	}
 	_, targets := c.identifyStarts(source, starts)
 	seen, next := model.KeySet{}, 0
 	starts = slices.DeleteFunc(starts, func(config.StartURL) bool {
@@ -138,7 +141,7 @@ func (j *job) readAll(ctx context.Context, queue *batchQueue) ([]model.Read, int
 	j.Progress.Due.Add(int64(len(j.starts)))
 	reads := make([]model.Read, len(j.starts))
 	broken := func(i int) bool { return j.histories.Of(j.start.Targets[i]).Broken }
-	eachHost(j.Config.Network.Concurrency, len(j.starts), func(i int) string { return j.starts[i].URL }, func(_ string, indexes []int) {
+	eachHost(j.Config.Network.Concurrency, len(j.starts), func(i int) string { return j.filled(j.starts[i]).URL }, func(_ string, indexes []int) {
 		// The gate leaves a host that keeps refusing, so those that failed last time must not go first.
 		late := slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !broken(i) })
 		var group errgroup.Group

@@ -16,7 +16,7 @@ const maxHeld = 10_000
 type startURL struct {
 	*job
 	index    int
-	from     config.StartURL
+	from     config.StartURL // with its values and dates filled in
 	identity startIdentity
 	history  model.History
 	current  bool        // values are made as they were at its last ok read
@@ -25,7 +25,7 @@ type startURL struct {
 
 func (j *job) startURL(index int, queue *batchQueue) *startURL {
 	history := j.histories.Of(j.start.Targets[index])
-	return &startURL{job: j, index: index, from: j.starts[index], identity: j.identities[index],
+	return &startURL{job: j, index: index, from: j.filled(j.starts[index]), identity: j.identities[index].on(j, j.starts[index]),
 		history: history, current: history.Reading.Current(&j.start.Plan), queue: queue}
 }
 

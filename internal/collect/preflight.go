@@ -2,6 +2,7 @@ package collect
 
 import (
 	"context"
+	"time"
 
 	"sujip/internal/config"
 	"sujip/internal/fetch/gate"
@@ -49,11 +50,15 @@ func (c *Collector) Preflight(ctx context.Context, sources []*config.Source) []C
 		if len(starts) == 0 {
 			lines = append(lines, line)
 		}
-		j := &job{Collector: c, source: wider}
+		j := &job{Collector: c, source: wider, start: &model.Start{Started: time.Now()}}
 		j.openSession()
 		for _, start := range starts {
-			if line.URL = c.Config.Hide(start.URL); line.Allowed {
-				first := (&startURL{job: j, from: start}).newWebFrontier(nil).request()
+			line := line
+			if err := j.unsendable(start); err != nil && line.Allowed {
+				c.refuse(&line, err)
+			}
+			if line.URL = c.Config.Hide(source.Label(start)); line.Allowed {
+				first := (&startURL{job: j, from: j.filled(start)}).newWebFrontier(nil).request()
 				questions = append(questions, question{len(lines), first.URL, j.session})
 			}
 			lines = append(lines, line)

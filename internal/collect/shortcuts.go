@@ -21,6 +21,8 @@ func (s *startURL) conditional() bool {
 	switch {
 	case source.Method != http.MethodGet || source.Browser != nil || !source.Mode.FindsRows() || s.copy != nil:
 		return false
+	case s.identity.dated: // the validators are those of another day's request
+		return false
 	case source.Mode.SkipsKnown():
 		return true
 	case source.Mode.Removes() && (len(s.starts) > 1 || source.Since != nil):

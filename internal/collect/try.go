@@ -101,6 +101,9 @@ func wantsMore(page *listPage, fromFile bool) bool {
 
 func (l *listReader) try(ctx context.Context, page *listPage, online bool) *Trial {
 	trial, r := &Trial{Source: l.source, Page: page.page}, l.report
+	if page.flaw != nil {
+		r.fail(page.address, page.flaw)
+	}
 	listItems := l.rules.identify(page.items, l.identity, page.address)
 	if interstitial, empty := l.emptiness(page, listItems); empty {
 		r.read.Interstitial, listItems = interstitial, nil

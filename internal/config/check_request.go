@@ -56,7 +56,6 @@ func (l *loader) checkOrigin(s *Source, n *node) {
 }
 
 func (l *loader) checkStartURLs(s *Source, n *node) {
-	lines := map[string]int{}
 	for i, entry := range n.entries() {
 		if entry.kind == mapping {
 			entry = entry.get("url")
@@ -66,10 +65,6 @@ func (l *loader) checkStartURLs(s *Source, n *node) {
 		}
 		l.checkURL(entry, "http", "https")
 		s.URLs[i].URL = strings.TrimSpace(s.URLs[i].URL)
-		if line, twice := lines[s.URLs[i].URL]; twice {
-			l.fail(entry, "this start URL is already given on line %d", line)
-		}
-		lines[s.URLs[i].URL] = entry.line
 	}
 }
 
@@ -147,7 +142,7 @@ func (l *loader) checkPages(s *Source, n *node) {
 		}
 		return
 	}
-	if total := written.get("total"); total != nil {
+	if total := written.get("total"); total != nil && !l.checkPagingHeader(s, total) {
 		l.checkTotal(s, total)
 	}
 	var ways []string
@@ -164,15 +159,22 @@ func (l *loader) checkPages(s *Source, n *node) {
 		l.refuse(written, "is for counted pages, and cannot go with `"+ways[0]+"`", "start", "step")
 		l.checkPager(s, n, ways[0])
 	}
-	switch fills := p.Next == "" && p.Click == ""; {
+	if p.Step == StepItems && written.get("start") == nil {
+		p.Start = 0 // most offsets count from 0, where 1 would lose the first item without a sign
+	}
+	fills := p.Next == "" && p.Click == ""
+	for _, text := range s.Headers {
+		if fills && strings.Contains(text.Reveal(), pagePlaceholder) {
+			with, without = n.get("headers"), nil
+		}
+	}
+	switch {
 	case !fills && with != nil:
 		l.fail(with, "holds {page}, which `pages.%s` does not fill: give the first page's URL", ways[0])
 	case fills && with == nil && s.URLSQL == "" && written.inherited:
 		s.Pages = nil
 	case fills && without != nil:
 		l.fail(without, "has no {page} for `pages` to fill: put it in the URL, `form` or `json`, or page by `next`")
-	case p.Step == 0:
-		l.fail(written.at("step"), "cannot be 0")
 	}
 	if first := written.get("first"); first != nil {
 		l.checkURL(first, "http", "https")
@@ -194,6 +196,7 @@ func (l *loader) checkTotal(s *Source, total *node) {
 func (l *loader) checkPager(s *Source, n *node, way string) {
 	written := n.at("pages", way)
 	switch {
+	case l.checkPagingHeader(s, written):
 	case way == "click":
 		l.checkSelector(written, HTML)
 		if s.Browser == nil && (n.get("browser") != nil || s.Method != http.MethodGet) {

@@ -36,6 +36,7 @@ func (l *loader) checkSource(s *Source, n *node) {
 	l.checkRequest(s, n)
 	l.checkFormat(s, n)
 	l.checkPages(s, n)
+	l.checkEach(s, n)
 	l.checkBrowser(s.Browser, n.get("browser"))
 	l.checkDetail(s, n.get("detail"))
 	l.compileFields(s, n)
@@ -43,6 +44,7 @@ func (l *loader) checkSource(s *Source, n *node) {
 	l.checkFilters(s, n)
 	l.checkSchedule(n.get("schedule"))
 	l.checkConduct(s, n)
+	l.checkVariables(s, n)
 }
 
 func (l *loader) checkTable(s *Source, n *node) {

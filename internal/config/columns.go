@@ -8,6 +8,9 @@ import (
 	"sujip/internal/model"
 )
 
+// fromQuery is the Definition of a column of `url_sql`.
+const fromQuery = "url_sql"
+
 // WithColumns returns a copy of the source that also has the columns which its `url_sql` gave, as text fields.
 func (s *Source) WithColumns(names []string) (*Source, error) {
 	wider := *s
@@ -18,7 +21,7 @@ func (s *Source) WithColumns(names []string) (*Source, error) {
 		case fault != "":
 			return nil, fmt.Errorf("`url_sql` gives a column %q, but a field's name %s: rename it with AS", name, fault)
 		case at < 0:
-			wider.Outputs = append(wider.Outputs, Output{Column: model.Column{Name: name, Type: model.Text}, Stored: true, MayBeEmpty: true, Constant: true, Definition: "url_sql", InList: true})
+			wider.Outputs = append(wider.Outputs, Output{Column: model.Column{Name: name, Type: model.Text}, Stored: true, MayBeEmpty: true, Constant: true, Definition: fromQuery, InList: true})
 		case wider.Outputs[at].Name != name || wider.Outputs[at].Type != model.Text && !s.declares(name):
 			return nil, fmt.Errorf("`url_sql` gives a text column %q, which clashes with the field `%s`: rename it with AS", name, wider.Outputs[at].Name)
 		}

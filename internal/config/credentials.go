@@ -58,6 +58,10 @@ func findCredentials(s *Source, n *node) Credentials {
 			c.headers = append(c.headers, strings.ToLower(v.name))
 		}
 	}
+	for _, v := range variableSecrets(s, n) {
+		c.values = append(c.values, secretValues(v.text)...)
+		c.Body = c.Body || s.Form != nil || s.JSON != nil
+	}
 	return c
 }
 
@@ -103,9 +107,9 @@ func requestValues(source *node) (values []requestValue) {
 
 func (v requestValue) secrets() []string {
 	if v.place == inHeader {
-		return secretsInHeader(v.node)
+		return slices.DeleteFunc(secretsInHeader(v.node), isPlaceholder)
 	}
-	return secretsIn(v.name, v.node)
+	return slices.DeleteFunc(secretsIn(v.name, v.node), isPlaceholder)
 }
 
 // secretsIn returns the secrets in one value of a request, which goes by the given name there.
@@ -199,7 +203,7 @@ func secretsInLogin(login string) []string {
 func isCredential(name, value string) bool {
 	lower := strings.ToLower(name)
 	switch {
-	case value == "" || strings.Contains(value, pagePlaceholder):
+	case value == "" || strings.Contains(value, pagePlaceholder) || isPlaceholder(value):
 		return false
 	case strings.Contains(lower, "passw") || strings.Contains(lower, "pwd") || strings.Contains(lower, "secret") ||
 		strings.HasSuffix(lower, "pw") || strings.HasSuffix(lower, "pass"):

@@ -192,7 +192,7 @@ func (l *loader) decodeBody(n *node) json.RawMessage {
 	if n.kind != scalar {
 		return l.appendJSON(nil, n)
 	}
-	if !json.Valid([]byte(n.text)) {
+	if !json.Valid([]byte(withOnes(n.text))) {
 		l.reject(n, "must be a mapping, a list, or text that is valid JSON")
 		return nil
 	}

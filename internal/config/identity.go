@@ -50,5 +50,5 @@ func (s *Source) isConstant(name string) bool {
 	if at := slices.IndexFunc(s.Fields, func(f Field) bool { return f.Name == name }); at >= 0 {
 		return !slices.ContainsFunc(s.Fields[at].Forms, func(f Form) bool { return f.Value == nil })
 	}
-	return slices.ContainsFunc(s.URLs, func(start StartURL) bool { return start.Set[name] != "" })
+	return slices.Contains(s.EachNames, name) || slices.ContainsFunc(s.URLs, func(start StartURL) bool { return start.Set[name] != "" })
 }

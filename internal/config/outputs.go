@@ -76,6 +76,7 @@ func (l *loader) gatherSlots(s *Source, n *node) *slots {
 			l.addBuiltIn(all, []model.Column{{Name: name, Type: model.Text}}, where, "`set`", false)
 		}
 	}
+	l.addEach(all, s, n)
 	if s.Detail == nil {
 		return all
 	}

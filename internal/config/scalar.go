@@ -32,6 +32,8 @@ func scalarParser(t reflect.Type) parser {
 		return parserOf(parseDelay)
 	case reflect.TypeFor[Size]():
 		return parserOf(parseSize)
+	case reflect.TypeFor[PageStep]():
+		return parserOf(parsePageStep)
 	case reflect.TypeFor[Window]():
 		return parserOf(parseWindow)
 	case reflect.TypeFor[netip.Prefix]():

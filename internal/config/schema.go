@@ -77,6 +77,8 @@ func typeSchema(t reflect.Type, tag reflect.StructTag, whole bool) *jsonschema.S
 		return patternSchema(`^` + duration + `$`)
 	case reflect.TypeFor[Delay]():
 		return patternSchema(`^` + duration + `( *\.\. *` + duration + `)?$`)
+	case reflect.TypeFor[PageStep]():
+		return orVariable(&jsonschema.Schema{Type: "integer"}, &jsonschema.Schema{Enum: []any{"items"}})
 	case reflect.TypeFor[Window]():
 		return patternSchema(`^([0-9]+d|month)$`)
 	}

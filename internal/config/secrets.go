@@ -25,7 +25,7 @@ type secrets map[string]string
 
 // add hides a text in every spelling in which it can reach a message.
 func (s secrets) add(text, label string) {
-	if text = strings.TrimSpace(text); len(text) < shortestSecret {
+	if text = strings.TrimSpace(text); len(text) < shortestSecret || isPlaceholder(text) {
 		return
 	}
 	spellings := []string{text}

@@ -135,7 +135,7 @@ func (l *loader) checkURL(n *node, schemes ...string) {
 		l.reject(n, "must be a URL that starts with %s://", strings.Join(schemes, ":// or "))
 		return
 	}
-	parsed, err := url.Parse(strings.ReplaceAll(strings.TrimSpace(n.text), pagePlaceholder, "1"))
+	parsed, err := url.Parse(withOnes(strings.TrimSpace(n.text)))
 	switch {
 	case err != nil || !strings.HasPrefix(scheme, "http") && scheme != "unix" && scheme != "s3" && cutsPassword(parsed):
 		l.reject(n, "is not a valid URL; in a password, write characters such as @ # / ? %% in their %%XX form")

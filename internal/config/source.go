@@ -26,18 +26,20 @@ const (
 type Source struct {
 	Name     string     `yaml:"name" need:"true" doc:"Letters, digits, - and _."`
 	Table    string     `yaml:"table" doc:"The table to fill. By default the name, with _ for -. Sources may share one."`
-	URLs     []StartURL `yaml:"url" doc:"A start URL, or a list of them."`
+	URLs     []StartURL `yaml:"url" doc:"A start URL, or a list of them. It may hold {page}, {NAME} from each or set, and dates such as {today}, {today-7d} and {today:%Y%m%d}."`
 	URLSQL   string     `yaml:"url_sql" doc:"A query whose column url gives start URLs. Other columns act as set."`
 	Command  []string   `yaml:"command" doc:"A program and its arguments, which prints a JSON object a line."`
 	External bool       `yaml:"external" doc:"Rows come from another program, through Redis."`
+	// URLs has each start URL once for every combination of Each, whose values are in its Set.
+	Each map[string][]string `yaml:"each" doc:"Names and their values: a start URL for every combination. Each name is a text field, and fills {NAME} in the request."`
 
 	// Method is upper case; never empty.
 	Method  string            `yaml:"method" enum:"GET POST PUT PATCH" doc:"GET by default, and POST with a body."`
-	Headers map[string]Secret `yaml:"headers" doc:"Request headers. User-Agent cannot be set."`
+	Headers map[string]Secret `yaml:"headers" doc:"Request headers, which may hold what url may. User-Agent cannot be set."`
 	// HeadersTo holds lower-case host names.
 	HeadersTo []string          `yaml:"headers_to" doc:"Further hosts that may be sent the secret headers and body."`
-	Form      map[string]string `yaml:"form" doc:"A form body. It may hold {page}."`
-	JSON      json.RawMessage   `yaml:"json" doc:"A JSON body. It may hold {page}."`
+	Form      map[string]string `yaml:"form" doc:"A form body. It may hold what url may."`
+	JSON      json.RawMessage   `yaml:"json" doc:"A JSON body. It may hold what url may."`
 	Browser   *Browser          `yaml:"browser" doc:"Render the page in Chromium."`
 
 	Format   Format         `yaml:"format" default:"html" enum:"html feed json sitemap xml csv xlsx" doc:"What the body is."`
@@ -74,6 +76,8 @@ type Source struct {
 	Line int    `yaml:"-"`
 	// TimezoneGiven says that the source or the config writes `timezone`. Otherwise Timezone is only the default, UTC.
 	TimezoneGiven bool `yaml:"-"`
+	// EachNames is the names of Each, in the order written.
+	EachNames []string `yaml:"-"`
 	// EvidenceGiven says that `evidence` is written.
 	EvidenceGiven bool `yaml:"-"`
 	// Definition is a hash of the keys that decide what is read and stored.
@@ -109,14 +113,14 @@ type StartURL struct {
 
 // Pages says how to reach a list's later pages. With no Next, Cursor or Click, pages are counted.
 type Pages struct {
-	Start  int    `yaml:"start" default:"1" doc:"The first value of {page}."`
-	Step   int    `yaml:"step" default:"1" doc:"What is added to {page} for each page."`
-	Max    int    `yaml:"max" default:"100" min:"1" doc:"The most pages for one start URL."`
-	First  string `yaml:"first" doc:"The URL of the first page, where it differs from the rest."`
-	Next   string `yaml:"next" doc:"The selector of the next URL."`
-	Cursor string `yaml:"cursor" doc:"The selector of the next value of {page}, which is empty at first."`
-	Click  string `yaml:"click" doc:"The selector of a button that shows the next page in the browser."`
-	Total  string `yaml:"total" doc:"The selector of the number of items that the first page states."`
+	Start  int      `yaml:"start" default:"1" doc:"The first value of {page}."`
+	Step   PageStep `yaml:"step" default:"1" doc:"What is added to {page} for each page: a number, or items for as many as the page gave. With items, start is 0 by default."`
+	Max    int      `yaml:"max" default:"100" min:"1" doc:"The most pages for one start URL."`
+	First  string   `yaml:"first" doc:"The URL of the first page, where it differs from the rest."`
+	Next   string   `yaml:"next" doc:"The selector of the next URL, or header:NAME. header:Link takes its rel=next."`
+	Cursor string   `yaml:"cursor" doc:"The selector of the next value of {page}, which is empty at first, or header:NAME."`
+	Click  string   `yaml:"click" doc:"The selector of a button that shows the next page in the browser."`
+	Total  string   `yaml:"total" doc:"The selector of the number of items that the first page states, or header:NAME."`
 	// MaxGiven says that `max` is written, and so is the user's choice.
 	MaxGiven bool `yaml:"-"`
 }

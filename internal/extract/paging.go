@@ -33,8 +33,8 @@ func (c *compiler) pagePaths(source *config.Source) pagePaths {
 	if source.Pages == nil {
 		return pagePaths{}
 	}
-	return pagePaths{next: c.path(source.Pages.Next, source.Format), cursor: c.path(source.Pages.Cursor, source.Format),
-		total: c.path(source.Pages.Total, source.Format)}
+	return pagePaths{next: c.path(inBody(source.Pages.Next), source.Format), cursor: c.path(inBody(source.Pages.Cursor), source.Format),
+		total: c.path(inBody(source.Pages.Total), source.Format)}
 }
 
 func (s *openPage) paging(r *Reader, before int) Paging {

@@ -15,6 +15,8 @@ type End struct {
 	Repeats int `json:"repeats,omitempty"`
 	// Step is `pages.step`, for counted pages.
 	Step int `json:"step,omitempty"`
+	// ByItems says that the step is the number of items, which pages of any size may give.
+	ByItems bool `json:"by_items,omitempty"`
 	// More is the header or JSON key by which the last reply said that there is more.
 	More string `json:"more,omitempty"`
 	// Link is a link on the last page to a following one, which `pages.next` did not select.
@@ -44,5 +46,6 @@ const (
 	BrokenOff    AnswerKind = "broken"   // a page of the list that stops in the middle
 	OtherPage    AnswerKind = "other"    // a page or a reply of another shape, or an empty body
 	Refused      AnswerKind = "refused"  // another HTTP error, a challenge, a login or a shell
+	ErrorReply   AnswerKind = "errors"   // GraphQL's errors, for a page that the one before it named
 	OverLimit    AnswerKind = "limit"    // there is more, past a limit that the user did not choose
 )

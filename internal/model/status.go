@@ -100,6 +100,8 @@ type Fault struct {
 	Message string
 	// HTTPStatus is the status of the page's own reply, or 0. It is never that of robots.txt.
 	HTTPStatus int
+	// Body is the start of that reply where it is JSON, in which an API often says what was wrong. It may hold secrets.
+	Body string
 	// Temporary marks a refusal that holds only for now, such as robots.txt being out of reach.
 	Temporary bool
 	// Cause is for errors.Is and errors.As. It is not part of the message.

@@ -59,7 +59,7 @@ func (c *Case) pagingFaults(yield func(model.Finding, model.Facts) bool) {
 	step := max(end.Step, -end.Step)
 	skips := end.Largest > 0 && end.Smallest == end.Largest && end.Largest < step && end.LastPage <= end.Largest &&
 		(c.Read.Pages > 2 || end.LastPage == end.Largest || 2*end.Largest <= step)
-	thin := past.Even >= running && past.PageSize >= enough && end.Smallest > 0 && 2*end.Smallest <= past.PageSize && end.Largest >= past.PageSize
+	thin := !end.ByItems && past.Even >= running && past.PageSize >= enough && end.Smallest > 0 && 2*end.Smallest <= past.PageSize && end.Largest >= past.PageSize
 	// An item that comes or goes during the read moves the pages by one.
 	moved := max(2, end.Total/100) + min(end.Repeats, end.Largest)
 	for _, fault := range []struct {
@@ -86,7 +86,8 @@ func (c *Case) answerFinding() (model.Finding, model.Facts) {
 	if past.PageSize > 0 {
 		size = min(size, past.PageSize)
 	}
-	short := end.LastPage > 0 && end.LastPage < size
+	// Where a site chooses the size of each page, a short one need not be the last.
+	short := end.LastPage > 0 && end.LastPage < size && (!end.ByItems || end.Smallest == end.Largest)
 	loses := !c.Plan.CountMayVary && c.Read.Pages < past.Pages && past.Items-items >= max(size, end.LastPage, 1) && (end.Total == 0 || items < end.Total)
 	known := slices.ContainsFunc(past.Answers, func(answer model.Answer) bool { return same(answer, end.Answer) })
 	usual := slices.Contains([]model.AnswerKind{model.NoNext, model.EmptyList, model.NotFound, model.LastAgain}, end.Kind)
@@ -95,7 +96,7 @@ func (c *Case) answerFinding() (model.Finding, model.Facts) {
 	case end.Kind == model.TotalReached:
 	case end.Kind == model.OverLimit:
 		return defaultLimit, model.Facts{Count: c.Read.Pages}
-	case end.Kind == model.BrokenOff:
+	case end.Kind == model.BrokenOff, end.Kind == model.ErrorReply && !known:
 		return strangeEnd, facts
 	case end.Kind == model.Refused:
 		// Pinned rows make a first page longer than the second, so two pages alone prove little.
@@ -165,6 +166,8 @@ func describe(end *model.End) string {
 		return "a redirect to " + end.Seen
 	case model.ScriptOnly:
 		return "a link that only calls a script"
+	case model.ErrorReply:
+		return fmt.Sprintf("GraphQL errors, %q", end.Seen)
 	case model.BrokenOff:
 		return "a page that breaks off in the middle"
 	}

@@ -69,6 +69,10 @@ func (s *Session) exchange(ctx context.Context, c *call) *result {
 	default:
 		r.fault = statusFault(&r.Reply)
 		c.explainWithheld(r.fault)
+		if r.Status >= http.StatusBadRequest && strings.Contains(r.Header.Get("Content-Type"), "json") {
+			r.fault.Body = g.errorBody(r.Header, w)
+			return r
+		}
 	}
 	if r.Status != http.StatusSwitchingProtocols { // whose body no timeout can interrupt
 		w.discard()

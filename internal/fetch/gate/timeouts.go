@@ -65,9 +65,12 @@ func (t *timeouts) Read(p []byte) (int, error) {
 }
 
 // discard reads a short unwanted body, so that the connection can be used again.
-func (t *timeouts) discard() {
+func (t *timeouts) discard() { t.copyShort(io.Discard) }
+
+// copyShort copies as much of a body as comes at once, up to shortBody.
+func (t *timeouts) copyShort(to io.Writer) {
 	t.silence.Reset(min(t.limit, 250*time.Millisecond))
-	_, _ = io.CopyN(io.Discard, t.body, 64<<10) // a failure only costs the connection
+	_, _ = io.CopyN(to, t.body, shortBody) // a failure only costs the connection
 }
 
 func (t *timeouts) stop() {
