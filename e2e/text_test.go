@@ -111,3 +111,19 @@ func TestValuesAreStoredRightWithNoOption(t *testing.T) {
 		`"name":"Kettle","price":19.99,"lat":37.5665,"at":"2025-09-02T23:00:00Z","day":"2025-09-03","change":310`)
 	same(t, "rows", p.sql("SELECT count(*) FROM shop"), "2")
 }
+
+func TestMarkdownFromTheCommandTheAPIAndATable(t *testing.T) {
+	t.Parallel()
+	p, site := newProject(t), testkit.NewSite(t).Page("/story", storyPage())
+	p.config("sources: [{name: news, url: SITE/story, fields: {url: {value: SITE/story}, title: h1, story: {auto: markdown}}}]", "SITE", site.URL)
+	printed := p.sujip(0, "text", site.URL+"/story", "--markdown").out
+	contains(t, printed, "# 도서관 운영 연장\n", "![]("+site.URL+"/hall.jpg)", storyText)
+
+	reply := p.serve().want(200, "POST /api/text", `{"url": "`+site.URL+`/story", "markdown": true}`)
+	same(t, "the API's", decoded[struct{ Markdown string }](t, reply).Markdown+"\n", printed)
+
+	p.run(model.OK)
+	contains(t, p.sujip(2, "export", "news", "--format", "markdown").err, "--out")
+	p.sujip(0, "export", "news", "--format", "markdown", "--out", "out")
+	same(t, "the file", fileText(t, p.dir, "out", "127.0.0.1", "story.md"), "---\nurl: \""+site.URL+"/story\"\ntitle: \"도서관 운영 연장\"\n---\n\n"+printed)
+}

@@ -14,6 +14,7 @@ import (
 type ExportInput struct {
 	Table, Format  string
 	Source, Search string // either may be empty
+	Folder         string // takes a file a row, in the format markdown
 }
 
 // Export streams rows in the order first stored.
@@ -30,7 +31,12 @@ func (a *App) Export(ctx context.Context, in ExportInput, out io.Writer) error {
 			return Invalidf("no source named %q has run: see `sujip runs`", in.Source)
 		}
 	}
-	writer, err := export.NewWriter(out, in.Format, table.AllColumns())
+	var writer export.Writer
+	if in.Folder != "" {
+		writer, err = export.NewFolder(in.Folder, table.Name, table.Columns, a.markdownBody(table))
+	} else {
+		writer, err = export.NewWriter(out, in.Format, table.AllColumns())
+	}
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ type TextInput struct {
 	URL                        string
 	Saved                      []byte // if not nil, it stands for the URL's body, and no request is made
 	Timezone, Locale, Encoding string // any may be empty
+	Markdown                   bool
 }
 
 // Text returns a page's main content.
@@ -40,7 +41,7 @@ func (a *App) Text(ctx context.Context, in TextInput) (content.Article, error) {
 }
 
 // Text is App.Text for a caller who may be a stranger. What is theirs to act on is a *gate.PublicError. It may also give ErrBusy.
-func (d *Daemon) Text(ctx context.Context, url string) (content.Article, error) {
+func (d *Daemon) Text(ctx context.Context, url string, markdown bool) (content.Article, error) {
 	return forCaller(ctx, d, func(a *App) (content.Article, error) {
 		fetching, cancel := context.WithTimeout(ctx, callerPatience)
 		defer cancel()
@@ -49,7 +50,7 @@ func (d *Daemon) Text(ctx context.Context, url string) (content.Article, error) 
 			return content.Article{}, gate.Public(err)
 		}
 		defer response.Release()
-		hints, _ := a.textHints(TextInput{}) // only what is given can be wrong
+		hints, _ := a.textHints(TextInput{Markdown: markdown}) // only what is given can be wrong
 		article, err := content.Read(response.Page, hints)
 		if err != nil {
 			return article, &gate.PublicError{Kind: gate.Unfetched, Message: err.Error()}
@@ -71,7 +72,7 @@ func (a *App) fetchText(ctx context.Context, url string, saved []byte) (*fetch.R
 }
 
 func (a *App) textHints(in TextInput) (hints content.Hints, err error) {
-	hints = content.Hints{Encoding: in.Encoding, Locale: in.Locale}
+	hints = content.Hints{Encoding: in.Encoding, Locale: in.Locale, Markdown: in.Markdown}
 	if in.Timezone != "" {
 		if hints.Zone, err = time.LoadLocation(in.Timezone); err != nil {
 			return hints, &InputError{"timezone", fmt.Errorf("%q is not a known zone: use a name such as Asia/Seoul or UTC", in.Timezone)}

@@ -11,7 +11,8 @@ import (
 
 type exportCmd struct {
 	Table  string `arg:"" help:"The table."`
-	Format string `enum:"jsonl,csv,tsv,xlsx" default:"jsonl" help:"One of ${enum}."`
+	Format string `enum:"jsonl,csv,tsv,xlsx,markdown" default:"jsonl" help:"One of ${enum}."`
+	Out    string `placeholder:"DIR" help:"For markdown: the folder that gets a file a row."`
 	Source string `placeholder:"NAME" help:"Only this source's rows."`
 	JSON   bool   `hidden:"" help:"The default: every command that prints results takes this flag."`
 }
@@ -22,7 +23,8 @@ func (*exportCmd) Help() string {
 Examples:
 
     sujip export prices
-    sujip export prices --format xlsx > prices.xlsx`
+    sujip export prices --format xlsx > prices.xlsx
+    sujip export docs --format markdown --out manual`
 }
 
 func (c *exportCmd) Run(ctx context.Context, e *env) error {
@@ -32,9 +34,12 @@ func (c *exportCmd) Run(ctx context.Context, e *env) error {
 	if c.Format == "xlsx" && term.IsTerminal(int(os.Stdout.Fd())) {
 		return app.Invalidf("a workbook is not text: send it to a file, with `> %s.xlsx`", c.Table)
 	}
+	if (c.Format == "markdown") != (c.Out != "") {
+		return app.Invalidf("--format markdown and --out DIR go together, and the other formats go to stdout")
+	}
 	a, err := e.loadOptional() // `posting` stores rows with none
 	if err != nil {
 		return err
 	}
-	return a.Export(ctx, app.ExportInput{Table: c.Table, Format: c.Format, Source: c.Source}, e.out)
+	return a.Export(ctx, app.ExportInput{Table: c.Table, Format: c.Format, Source: c.Source, Folder: c.Out}, e.out)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ type textCmd struct {
 	URL      string `arg:"" help:"The page's address."`
 	File     string `placeholder:"PAGE" help:"A saved page that stands for the URL, or - for stdin. No request is made."`
 	JSON     bool   `help:"Print title, text, published and image as a line of JSON."`
+	Markdown bool   `help:"Print the content as Markdown, or with --json add it as markdown."`
 	Timezone string `placeholder:"ZONE" help:"The zone of a time that names none, such as Asia/Seoul (default: the config's, or UTC)."`
 	Locale   string `help:"Settles dates such as 03/04/2025: en-US, en-GB, de."`
 	Encoding string `placeholder:"CHARSET" help:"The page's charset, if it declares a wrong one or none."`
@@ -25,6 +27,7 @@ func (*textCmd) Help() string {
 Examples:
 
     sujip text https://news.example/articles/7 --timezone Asia/Seoul
+    sujip text https://docs.example/guide --markdown
     sujip text https://news.example/articles/7 --file saved.html --json`
 }
 
@@ -37,7 +40,7 @@ func (c *textCmd) Run(ctx context.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	article, err := a.Text(ctx, app.TextInput{URL: c.URL, Saved: saved, Timezone: c.Timezone, Locale: c.Locale, Encoding: c.Encoding})
+	article, err := a.Text(ctx, app.TextInput{URL: c.URL, Saved: saved, Timezone: c.Timezone, Locale: c.Locale, Encoding: c.Encoding, Markdown: c.Markdown})
 	if app.IsInvalid(err) || errors.Is(err, context.Canceled) {
 		return err
 	} else if err != nil {
@@ -49,7 +52,7 @@ func (c *textCmd) Run(ctx context.Context, e *env) error {
 	if c.JSON {
 		return printJSON(e.out, article)
 	}
-	_, err = fmt.Fprintln(e.out, printable(plainArticle(article)))
+	_, err = fmt.Fprintln(e.out, printable(cmp.Or(article.Markdown, plainArticle(article))))
 	return err
 }
 

@@ -140,6 +140,7 @@ func (d digest) forms(field Field) {
 		add(d, "drop_params", form.DropParams...)
 		add(d, "column", form.Column...)
 		add(d, "strip_tags", form.StripTags)
+		add(d, "markdown", form.Markdown)
 	}
 }
 

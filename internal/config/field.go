@@ -39,6 +39,8 @@ type Form struct {
 	// Column holds the headings, as fallbacks, of the table cell that is read. Select then looks inside that cell.
 	Column    []string
 	StripTags bool
+	// Markdown says that the input is markup, which is written as Markdown. Its Type is text.
+	Markdown bool
 }
 
 // Auto is a built-in input.
@@ -47,6 +49,7 @@ type Auto string
 // The built-in inputs.
 const (
 	AutoText      Auto = "text"
+	AutoMarkdown  Auto = "markdown"
 	AutoTitle     Auto = "title"
 	AutoImage     Auto = "image"
 	AutoPublished Auto = "published"

@@ -15,11 +15,11 @@ type writtenField struct {
 	Column     []string       `yaml:"column" doc:"The heading of a table's column, or a list of them as ordered fallbacks. With select, that looks inside the cell."`
 	Value      *string        `yaml:"value" doc:"A constant."`
 	From       string         `yaml:"from" doc:"Another field, whose text is the input."`
-	Auto       Auto           `yaml:"auto" enum:"text title image published position" doc:"A built-in input."`
+	Auto       Auto           `yaml:"auto" enum:"text markdown title image published position" doc:"A built-in input."`
 	StripTags  bool           `yaml:"strip_tags" doc:"The input is markup, as a JSON or XML string may hold: keep only its text."`
 	Regex      *regexp.Regexp `yaml:"regex" doc:"Keeps the first group, or the whole match."`
 	Template   string         `yaml:"template" doc:"Builds the value from other fields: /view?id={id}."`
-	Type       model.Type     `yaml:"type" enum:"text html url int number price currency date datetime bool" doc:"What the text is read as."`
+	Type       model.Type     `yaml:"type" enum:"text html markdown url int number price currency date datetime bool" doc:"What the text is read as."`
 	Year       string         `yaml:"year" enum:"past future" doc:"Where a date without a year falls, whatever its weekday or wording suggests."`
 	All        bool           `yaml:"all" doc:"Every match, as a JSON array."`
 	Required   bool           `yaml:"required" doc:"An item without it is rejected."`
@@ -48,7 +48,9 @@ func (l *loader) decodeFields(n *node) Fields {
 		for _, entry := range child.entries() {
 			origins = append(origins, l.decodeForms(&field, entry)...)
 		}
+		markdown := field.IsMarkdown()
 		for i, origin := range origins {
+			field.Forms[i].Markdown = markdown && field.Forms[i].Auto != AutoMarkdown
 			l.forms[&field.Forms[i]] = origin
 		}
 		fields = append(fields, field)
@@ -88,6 +90,9 @@ func (l *loader) decodeForms(field *Field, n *node) []formOrigin {
 		Type: w.Type, Future: w.Year == "future", Past: w.Year == "past", All: w.All, DropParams: w.DropParams,
 		Column: w.Column, StripTags: w.StripTags,
 	}
+	if w.Type == "markdown" {
+		form.Type, form.Markdown = model.Text, true
+	}
 	if len(w.Select) == 0 {
 		field.Forms = append(field.Forms, form)
 		return []formOrigin{{whole: n}}
@@ -99,6 +104,11 @@ func (l *loader) decodeForms(field *Field, n *node) []formOrigin {
 		origins = append(origins, formOrigin{n, entry})
 	}
 	return origins
+}
+
+// IsMarkdown reports whether the field's text is Markdown.
+func (f *Field) IsMarkdown() bool {
+	return slices.ContainsFunc(f.Forms, func(form Form) bool { return form.Markdown || form.Auto == AutoMarkdown })
 }
 
 func (f *Form) hasInput() bool {

@@ -25,6 +25,11 @@ func (at *scope) auto(f *form) []input {
 		switch f.Auto {
 		case config.AutoText:
 			text = content.Text(s.doc)
+		case config.AutoMarkdown:
+			var err error
+			if text, err = content.Markdown(s.doc); err != nil {
+				s.spend(s.bytesLeft + 1)
+			}
 		case config.AutoTitle:
 			text = content.Title(s.doc)
 		case config.AutoImage:

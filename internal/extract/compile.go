@@ -75,6 +75,9 @@ func (c *compiler) layout(format config.Format, jsonIn string, fields config.Fie
 func (c *compiler) form(f *field, written config.Form, format config.Format) *form {
 	compiled := &form{Form: written, name: f.name, redact: f.redact, fromType: c.types[written.From]}
 	compiled.Type = cmp.Or(written.Type, model.Text)
+	if written.Markdown {
+		compiled.Type = model.HTML // every step before the last sees markup
+	}
 	compiled.path = c.path(written.Select, format)
 	compiled.template = parseTemplate(written.Template, c.types)
 	if written.From != "" {

@@ -197,7 +197,12 @@ func (f *form) finish(at *scope, item model.Item, in input) model.Value {
 	if !textual {
 		in.text, in.shown = f.masked(in.text), f.masked(in.shown)
 	}
-	v := readInput(f.Type, in, at.opened.contextOf(f, in))
+	var v model.Value
+	if f.Markdown {
+		v = readMarkdown(f.masked(in.text), at.opened.context.Base)
+	} else {
+		v = readInput(f.Type, in, at.opened.contextOf(f, in))
+	}
 	if f.Type == model.URL && v.IsSet() {
 		v.Text = value.DropParams(v.Text, f.DropParams)
 	}

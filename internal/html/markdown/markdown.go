@@ -50,6 +50,15 @@ func FromString(markup string, base *url.URL) (string, error) {
 	return Write(root, Options{Base: base})
 }
 
+// FromText writes plain text so that it reads as it is, with its line breaks.
+func FromText(text string) string {
+	var spans []span
+	for line := range strings.Lines(text) {
+		spans = append(spans, span{text: line}, span{kind: lineBreak})
+	}
+	return writeSpans(spans, inParagraph)
+}
+
 // converter walks the tree. Text gathers in spans until its paragraph ends.
 type converter struct {
 	Options

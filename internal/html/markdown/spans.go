@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -194,12 +195,21 @@ func (w *spanWriter) marked(spans []span, after rune) {
 		if closed || isPunctuation(firstRune(spans[0])) && isLetter(before) || isPunctuation(lastRune(spans[n-1])) && isLetter(next) {
 			mark = ""
 		}
-		w.out = append(w.out, mark...)
+		w.mark(mark)
 		for _, s := range spans[:n] {
 			w.span(s)
 		}
-		w.out, spans, closed = append(w.out, mark...), spans[n:], mark != ""
+		w.mark(mark)
+		spans, closed = spans[n:], mark != ""
 	}
+}
+
+func (w *spanWriter) mark(mark string) {
+	// Some renderers count an escaped tilde into the run that follows it.
+	if rest, found := bytes.CutSuffix(w.out, []byte(`\~`)); found && mark == struck {
+		w.out = append(rest, "&#126;"...)
+	}
+	w.out = append(w.out, mark...)
 }
 
 func (w *spanWriter) span(s span) {

@@ -10,7 +10,8 @@ import (
 )
 
 type textRequest struct {
-	URL string `json:"url"`
+	URL      string `json:"url"`
+	Markdown bool   `json:"markdown,omitempty"`
 }
 
 func (s *server) text(w http.ResponseWriter, r *http.Request) error {
@@ -21,7 +22,7 @@ func (s *server) text(w http.ResponseWriter, r *http.Request) error {
 	if strings.TrimSpace(request.URL) == "" {
 		return invalid("give the page's url")
 	}
-	article, err := s.daemon.Text(r.Context(), request.URL)
+	article, err := s.daemon.Text(r.Context(), request.URL, request.Markdown)
 	if refusal, ok := errors.AsType[*gate.PublicError](err); ok {
 		return textError(refusal)
 	} else if err != nil {
