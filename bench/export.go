@@ -69,9 +69,10 @@ func (b *bench) export(ctx context.Context) error {
 	}
 	show("collecting them from JSON", c)
 	for _, format := range []struct {
-		name  string
-		lines lineCounter // 0 for a format that has none
-	}{{"jsonl", products}, {"csv", products + 1}, {"xlsx", 0}} {
+		name   string
+		lines  lineCounter // 0 for a format that has none
+		mostMB float64
+	}{{"jsonl", products, 100}, {"csv", products + 1, 100}, {"xlsx", 0, 100}, {"parquet", 0, 150}} {
 		var lines lineCounter
 		c, err := measure(ctx, &lines, b.sujip, "export", "products", "--format", format.name, "-c", p.config())
 		if err != nil {
@@ -81,7 +82,7 @@ func (b *bench) export(ctx context.Context) error {
 			return fmt.Errorf("%s has %d lines, and not %d", format.name, lines, format.lines)
 		}
 		show(format.name, c)
-		b.atMost("  MB", c.MB, 100)
+		b.atMost("  MB", c.MB, format.mostMB)
 	}
 	return nil
 }

@@ -111,8 +111,17 @@ func webAddress(text string) (*url.URL, error) {
 	return address, nil
 }
 
-func (a *App) propose(ctx context.Context, in AddInput, address *url.URL) (draft *infer.Draft, page *model.Page, err error) {
-	site := infer.Site{URL: address.String(), Encoding: in.Encoding}
+func (a *App) propose(ctx context.Context, in AddInput, address *url.URL) (*infer.Draft, *model.Page, error) {
+	site, err := a.site(ctx, in, address)
+	if err != nil {
+		return nil, nil, err
+	}
+	return infer.Propose(ctx, site)
+}
+
+// site gets the page to work a source out from.
+func (a *App) site(ctx context.Context, in AddInput, address *url.URL) (site infer.Site, err error) {
+	site = infer.Site{URL: address.String(), Encoding: in.Encoding}
 	if a.Config.TimezoneGiven {
 		site.Zone = a.Config.Timezone
 	}
@@ -131,12 +140,13 @@ func (a *App) propose(ctx context.Context, in AddInput, address *url.URL) (draft
 		site.Fetch = func(ctx context.Context, url string) (*model.Page, error) {
 			return fetch.Page(ctx, session, fetch.Request{Method: http.MethodGet, URL: url, Origin: address.String()})
 		}
-		site.Page, err = site.Fetch(ctx, site.URL)
+		var response *fetch.Response
+		if response, err = session.Fetch(ctx, fetch.Request{Method: http.MethodGet, URL: site.URL}); err == nil {
+			response.Release()
+			site.Page, site.Header = response.Page, response.Header.Values
+		}
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	return infer.Propose(ctx, site)
+	return site, err
 }
 
 // rendered returns a page as a source with `browser: true` would see it.

@@ -35,7 +35,7 @@ func (a *App) Export(ctx context.Context, in ExportInput, out io.Writer) error {
 	if in.Folder != "" {
 		writer, err = export.NewFolder(in.Folder, table.Name, table.Columns, a.markdownBody(table))
 	} else {
-		writer, err = export.NewWriter(out, in.Format, table.AllColumns())
+		writer, err = exportWriter(ctx, db, table, in, out)
 	}
 	if err != nil {
 		return err

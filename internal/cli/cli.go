@@ -40,7 +40,7 @@ type commands struct {
 
 	Check checkCmd `cmd:"" help:"Validate the config, and ask robots.txt about each start URL."`
 
-	Try tryCmd `cmd:"" help:"Read a source's first page and print its items. Stores nothing."`
+	Try tryCmd `cmd:"" help:"Print the items of a source's first page, or of any URL. Stores nothing."`
 
 	Run runCmd `cmd:"" help:"Collect sources and store their rows."`
 

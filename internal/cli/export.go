@@ -11,7 +11,7 @@ import (
 
 type exportCmd struct {
 	Table  string `arg:"" help:"The table."`
-	Format string `enum:"jsonl,csv,tsv,xlsx,markdown" default:"jsonl" help:"One of ${enum}."`
+	Format string `enum:"jsonl,csv,tsv,xlsx,parquet,markdown" default:"jsonl" help:"One of ${enum}."`
 	Out    string `placeholder:"DIR" help:"For markdown: the folder that gets a file a row."`
 	Source string `placeholder:"NAME" help:"Only this source's rows."`
 	JSON   bool   `hidden:"" help:"The default: every command that prints results takes this flag."`
@@ -24,6 +24,7 @@ Examples:
 
     sujip export prices
     sujip export prices --format xlsx > prices.xlsx
+    sujip export prices --format parquet > prices.parquet
     sujip export docs --format markdown --out manual`
 }
 
@@ -31,8 +32,8 @@ func (c *exportCmd) Run(ctx context.Context, e *env) error {
 	if c.JSON && c.Format != "jsonl" {
 		return app.Invalidf("--json cannot go with --format %s", c.Format)
 	}
-	if c.Format == "xlsx" && term.IsTerminal(int(os.Stdout.Fd())) {
-		return app.Invalidf("a workbook is not text: send it to a file, with `> %s.xlsx`", c.Table)
+	if (c.Format == "xlsx" || c.Format == "parquet") && term.IsTerminal(int(os.Stdout.Fd())) {
+		return app.Invalidf("%s is not text: send it to a file, with `> %s.%[1]s`", c.Format, c.Table)
 	}
 	if (c.Format == "markdown") != (c.Out != "") {
 		return app.Invalidf("--format markdown and --out DIR go together, and the other formats go to stdout")

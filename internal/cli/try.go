@@ -18,22 +18,36 @@ import (
 const triedRows = 30
 
 type tryCmd struct {
-	Source     string `arg:"" help:"The source's name."`
-	File       string `placeholder:"PAGE" help:"A saved page that stands for the first start URL. No request is made."`
-	Screenshot string `placeholder:"FILE" help:"Save a PNG of what the browser saw, even if the page could not be read."`
-	JSON       bool   `help:"Print each item as a line of JSON."`
+	Source     string   `arg:"" help:"The source's name, or a URL, which needs no config."`
+	Items      string   `placeholder:"SELECTOR" help:"With a URL: the selector of each item."`
+	Field      []string `placeholder:"NAME=SELECTOR" sep:"none" help:"With a URL: a field to read. Repeat it for more fields, or with one name for fallbacks."`
+	Encoding   string   `placeholder:"CHARSET" help:"With a URL: the page's charset, where it declares none or a wrong one."`
+	Browser    bool     `help:"With a URL: render the page in Chromium first."`
+	File       string   `placeholder:"PAGE" help:"A saved page that stands for the first start URL. No request is made."`
+	Screenshot string   `placeholder:"FILE" help:"Save a PNG of what the browser saw, even if the page could not be read."`
+	JSON       bool     `help:"Print each item as a line of JSON."`
 }
 
 func (*tryCmd) Help() string {
 	return `Reads the first page and three details, and explains each field that is empty or invalid. Exits 1 if there are no items.
 
+With a URL and no selector, it finds the list as add would. With --items alone it finds the fields, and with --field alone the page is the one item.
+
 Examples:
 
     sujip try prices
-    sujip try prices --file saved.html --json`
+    sujip try prices --file saved.html --json
+    sujip try https://example.org/news --json
+    sujip try https://example.org/news --items 'ul.news > li' --field title=h3 --field url=a@href`
 }
 
 func (c *tryCmd) Run(ctx context.Context, e *env) error {
+	if c.givesURL() {
+		return c.tryURL(ctx, e)
+	}
+	if c.Items != "" || len(c.Field) > 0 || c.Encoding != "" || c.Browser {
+		return app.Invalidf("--items, --field, --encoding and --browser go with a URL: for the source %s, change its keys in the config", c.Source)
+	}
 	a, source, err := e.loadSource(c.Source)
 	if err != nil {
 		return err
@@ -154,6 +168,9 @@ func whyEmpty(trial *collect.Trial, name string) string {
 				causes = append(causes, formCause(form))
 			}
 		}
+	}
+	if trial.Source.File == "" { // it was made from a URL, and has no keys to set
+		return strings.Join(causes, "; ")
 	}
 	return strings.Join(causes, "; ") + ": correct that, or set `may_be_empty: true`"
 }

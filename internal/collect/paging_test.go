@@ -86,7 +86,7 @@ func TestCursorsAndCountsInBodies(t *testing.T) {
 	r := newRig(t, `url: "http://shop.test/?after={page}", json: {after: "{page}"}, pages: {cursor: next}, `+rest)
 	r.Handle("/", api(`{"rows":[{"id":1}],"next":"a \"b\"&"}`, `{"rows":[{"id":2}],"next":null}`))
 	r.run("ok")
-	same(t, "requests", strings.Join(bodies, "\n"), `POST after= {"after":""}`+"\n"+`POST after=a%20%22b%22%26 {"after":"a \"b\"\u0026"}`)
+	same(t, "requests", strings.Join(bodies, "\n"), `POST after= {"after":""}`+"\n"+`POST after=a%20%22b%22%26 {"after":"a \"b\"&"}`)
 
 	r.define(`url: "http://shop.test/", json: {page: "{page}", tag: "p{page}"}, pages: {start: 1}, ` + rest)
 	r.Handle("/", api(`{"rows":[{"id":1}]}`, `{"rows":[]}`))

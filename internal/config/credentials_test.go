@@ -96,7 +96,7 @@ func TestWhichRequestsCarryCredentials(t *testing.T) {
 }
 
 func TestTheHostsThatASourceNames(t *testing.T) {
-	c, s := sourceWith(t, `url: ['https://a.example/', 'http://me:pw@B.example:81/?x={y}'], headers_to: [API.Example., 한글.example], items: li,
+	c, s := sourceWith(t, `url: ['https://a.example/', 'http://me:pw@B.example:81/?x={today}'], headers_to: [API.Example., 한글.example], items: li,
 		fields: {id: b, url: [{template: 'https://c.example/{id}'}, {template: 'https://d.example{id}'}, {template: 'https://{id}.e.example/'}],
 			image: {template: 'https://cdn.example/{id}'}},
 		detail: {fields: {body: p}, browser: {steps: [{goto: 'https://f.example'}]}}`)

@@ -65,6 +65,9 @@ func identifierFault(name string) string {
 	}
 }
 
+// IsColumnName reports whether a field may have the name.
+func IsColumnName(name string) bool { return columnFault(name) == "" }
+
 func columnFault(name string) string {
 	if slices.Contains([]string{"tableoid", "xmin", "xmax", "cmin", "cmax", "ctid"}, name) {
 		return "is one that PostgreSQL keeps for itself"

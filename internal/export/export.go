@@ -1,4 +1,4 @@
-// Package export writes rows as JSON Lines, CSV, TSV or an Excel workbook, a row at a time.
+// Package export writes rows as JSON Lines, CSV, TSV, Parquet or an Excel workbook, a row at a time.
 package export
 
 import (

@@ -24,9 +24,11 @@ import (
 // Fetch gets another page.
 type Fetch func(ctx context.Context, url string) (*model.Page, error)
 
-var errNoList = errors.New("found no list on the page: give the URL of a page that lists things, add --browser if JavaScript draws the list, or write the source by hand (docs/sources.md)")
+// ErrNoList is the answer for a page that lists nothing.
+var ErrNoList = errors.New("found no list on the page: give the URL of a page that lists things, add --browser if JavaScript draws the list, or write the source by hand (docs/sources.md)")
 
-var errNoArray = errors.New("found no array of objects with a title or a name in the JSON: write the source by hand (docs/formats.md)")
+// ErrNoArray is the same for a JSON reply.
+var ErrNoArray = errors.New("found no array of objects with a title or a name in the JSON: write the source by hand (docs/formats.md)")
 
 var errGarbled = errors.New("the text is garbled, so the page is not in the charset that it declares: set `encoding:` to its real one, such as utf-8 or euc-kr")
 
@@ -34,6 +36,7 @@ var errGarbled = errors.New("the text is garbled, so the page is not in the char
 type Site struct {
 	URL      string // as the user gave it, before any redirect
 	Page     *model.Page
+	Header   extract.Header // of its reply; nil for a page that was saved or rendered
 	Encoding string         // overrides what the page declares
 	Zone     *time.Location // the config's `timezone`; nil if it writes none
 	Fetch    Fetch          // gets a feed that the page names; without it, only the page is used
@@ -66,16 +69,19 @@ func (s Site) context() value.Context {
 func (s Site) jsonDraft(data gjson.Result) (*Draft, error) {
 	best := bestArray(arraysIn(data, ""), nil, s.context())
 	if best == nil {
-		return nil, errNoArray
+		return nil, ErrNoArray
 	}
 	d, leaves := best.draft, leavesOf([]gjson.Result{data})
 	d.URL, d.Encoding = s.URL, s.Encoding
-	dataPaging(d, leaves, s.Page.URL)
+	if s.linkPaging(d); !d.paged() {
+		dataPaging(d, leaves, s.Page.URL)
+	}
 	items := s.complete(d, nil, nil)
 	if len(items) == 0 {
-		return nil, errNoArray
+		return nil, ErrNoArray
 	}
 	d.setDataLength(leaves, len(items))
+	s.setHeaderLength(d, len(items))
 	return d, checkCharset(items)
 }
 
@@ -110,15 +116,16 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 	case d == nil && isGarbled(dom.Text(doc.Root)):
 		return nil, nil, errGarbled
 	case d == nil:
-		return nil, nil, errNoList
+		return nil, nil, ErrNoList
 	}
 	d.URL, d.Encoding = s.URL, s.Encoding
 	if doc.paging(d); !d.paged() {
 		doc.scriptPaging(ctx, d, s)
 	}
+	s.linkPaging(d)
 	items := s.complete(d, doc, listed)
 	if len(items) == 0 {
-		return nil, nil, errNoList
+		return nil, nil, ErrNoList
 	}
 	doc.setLength(d, listed, len(items), pagers)
 	return d, s.Page, checkCharset(items)

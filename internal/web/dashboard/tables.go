@@ -88,6 +88,7 @@ func fileFormats() []fileFormat {
 		{"xlsx", "XLSX", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"},
 		{"tsv", "TSV", "text/tab-separated-values; charset=utf-8"},
 		{"jsonl", "JSONL", "application/jsonl"},
+		{"parquet", "Parquet", "application/vnd.apache.parquet"},
 	}
 }
 
