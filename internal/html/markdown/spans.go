@@ -205,11 +205,17 @@ func (w *spanWriter) marked(spans []span, after rune) {
 }
 
 func (w *spanWriter) mark(mark string) {
-	// Some renderers count an escaped tilde into the run that follows it.
-	if rest, found := bytes.CutSuffix(w.out, []byte(`\~`)); found && mark == struck {
-		w.out = append(rest, "&#126;"...)
+	if mark == struck {
+		w.endAsEntity(`\~`, "&#126;")
 	}
 	w.out = append(w.out, mark...)
+}
+
+// endAsEntity respells an escaped sign at the end, which some renderers would count into the same signs that follow it.
+func (w *spanWriter) endAsEntity(escaped, entity string) {
+	if rest, found := bytes.CutSuffix(w.out, []byte(escaped)); found {
+		w.out = append(rest, entity...)
+	}
 }
 
 func (w *spanWriter) span(s span) {
@@ -219,6 +225,7 @@ func (w *spanWriter) span(s span) {
 	case s.kind == lineBreak && s.text != "":
 		w.out = append(w.out, "\n\n"...)
 	case s.kind == lineBreak:
+		w.endAsEntity(`\\`, "&#92;")
 		w.out = append(w.out, "\\\n"...)
 	case s.kind == picture:
 		w.out = append(w.out, s.text...)
