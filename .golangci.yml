@@ -139,7 +139,7 @@ linters:
             - {pkg: database/sql, desc: only store writes SQL}
         front-ends:
           list-mode: lax
-          files: ["**/internal/{cli,web}/**", "!$test"]
+          files: ["**/internal/{cli,web,mcp}/**", "!$test"]
           deny:
             - {pkg: sujip/internal/extract, desc: call app}
             - {pkg: sujip/internal/infer, desc: call app}
@@ -149,7 +149,7 @@ linters:
         # A folder that is new or has moved matches no rule above, and must be given its layer.
         no-layer:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/{model,edit,value,loosejson,condition,html,extract,infer,verdict,config,service,blob,schedule,export,chart,k8s,archive,fetch,collect,store,ingest,notify,stream,posting,demo,app,cli,web,testkit}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{model,edit,value,loosejson,condition,html,extract,infer,verdict,config,service,blob,schedule,export,chart,k8s,archive,fetch,collect,store,ingest,notify,stream,posting,demo,app,cli,web,mcp,testkit}/**", "!$test"]
           deny:
             - {pkg: sujip/internal, desc: give this folder a layer in .golangci.yml}
     nolintlint:

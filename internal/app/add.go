@@ -31,6 +31,7 @@ type AddInput struct {
 	Saved    []byte // if not nil, it stands for the URL's body, and no request is made
 	Encoding string
 	Browser  bool
+	DryRun   bool // nothing is written
 }
 
 // AddResult is a source that has been written into the config.
@@ -95,6 +96,9 @@ func (a *App) Add(ctx context.Context, in AddInput) (*AddResult, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("nothing was written, because this source does not go with the rest of the config, such as its `defaults`:\n%s\n%v", added.YAML, err) //nolint:errorlint // the config as it stands is not at fault
+	}
+	if in.DryRun {
+		return added, nil
 	}
 	return added, edit.Save(cfg.Path, before, after)
 }

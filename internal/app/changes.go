@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"encoding/json"
+	"time"
 
 	"sujip/internal/store"
 )
@@ -13,4 +15,39 @@ func (a *App) EachChange(ctx context.Context, name string, row int64, each func(
 		return err
 	}
 	return db.EachChange(ctx, table.Name, row, each)
+}
+
+// Change is a field's new value in a stored row, as JSON shows it.
+type Change struct {
+	Source string          `json:"source"`
+	Key    string          `json:"key"`
+	Label  string          `json:"label"`
+	Field  string          `json:"field"`
+	Old    json.RawMessage `json:"old"`
+	New    json.RawMessage `json:"new"`
+	Run    int64           `json:"run"`
+	At     time.Time       `json:"at"`
+}
+
+// ChangeOf gives a stored change's values their JSON types.
+func ChangeOf(c store.Change) Change {
+	return Change{
+		Source: c.Source, Key: c.Key, Label: c.Label, Field: c.Column.Name,
+		Old: c.Old.JSON(c.Column.Type), New: c.New.JSON(c.Column.Type), Run: c.Run, At: c.At,
+	}
+}
+
+// LatestChanges returns a page of a table's field history, newest first, and the cursor of the next page or 0.
+// Its errors include store.ErrNoTable.
+func (a *App) LatestChanges(ctx context.Context, name string, cursor int64, limit int) ([]Change, int64, error) {
+	db, table, err := a.table(ctx, name)
+	if err != nil {
+		return nil, 0, err
+	}
+	stored, next, err := db.LatestChanges(ctx, table.Name, cursor, limit)
+	changes := make([]Change, len(stored))
+	for i, change := range stored {
+		changes[i] = ChangeOf(change)
+	}
+	return changes, next, err
 }

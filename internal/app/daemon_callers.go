@@ -30,6 +30,11 @@ func forCaller[T any](ctx context.Context, d *Daemon, fn func(*App) (T, error)) 
 	return result, err
 }
 
+// Call runs a use case for a caller who waits, under the config in force. It may give ErrBusy.
+func (d *Daemon) Call(ctx context.Context, fn func(*App) (string, error)) (string, error) {
+	return forCaller(ctx, d, fn)
+}
+
 // LongRead runs a use case that holds a connection to the database for long. It may give ErrBusy.
 func (d *Daemon) LongRead(ctx context.Context, fn func() error) error {
 	return withSlot(ctx, d.longReads, fn)

@@ -3,10 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"strconv"
-	"time"
 
+	"sujip/internal/app"
 	"sujip/internal/store"
 )
 
@@ -21,17 +20,6 @@ func (*changesCmd) Help() string {
     sujip changes prices --json`
 }
 
-type changeLine struct {
-	Source string          `json:"source"`
-	Key    string          `json:"key"`
-	Label  string          `json:"label"`
-	Field  string          `json:"field"`
-	Old    json.RawMessage `json:"old"`
-	New    json.RawMessage `json:"new"`
-	Run    int64           `json:"run"`
-	At     time.Time       `json:"at"`
-}
-
 func (c *changesCmd) Run(ctx context.Context, e *env) error {
 	a, err := e.load()
 	if err != nil {
@@ -40,8 +28,7 @@ func (c *changesCmd) Run(ctx context.Context, e *env) error {
 	t := newTable("AT", ">RUN", "SOURCE", "KEY", "FIELD", "OLD", "NEW")
 	err = a.EachChange(ctx, c.Table, 0, func(change store.Change) error {
 		if c.JSON {
-			return printJSON(e.out, changeLine{Source: change.Source, Key: change.Key, Label: change.Label, Field: change.Column.Name,
-				Old: change.Old.JSON(change.Column.Type), New: change.New.JSON(change.Column.Type), Run: change.Run, At: change.At})
+			return printJSON(e.out, app.ChangeOf(change))
 		}
 		t.add(change.At.In(a.Config.Timezone).Format("2006-01-02 15:04"), strconv.FormatInt(change.Run, 10), change.Source,
 			cmp.Or(change.Label, change.Key), change.Column.Name, shown(change.Old), shown(change.New))

@@ -60,6 +60,8 @@ type commands struct {
 
 	Serve serveCmd `cmd:"" help:"Run sources on their schedules, and serve the dashboard and the API."`
 
+	MCP mcpCmd `cmd:"" name:"mcp" help:"Serve pages, sources and rows to an agent, by the Model Context Protocol on stdio."`
+
 	Posting postingCmd `cmd:"" help:"Read a job posting, by URL or pasted text, into fields. Needs no config."`
 
 	Crawl crawlCmd `cmd:"" help:"Collect sources and publish their rows to Redis."`

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/http"
 	"strings"
 
 	"sujip/internal/app"
 	"sujip/internal/config"
+	"sujip/internal/mcp"
 	"sujip/internal/web"
 	"sujip/internal/web/api"
 	"sujip/internal/web/dashboard"
@@ -89,5 +91,8 @@ func (c *serveCmd) serve(ctx context.Context, e *env, a *app.App, listener *net.
 	guard := web.NewGuard(func() config.Secret { return d.Config().Server.Token }, d)
 	pages := dashboard.New(dashboard.Options{Daemon: d, Guard: guard, Version: a.Version, Command: e.command, Samples: c.samples})
 	a.Log.Info("serving", "url", "http://"+address.String(), "sources", len(a.Config.Sources))
-	return web.Serve(ctx, listener, guard.Protect(api.New(d, a.Version, pages)), a.Log)
+	routes := http.NewServeMux()
+	routes.Handle("/mcp", mcp.Handler(d, a.Version))
+	routes.Handle("/", api.New(d, a.Version, pages))
+	return web.Serve(ctx, listener, guard.Protect(routes), a.Log)
 }
