@@ -1,0 +1,71 @@
+package extract
+
+import (
+	"encoding/json"
+	"strings"
+
+	"sujip/internal/model"
+	"sujip/internal/value"
+)
+
+// rewrite applies `replace`, `case` and `map`. A text that they leave empty is dropped.
+func (f *form) rewrite(at *scope, inputs []input) []input {
+	if !f.Rewrites() || len(inputs) > maxItems {
+		return inputs
+	}
+	kept := inputs[:0]
+	for _, in := range inputs {
+		// Masking comes first, because a replacement could make a phone number unrecognisable.
+		text, mapped := f.Rewrite(f.masked(in.text), func(step, text string) { at.noteText(f, step, text) })
+		if at.opened.spend(max(0, len(text)-len(in.text))); at.opened.bytesLeft < 0 {
+			return nil
+		}
+		in.text, in.unmapped, in.compound = clean(text), !mapped, false
+		if len(f.Map) > 0 && json.Valid([]byte(text)) {
+			in.notation = value.JSON // it is from the config, whose numbers have no locale
+		}
+		if in.text != "" {
+			kept = append(kept, in)
+		}
+	}
+	return kept
+}
+
+// calculate applies `expr`. The field's own name stands for own, which is its value so far.
+func (f *form) calculate(at *scope, item model.Item, own model.Value) model.Value {
+	var lack model.Value
+	for _, name := range f.Expr.Fields() {
+		if v := item[name]; name != f.name && !v.IsSet() {
+			if lack = either(lack, f.lacking(name, v)); v.State == model.Null {
+				return model.Value{}
+			}
+		}
+	}
+	if lack.State != model.Null {
+		return lack
+	}
+	result, err := f.Expr.Eval(func(name string) string {
+		if name == f.name {
+			return own.Text
+		}
+		return item[name].Text
+	})
+	switch {
+	case err != nil:
+		return model.Bad(f.Expr.String(), err.Error())
+	case f.Type == model.Int && strings.Contains(result, "."):
+		return model.Bad(result, "`expr` gives a fraction: use round(), or `type: number`")
+	}
+	// Reading it checks its size.
+	as := model.Number
+	if f.Type == model.Int {
+		as = model.Int
+	}
+	at.opened.spend(len(result))
+	return value.Read(as, result, value.Context{Notation: value.JSON})
+}
+
+// onlyCalculates reports whether `expr` makes the value of other fields alone, with no text to read first.
+func (f *form) onlyCalculates() bool {
+	return f.Expr != nil && !f.HasInput() && f.template == nil && !f.reworks
+}
