@@ -29,7 +29,7 @@ type tryCmd struct {
 }
 
 func (*tryCmd) Help() string {
-	return `Reads the first page and three details, and explains each field that is empty or invalid. Exits 1 if there are no items.
+	return `Reads the first page and three details, shows a value after each step of a field, and explains each field that is empty or invalid. Exits 1 if there are no items.
 
 With a URL and no selector, it finds the list as add would. With --items alone it finds the fields, and with --field alone the page is the one item.
 
@@ -103,7 +103,7 @@ func (e *env) showTrial(trial *collect.Trial, asJSON bool) error {
 	if err := e.out.Flush(); err != nil {
 		return err
 	}
-	for _, line := range explain(trial) {
+	for _, line := range slices.Concat(stepLines(trial), explain(trial)) {
 		e.say("%s", line)
 	}
 	if len(trial.Items) == 0 {
@@ -180,17 +180,26 @@ func formCause(form config.Form) string {
 	switch {
 	case form.Select != "":
 		cause = fmt.Sprintf("`%s` finds no text", form.Select)
+	case len(form.Label) > 0:
+		cause = fmt.Sprintf("no value stands beside the label `%s`", strings.Join(form.Label, "` or `"))
+	case len(form.Schema) > 0:
+		cause = "its `schema` path is not stated, or several things of that type are and none is the main one"
 	case form.From != "":
 		cause = fmt.Sprintf("`%s` is empty", form.From)
 	case form.Auto != "":
 		cause = fmt.Sprintf("`auto: %s` finds nothing", form.Auto)
 	case form.Value != nil:
 		cause = "its `value` is empty"
+	case form.Template == "" && form.Expr != nil:
+		return fmt.Sprintf("a field in `%s` is empty", form.Expr)
 	default:
 		return fmt.Sprintf("a field in `%s` is empty", form.Template)
 	}
 	if form.Regex != nil {
 		cause += fmt.Sprintf(", or `regex: %s` does not match it", form.Regex)
+	}
+	if len(form.Replace) > 0 || len(form.Map) > 0 || form.Expr != nil {
+		cause += ", or a later step gives null"
 	}
 	if form.Type != model.Text && form.Type != model.HTML {
 		cause += fmt.Sprintf(", or the text says that there is no %s", form.Type)

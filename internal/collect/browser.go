@@ -39,7 +39,7 @@ func (s *startURL) renderer(recipe config.Browser) browser.Renderer {
 // lacksSelected reports whether a field that the page should fill is empty.
 func lacksSelected(fields config.Fields, item model.Item) bool {
 	for _, field := range fields {
-		if !field.MayBeEmpty && item[field.Name].State == model.Null && slices.ContainsFunc(field.Forms, func(f config.Form) bool { return f.Select != "" }) {
+		if !field.MayBeEmpty && item[field.Name].State == model.Null && slices.ContainsFunc(field.Forms, func(f config.Form) bool { return f.Selects() }) {
 			return true
 		}
 	}

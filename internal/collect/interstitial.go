@@ -54,7 +54,7 @@ func (s *startURL) pageFields(onlyExpected bool) []string {
 	var names []string
 	for _, field := range s.source.Fields {
 		onPage := slices.ContainsFunc(field.Forms, func(f config.Form) bool {
-			return f.Select != "" || f.Auto != "" && f.Auto != config.AutoPosition
+			return f.Selects() || f.Auto != "" && f.Auto != config.AutoPosition
 		})
 		if onPage && (!onlyExpected || !field.MayBeEmpty) {
 			names = append(names, field.Name)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/extract"
 	"sujip/internal/fetch"
 	"sujip/internal/model"
 	"sujip/internal/verdict"
@@ -26,6 +27,8 @@ type Trial struct {
 	Details  int // how many items have theirs
 	// Read has the tally of every field, the rejected items and the invalid values.
 	Read model.Read
+	// Steps has, by field, a value or two on the way through its steps.
+	Steps map[string][][]model.Step
 }
 
 // Try reads the first page of a source's first start URL, and a few details. If saved is not nil it
@@ -35,6 +38,8 @@ func (c *Collector) Try(ctx context.Context, source *config.Source, saved []byte
 	if err != nil {
 		return nil, err
 	}
+	var trace *extract.Trace
+	j.reader, trace = j.reader.Traced()
 	l := newListReader(j.startURL(0, nil))
 	page, err := l.firstPage(ctx, l.report, saved)
 	if err != nil {
@@ -46,7 +51,26 @@ func (c *Collector) Try(ctx context.Context, source *config.Source, saved []byte
 		return nil, model.Faultf(problem.Reason, "%s: %s", problem.URL, problem.Message)
 	}
 	trial := l.try(ctx, page, saved == nil)
+	trial.Steps = j.maskedSteps(trace)
 	return trial, ctx.Err()
+}
+
+func (j *job) maskedSteps(trace *extract.Trace) map[string][][]model.Step {
+	all := map[string][][]model.Step{}
+	for _, output := range j.source.Outputs {
+		all[output.Name] = trace.Examples(output.Name)
+		for _, steps := range all[output.Name] {
+			// A later step may have changed a secret so that it cannot be recognised.
+			secret := false
+			for i := range steps {
+				v := &steps[i].Value
+				if masked := j.Config.Mask(v.Text); secret || masked != v.Text {
+					v.Text, secret = "[hidden]", true
+				}
+			}
+		}
+	}
+	return all
 }
 
 // prepareLook makes a source ready for a look that stores nothing.

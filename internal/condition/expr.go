@@ -53,8 +53,13 @@ func ParseExpr(text string) (*Expr, error) {
 	return e, nil
 }
 
-// Fields returns the names that the expression uses, each once.
-func (e *Expr) Fields() []string { return e.fields }
+// Fields returns the names that the expression uses, each once. A nil one uses none.
+func (e *Expr) Fields() []string {
+	if e == nil {
+		return nil
+	}
+	return e.fields
+}
 
 // String is the same for expressions that differ only in spaces, spare brackets or the spelling of numbers.
 func (e *Expr) String() string { return e.root.format(0) }

@@ -83,7 +83,9 @@ func ParseSelector(text string, format Format) (*selector.Selector, error) {
 }
 
 // Selects reports whether the form looks for its input on the page.
-func (f *Form) Selects() bool { return f.Select != "" || len(f.Column) > 0 }
+func (f *Form) Selects() bool {
+	return f.Select != "" || len(f.Column) > 0 || len(f.Label) > 0 || len(f.Schema) > 0
+}
 
 // checkColumn checks that a form's `column` has a table to look in.
 func (l *loader) checkColumn(form *Form, format Format) {

@@ -36,8 +36,11 @@ func (l *loader) checkSteps(t *slot, form *Form, format Format) {
 			l.fail(n.at("label"), "needs the text of a label")
 		}
 	}
-	reworks := t.builtIn != "" && (format == Feed || format == Sitemap)
-	if form.Rewrites() && !form.hasInput() && !reworks && (form.Template != "" || form.Expr != nil) {
+	switch {
+	case !form.Rewrites() || form.hasInput() || n.hasBroken():
+	case t.builtIn != "" && (format == Feed || format == Sitemap):
+		form.From = t.name // it reworks what the format gives
+	case form.Template != "" || form.Expr != nil:
 		l.fail(n, "`replace`, `case` and `map` come before `template` and `expr`, so they need an input: put them in another field that is `from` this one")
 	}
 	if written := n.get("map"); written != nil && form.Case != "" {
@@ -48,6 +51,9 @@ func (l *loader) checkSteps(t *slot, form *Form, format Format) {
 		}
 	}
 }
+
+// IsFieldName reports whether a field may have that name.
+func IsFieldName(name string) bool { return columnFault(name) == "" }
 
 // checkExprs checks that each `expr` is over numbers that are there when it is calculated. Every field's type is settled by then.
 func (l *loader) checkExprs(s *Source, all *slots) {

@@ -49,6 +49,12 @@ func (l *loader) decode(n *node, v reflect.Value, tag reflect.StructTag) {
 	case *Fields:
 		*target = l.decodeFields(n)
 		return
+	case *Replacements:
+		*target = l.decodeReplacements(n)
+		return
+	case *Mapping:
+		*target = l.decodeMapping(n)
+		return
 	case *json.RawMessage:
 		*target = l.decodeBody(n)
 		return

@@ -140,7 +140,23 @@ func (d digest) forms(field Field) {
 		add(d, "drop_params", form.DropParams...)
 		add(d, "column", form.Column...)
 		add(d, "strip_tags", form.StripTags)
+		d.steps(form)
 		add(d, "markdown", form.Markdown)
+	}
+}
+
+func (d digest) steps(form Form) {
+	add(d, "label", form.Label...)
+	add(d, "schema", form.Schema...)
+	for _, r := range form.Replace {
+		add(d, "replace", "="+r.Pattern.String(), "="+r.Text)
+	}
+	add(d, "case", form.Case)
+	for _, text := range slices.Sorted(maps.Keys(form.Map)) {
+		add(d, "map", text, "="+form.Map[text])
+	}
+	if form.Expr != nil {
+		add(d, "expr", form.Expr.String())
 	}
 }
 
@@ -165,7 +181,7 @@ func fieldDefinition(s *Source, name string) string {
 			for _, form := range field.Forms {
 				add(d, "past", form.Past)
 				for _, output := range s.Outputs {
-					used := form.From == output.Name || strings.Contains(form.Template, "{"+output.Name+"}")
+					used := form.From == output.Name || strings.Contains(form.Template, "{"+output.Name+"}") || slices.Contains(form.Expr.Fields(), output.Name)
 					if used && !slices.Contains(names, output.Name) {
 						names = append(names, output.Name)
 					}

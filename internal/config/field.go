@@ -3,6 +3,8 @@ package config
 import (
 	"regexp"
 
+	"sujip/internal/condition"
+	"sujip/internal/html/schemaorg"
 	"sujip/internal/model"
 )
 
@@ -21,18 +23,24 @@ type Field struct {
 	Redact     bool
 }
 
-// Form is one way to get a field's value. At most one of Select, Value, From and Auto is set;
-// with none of them and no Column, Template alone builds the value.
+// Form is one way to get a field's value. At most one of Select, Label, Schema, Value, From and Auto is set;
+// with none of them and no Column, Template or Expr alone builds the value.
 type Form struct {
 	Select   string
+	Label    []string // as fallbacks
+	Schema   schemaorg.Path
 	Value    *string
 	From     string
 	Auto     Auto
 	Regex    *regexp.Regexp
-	Template string     // {name} is another field; the field's own name is its input after Regex
-	Type     model.Type // never empty; with All, the type of each element
-	Future   bool       // `year: future`
-	Past     bool       // `year: past`, where it is written
+	Replace  Replacements
+	Case     Case
+	Map      Mapping
+	Template string          // {name} is another field; the field's own name is its input after Map
+	Type     model.Type      // never empty; with All, the type of each element
+	Expr     *condition.Expr // the field's own name is its value after Type
+	Future   bool            // `year: future`
+	Past     bool            // `year: past`, where it is written
 	All      bool
 	// DropParams holds the names or globs of query parameters that are taken out of a URL.
 	DropParams []string

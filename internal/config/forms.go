@@ -6,28 +6,36 @@ import (
 	"slices"
 	"strings"
 
+	"sujip/internal/condition"
+	"sujip/internal/html/schemaorg"
 	"sujip/internal/model"
 )
 
 // writtenField is the long form of a field.
 type writtenField struct {
-	Select     []string       `yaml:"select" doc:"A selector, or a list of them as ordered fallbacks."`
-	Column     []string       `yaml:"column" doc:"The heading of a table's column, or a list of them as ordered fallbacks. With select, that looks inside the cell."`
-	Value      *string        `yaml:"value" doc:"A constant."`
-	From       string         `yaml:"from" doc:"Another field, whose text is the input."`
-	Auto       Auto           `yaml:"auto" enum:"text markdown title image published position" doc:"A built-in input."`
-	StripTags  bool           `yaml:"strip_tags" doc:"The input is markup, as a JSON or XML string may hold: keep only its text."`
-	Regex      *regexp.Regexp `yaml:"regex" doc:"Keeps the first group, or the whole match."`
-	Template   string         `yaml:"template" doc:"Builds the value from other fields: /view?id={id}."`
-	Type       model.Type     `yaml:"type" enum:"text html markdown url int number price currency date datetime bool" doc:"What the text is read as."`
-	Year       string         `yaml:"year" enum:"past future" doc:"Where a date without a year falls, whatever its weekday or wording suggests."`
-	All        bool           `yaml:"all" doc:"Every match, as a JSON array."`
-	Required   bool           `yaml:"required" doc:"An item without it is rejected."`
-	MayBeEmpty bool           `yaml:"may_be_empty" doc:"It may be null in every item without raising doubt."`
-	MayVary    bool           `yaml:"may_vary" doc:"Swings in its values raise no doubt."`
-	DropParams []string       `yaml:"drop_params" doc:"Query parameters to take out of a URL, by name or with * and ?: [page, utm_*]. jsessionid and PHPSESSID always go."`
-	Store      bool           `yaml:"store" default:"true" doc:"With false, it is only a helper for other fields."`
-	Redact     bool           `yaml:"redact" doc:"Masks e-mail addresses and phone numbers."`
+	Select     []string        `yaml:"select" doc:"A selector, or a list of them as ordered fallbacks."`
+	Column     []string        `yaml:"column" doc:"The heading of a table's column, or a list of them as ordered fallbacks. With select, that looks inside the cell."`
+	Label      []string        `yaml:"label" doc:"A label, or a list of them as ordered fallbacks. The input is the value beside it: in the next cell, in its dd, or after its colon."`
+	Schema     schemaorg.Path  `yaml:"schema" doc:"A schema.org path, such as Product.offers.price, read from JSON-LD, microdata or OpenGraph."`
+	Value      *string         `yaml:"value" doc:"A constant."`
+	From       string          `yaml:"from" doc:"Another field, whose text is the input."`
+	Auto       Auto            `yaml:"auto" enum:"text markdown title image published position" doc:"A built-in input."`
+	StripTags  bool            `yaml:"strip_tags" doc:"The input is markup, as a JSON or XML string may hold: keep only its text."`
+	Regex      *regexp.Regexp  `yaml:"regex" doc:"Keeps the first group, or the whole match."`
+	Replace    Replacements    `yaml:"replace" doc:"Patterns and what replaces their matches, in order. $1 is the first group."`
+	Case       Case            `yaml:"case" enum:"lower upper" doc:"Changes the letters' case."`
+	Map        Mapping         `yaml:"map" doc:"Texts and the value for each. Any other text is invalid, unless the key * gives it a value."`
+	Template   string          `yaml:"template" doc:"Builds the value from other fields: /view?id={id}."`
+	Type       model.Type      `yaml:"type" enum:"text html markdown url int number price currency date datetime bool" doc:"What the text is read as."`
+	Expr       *condition.Expr `yaml:"expr" doc:"Exact arithmetic over fields, its own name among them: price / 100."`
+	Year       string          `yaml:"year" enum:"past future" doc:"Where a date without a year falls, whatever its weekday or wording suggests."`
+	All        bool            `yaml:"all" doc:"Every match, as a JSON array."`
+	Required   bool            `yaml:"required" doc:"An item without it is rejected."`
+	MayBeEmpty bool            `yaml:"may_be_empty" doc:"It may be null in every item without raising doubt."`
+	MayVary    bool            `yaml:"may_vary" doc:"Swings in its values raise no doubt."`
+	DropParams []string        `yaml:"drop_params" doc:"Query parameters to take out of a URL, by name or with * and ?: [page, utm_*]. jsessionid and PHPSESSID always go."`
+	Store      bool            `yaml:"store" default:"true" doc:"With false, it is only a helper for other fields."`
+	Redact     bool            `yaml:"redact" doc:"Masks e-mail addresses and phone numbers."`
 }
 
 // formOrigin is where a form is written: the whole of it, and its selector if it has one.
@@ -77,7 +85,7 @@ func (l *loader) decodeForms(field *Field, n *node) []formOrigin {
 	field.Store = field.Store && w.Store
 
 	var inputs []string
-	for _, key := range []string{"select", "column", "value", "from", "auto"} {
+	for _, key := range []string{"select", "column", "label", "schema", "value", "from", "auto"} {
 		if n.get(key) != nil && (key != "column" || len(inputs) == 0) {
 			inputs = append(inputs, key)
 		}
@@ -88,6 +96,7 @@ func (l *loader) decodeForms(field *Field, n *node) []formOrigin {
 	form := Form{
 		Value: w.Value, From: w.From, Auto: w.Auto, Regex: w.Regex, Template: w.Template,
 		Type: w.Type, Future: w.Year == "future", Past: w.Year == "past", All: w.All, DropParams: w.DropParams,
+		Label: w.Label, Schema: w.Schema, Replace: w.Replace, Case: w.Case, Map: w.Map, Expr: w.Expr,
 		Column: w.Column, StripTags: w.StripTags,
 	}
 	if w.Type == "markdown" {
@@ -138,6 +147,11 @@ func (f *Form) needs(field string) []string {
 			names = append(names, name)
 		}
 	}
+	for _, name := range f.Expr.Fields() {
+		if name != field || !f.hasInput() && f.Template == "" {
+			names = append(names, name)
+		}
+	}
 	return names
 }
 
@@ -145,6 +159,10 @@ func (f *Form) needs(field string) []string {
 func (f *Form) impliedType(field, attribute string) model.Type {
 	link := strings.EqualFold(attribute, "href") || strings.EqualFold(attribute, "src") || f.Auto == AutoImage
 	switch {
+	case f.Expr != nil:
+		return model.Number
+	case len(f.Map) > 0 && f.Template == "":
+		return ""
 	case link && f.Regex != nil && f.Template == "" && !namesLink(field):
 		// What a pattern cuts out of a link is mostly an id, which would be ruined by making it absolute.
 		return ""
@@ -157,7 +175,7 @@ func (f *Form) impliedType(field, attribute string) model.Type {
 	case f.Auto == AutoPublished:
 		return model.DateTime
 	default:
-		return ""
+		return f.schemaType()
 	}
 }
 

@@ -52,6 +52,7 @@ func (l *loader) compileFields(s *Source, n *node) {
 		s.Outputs = append(s.Outputs, output)
 	}
 	l.traceFields(s, n, all)
+	l.checkExprs(s, all)
 	if !slices.ContainsFunc(s.Outputs, func(o Output) bool { return o.Stored }) && !n.unsure("fields", "format", "detail") {
 		l.fail(n, "the source stores nothing: declare `fields`, or set `format: feed` for a feed")
 	}
@@ -131,6 +132,7 @@ func (l *loader) checkForms(t *slot, field *Field, format Format) {
 		origin := l.forms[form]
 		attribute := ""
 		l.checkColumn(form, format)
+		l.checkSteps(t, form, format)
 		switch builtIn := format == Feed || format == Sitemap; {
 		case format == Sitemap && form.Select != "":
 			l.fail(origin.whole, "a %s has no selectors: use `value`, `from` or `template`, or read the item's page with `detail`", format)
@@ -142,8 +144,8 @@ func (l *loader) checkForms(t *slot, field *Field, format Format) {
 		case form.Auto == AutoPosition && field == t.detail:
 			l.fail(origin.whole, "`auto: position` is a place in the list: move it to the source's `fields`")
 		case builtIn && t.builtIn != "" && len(form.DropParams) > 0: // it reworks the link that the format gives
-		case !form.hasInput() && form.Template == "" && !origin.whole.hasBroken():
-			l.reject(origin.whole, "needs one of `select`, `column`, `value`, `from`, `auto` and `template`")
+		case !form.hasInput() && form.Template == "" && form.Expr == nil && !origin.whole.hasBroken():
+			l.reject(origin.whole, "needs one of `select`, `column`, `label`, `schema`, `value`, `from`, `auto`, `template` and `expr`")
 		}
 		// A link as the last resort for a title does not make the title a URL.
 		if implied := form.impliedType(t.name, attribute); implied != model.URL || !readsText || form.Auto != "" || namesLink(t.name) {

@@ -11,6 +11,9 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone files.
+
+	"sujip/internal/condition"
+	"sujip/internal/html/schemaorg"
 )
 
 // parser reads the text of one value. Its error completes a sentence that starts with that text.
@@ -42,6 +45,10 @@ func scalarParser(t reflect.Type) parser {
 		return parserOf(parseZone)
 	case reflect.TypeFor[*regexp.Regexp]():
 		return parserOf(parseRegex)
+	case reflect.TypeFor[*condition.Expr]():
+		return parserOf(parseExpr)
+	case reflect.TypeFor[schemaorg.Path]():
+		return parserOf(schemaorg.ParsePath)
 	}
 	switch t.Kind() {
 	case reflect.String:

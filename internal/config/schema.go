@@ -65,6 +65,8 @@ func typeSchema(t reflect.Type, tag reflect.StructTag, whole bool) *jsonschema.S
 	switch t {
 	case reflect.TypeFor[*Source]():
 		return reference("source")
+	case reflect.TypeFor[Replacements]():
+		return typeSchema(reflect.TypeFor[Mapping](), tag, whole)
 	case reflect.TypeFor[Fields]():
 		return &jsonschema.Schema{Types: []string{"object", "null"}, AdditionalProperties: oneOrMany(func() *jsonschema.Schema { return reference("form") })}
 	case reflect.TypeFor[json.RawMessage]():

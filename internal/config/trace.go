@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// tracer follows `from` and `template` through a source's fields, to find cycles and which page gives what.
+// tracer follows `from`, `template` and `expr` through a source's fields, to find cycles and which page gives what.
 type tracer struct {
 	*loader
 	source *Source
@@ -48,6 +48,8 @@ func (tr *tracer) traceForm(t *slot, field *Field, form *Form) (fromList, fromDe
 		where := tr.forms[form].whole.at("template")
 		if name == form.From {
 			where = tr.forms[form].whole.at("from")
+		} else if slices.Contains(form.Expr.Fields(), name) {
+			where = tr.forms[form].whole.at("expr")
 		}
 		// A field may rework the value that its name already has by other means.
 		if name == t.name && (t.builtIn != "" || field == t.detail && t.list != nil || tr.source.URLSQL != "") {

@@ -83,6 +83,7 @@ func (c *compiler) form(f *field, written config.Form, format config.Format) *fo
 	if written.From != "" {
 		f.needs = append(f.needs, written.From)
 	}
+	f.needs = append(f.needs, written.Expr.Fields()...)
 	for _, part := range compiled.template {
 		if part.field != "" {
 			f.needs = append(f.needs, part.field)

@@ -14,7 +14,7 @@ import (
 type field struct {
 	name   string
 	forms  []*form
-	needs  []string // the fields named by `from` and `template`
+	needs  []string // the fields named by `from`, `template` and `expr`
 	redact bool
 }
 
@@ -38,6 +38,7 @@ type input struct {
 	notation value.Notation
 	compound bool // a JSON object or array, whose first number would mean nothing
 	relative bool
+	unmapped bool // `map` does not have it
 }
 
 func (f *field) read(at *scope, item model.Item) model.Value {
@@ -60,11 +61,21 @@ func either(first, second model.Value) model.Value {
 }
 
 // onPage reports whether the form needs its page, and not only other fields.
-func (f *form) onPage() bool { return f.path != nil || f.Auto != "" }
+func (f *form) onPage() bool { return f.path != nil || f.Selects() || f.Auto != "" }
 
 func (f *form) read(at *scope, item model.Item) model.Value {
+	if at.traces(f) {
+		at.steps = nil
+		defer at.keepSteps(f)
+	}
 	var inputs []input
 	switch {
+	case len(f.Label) > 0:
+		inputs = at.labelled(f)
+		at.opened.matched = at.opened.matched || len(inputs) > 0
+	case len(f.Schema) > 0:
+		inputs = at.stated(f)
+		at.opened.matched = at.opened.matched || len(inputs) > 0
 	case f.path != nil:
 		inputs = at.selected(f)
 		at.opened.matched = at.opened.matched || len(inputs) > 0
@@ -78,11 +89,13 @@ func (f *form) read(at *scope, item model.Item) model.Value {
 			return f.lacking(f.From, origin)
 		}
 		inputs = f.inputsFrom(at, origin)
+	case f.Expr != nil && f.template == nil:
+		return f.calculateAlone(at, item)
 	default:
 		inputs = []input{{text: item[f.name].Text}}
 	}
 	f.compose(at, inputs)
-	switch inputs = f.cut(inputs); {
+	switch inputs = f.shape(at, inputs); {
 	case len(inputs) == 0:
 		return model.Value{}
 	case len(inputs) > maxItems:
@@ -132,7 +145,7 @@ func (f *form) compose(at *scope, inputs []input) {
 		if composed == in.text || isWebURL(in.text) || strings.HasPrefix(in.text, "/") {
 			continue
 		}
-		if inputs[i].text = composed; f.Type == model.Text && !f.All && !f.redact && f.template == nil {
+		if inputs[i].text = composed; f.Type == model.Text && !f.All && !f.redact && f.template == nil && !f.Rewrites() {
 			if kept := f.cut([]input{in}); len(kept) > 0 {
 				at.keepOrigin(f.name, kept[0].text)
 			}
@@ -146,7 +159,7 @@ func (f *form) cut(inputs []input) []input {
 		return inputs
 	}
 	limit := 1
-	if f.All && f.path == nil && f.fromType != model.List {
+	if f.All && f.path == nil && !f.Selects() && f.fromType != model.List {
 		limit = maxItems + 1
 	}
 	var kept []input
@@ -178,10 +191,15 @@ func firstGroup(groups []string) string {
 	return ""
 }
 
-// finish applies the template and the type.
+// finish applies the template, the type and the expression.
 func (f *form) finish(at *scope, item model.Item, in input) model.Value {
 	if in.compound {
 		return model.Bad(f.masked(in.text), "a JSON object or array: select one value inside it")
+	}
+	if in.unmapped {
+		v := model.Bad(f.masked(in.text), "it is not in `map`: add it there, or give \"*\" a value for all other texts")
+		at.note(f, "map", v)
+		return v
 	}
 	if f.template != nil {
 		if name, lacks := f.template.lacks(item, f.name); lacks {
@@ -192,6 +210,7 @@ func (f *form) finish(at *scope, item model.Item, in input) model.Value {
 			return v
 		}
 		in = f.template.render(at, item, f.name, in, f.Type == model.URL)
+		at.noteText(f, "template", in.text)
 	}
 	textual := f.Type == model.Text || f.Type == model.HTML || f.Type == model.URL
 	if !textual {
@@ -214,6 +233,13 @@ func (f *form) finish(at *scope, item model.Item, in input) model.Value {
 	}
 	at.opened.spend(len(v.Text))
 	v.Relative = v.IsSet() && (v.Relative || in.relative)
+	if f.Type != model.Text {
+		at.note(f, "type", v)
+	}
+	if f.Expr != nil && v.IsSet() {
+		v = f.calculate(at, item, v)
+		at.note(f, "expr", v)
+	}
 	return v
 }
 

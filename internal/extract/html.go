@@ -115,7 +115,7 @@ func attrText(text string, t model.Type) string {
 
 // elementInput returns an element's text, or what the element itself says its value of that type is.
 func elementInput(n *html.Node, f *form, c value.Context) input {
-	plain := f.Regex == nil && f.template == nil
+	plain := f.Regex == nil && f.template == nil && !f.Rewrites()
 	switch {
 	case n.DataAtom == atom.Meta:
 		return input{text: attrText(dom.Attr(n, "content"), f.Type), notation: notationOf(n)}

@@ -2,11 +2,26 @@ package extract
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"sujip/internal/model"
 	"sujip/internal/value"
 )
+
+// shape applies the steps that work on text alone.
+func (f *form) shape(at *scope, inputs []input) []input {
+	if len(inputs) == 0 {
+		return nil
+	}
+	if inputs[0].text != "" {
+		at.noteInputs(f, "input", inputs)
+	}
+	if inputs = f.cut(inputs); f.Regex != nil {
+		at.noteInputs(f, "regex", inputs)
+	}
+	return f.rewrite(at, inputs)
+}
 
 // rewrite applies `replace`, `case` and `map`. A text that they leave empty is dropped.
 func (f *form) rewrite(at *scope, inputs []input) []input {
@@ -20,7 +35,7 @@ func (f *form) rewrite(at *scope, inputs []input) []input {
 		if at.opened.spend(max(0, len(text)-len(in.text))); at.opened.bytesLeft < 0 {
 			return nil
 		}
-		in.text, in.unmapped, in.compound = clean(text), !mapped, false
+		in.text, in.unmapped = clean(text), !mapped
 		if len(f.Map) > 0 && json.Valid([]byte(text)) {
 			in.notation = value.JSON // it is from the config, whose numbers have no locale
 		}
@@ -65,7 +80,16 @@ func (f *form) calculate(at *scope, item model.Item, own model.Value) model.Valu
 	return value.Read(as, result, value.Context{Notation: value.JSON})
 }
 
-// onlyCalculates reports whether `expr` makes the value of other fields alone, with no text to read first.
-func (f *form) onlyCalculates() bool {
-	return f.Expr != nil && !f.HasInput() && f.template == nil && !f.reworks
+// calculateAlone is calculate for a form with no input. Its own name is the value that the list gave it.
+func (f *form) calculateAlone(at *scope, item model.Item) model.Value {
+	own := item[f.name]
+	if !own.IsSet() && slices.Contains(f.Expr.Fields(), f.name) {
+		return f.lacking(f.name, own)
+	}
+	v := f.calculate(at, item, own)
+	at.note(f, "expr", v)
+	if f.All && v.IsSet() { // another of its fallbacks has `all`
+		v.Text = "[" + v.Text + "]"
+	}
+	return v
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"sujip/internal/html/dom"
+	"sujip/internal/html/schemaorg"
 	"sujip/internal/html/selector"
 	"sujip/internal/model"
 	"sujip/internal/value"
@@ -27,6 +28,7 @@ type document struct {
 	scripted   map[*html.Node]handler
 	search     *selector.Search
 	width      int
+	stated     *schemaorg.Page // see data
 }
 
 // node is an element.

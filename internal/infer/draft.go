@@ -8,8 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"sujip/internal/condition"
 	"sujip/internal/config"
 	"sujip/internal/edit"
+	"sujip/internal/html/schemaorg"
 	"sujip/internal/model"
 )
 
@@ -34,13 +36,17 @@ type Draft struct {
 	Notes []string
 }
 
-// Field is one field of a draft. Its name is never text of the page.
+// Field is one field of a draft. Its name has nothing of the page but a label's letters and digits.
 type Field struct {
 	Name       string
 	Select     []string
+	Label      string
+	Schema     string
+	Auto       config.Auto
 	Regex      string
 	Template   string
 	Type       model.Type
+	Expr       string
 	Future     bool
 	DropParams []string
 	yearless   bool // some date of it has no year
@@ -79,7 +85,7 @@ func (d *Draft) read(site Site) []model.Item {
 	for _, f := range d.Fields {
 		field := config.Field{Name: f.Name}
 		if len(f.Select) == 0 {
-			field.Forms = []config.Form{{Template: f.Template, Type: f.Type}}
+			field.Forms = []config.Form{{Auto: f.Auto, Template: f.Template, Type: f.Type}}
 		}
 		for _, text := range f.Select {
 			form := config.Form{Select: text, Template: f.Template, Type: f.Type, Future: f.Future, DropParams: f.DropParams}
@@ -88,10 +94,26 @@ func (d *Draft) read(site Site) []model.Item {
 			}
 			field.Forms = append(field.Forms, form)
 		}
+		f.addSteps(field.Forms)
 		source.Fields = append(source.Fields, field)
 	}
 	items, _ := Items(source, site.Page)
 	return items
+}
+
+// addSteps gives the forms the field's label, path and expression. Those are this package's own, and so they parse.
+func (f Field) addSteps(forms []config.Form) {
+	for i := range forms {
+		if f.Label != "" {
+			forms[i].Label = []string{f.Label}
+		}
+		if f.Schema != "" {
+			forms[i].Schema, _ = schemaorg.ParsePath(f.Schema)
+		}
+		if f.Expr != "" {
+			forms[i].Expr, _ = condition.ParseExpr(f.Expr)
+		}
+	}
 }
 
 // Entry returns the draft as the config holds it. The format is left out if it is the one that sources start from.
@@ -140,16 +162,20 @@ func (d *Draft) Entry(name string, usual config.Format) edit.Value {
 }
 
 func (f Field) configValue() edit.Value {
-	if f.Regex == "" && f.Template == "" && f.DropParams == nil && f.Type == impliedType(f.Select) {
+	if len(f.Select) > 0 && f.Regex == "" && f.Template == "" && f.DropParams == nil && f.Type == impliedType(f.Select) {
 		return edit.Texts(f.Select)
 	}
 	var long edit.Map
 	long.Add("select", edit.Texts(f.Select))
+	long.Add("label", edit.Text(f.Label))
+	long.Add("schema", edit.Text(f.Schema))
+	long.Add("auto", edit.Text(f.Auto))
 	long.Add("regex", edit.Text(f.Regex))
 	long.Add("template", edit.Text(f.Template))
 	if f.Type != model.Text {
 		long.Add("type", edit.Text(f.Type))
 	}
+	long.Add("expr", edit.Text(f.Expr))
 	if f.Future {
 		long.Add("year", edit.Text("future"))
 	}

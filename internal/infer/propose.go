@@ -110,6 +110,15 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 	if data := bestArray(doc.arrays(), doc, doc.context); data != nil && data.beats(d, s) {
 		d, listed = data.draft, nil
 	}
+	if d != nil {
+		d.URL, d.Encoding = s.URL, s.Encoding
+		if doc.paging(d); !d.paged() {
+			doc.scriptPaging(ctx, d, s)
+		}
+	}
+	if single := s.singleDraft(doc, d); single != nil {
+		return single, s.Page, checkCharset(single.read(s))
+	}
 	switch {
 	case d == nil && interstitial != "":
 		return nil, nil, errors.New(interstitial.Advice())
@@ -155,12 +164,16 @@ func (s Site) complete(d *Draft, doc *document, listed []listItem) []model.Item 
 	if s.resolveYear(d, items) {
 		items = d.read(s)
 	}
+	if doc != nil {
+		items = s.checkStated(d, doc, items)
+	}
 	if link := d.field("url"); link != nil && link.Template == "" {
 		if link.DropParams = passingParameters(items, doc); link.DropParams != nil {
 			items = d.read(s)
 		}
 	}
 	d.setKey(items, listed)
+	s.addLabels(d, sharedLabels(listed))
 	return items
 }
 

@@ -233,9 +233,13 @@ func wholeField(sf *storedField, selectors []string) edit.Value {
 	if sf.form.Regex != nil {
 		long.Add("regex", edit.Text(sf.form.Regex.String()))
 	}
+	addRewriting(&long, sf.form)
 	long.Add("template", edit.Text(sf.form.Template))
 	if sf.form.Type != impliedType(selectors) || len(long) > 1 {
 		long.Add("type", edit.Text(sf.form.Type))
+	}
+	if sf.form.Expr != nil {
+		long.Add("expr", edit.Text(sf.form.Expr.String()))
 	}
 	for _, flag := range []struct {
 		key, value string

@@ -141,7 +141,7 @@ const (
 func (r *Repair) compare(source *config.Source, p pair, whole bool) agreement {
 	result := same
 	selected := func(f config.Field) bool {
-		return slices.ContainsFunc(f.Forms, func(form config.Form) bool { return form.Select != "" })
+		return slices.ContainsFunc(f.Forms, func(form config.Form) bool { return form.Selects() || form.Expr != nil })
 	}
 	for _, output := range source.Outputs {
 		fields := source.Fields

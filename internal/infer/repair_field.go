@@ -41,7 +41,7 @@ func storedFields(fields config.Fields, source *config.Source, rows []model.Item
 	var found []*storedField
 	for _, field := range fields {
 		at := slices.IndexFunc(field.Forms, func(f config.Form) bool { return f.Select != "" })
-		if at < 0 {
+		if at < 0 || usesOtherFields(field.Name, field.Forms[at]) {
 			continue
 		}
 		sf := &storedField{field: field, form: field.Forms[at], as: field.Forms[at].Type}
@@ -49,7 +49,9 @@ func storedFields(fields config.Fields, source *config.Source, rows []model.Item
 		if sf.form.Template != "" {
 			sf.as, sf.want = model.Text, untemplate(field.Name, sf.form, field.Name)
 		} else if !field.Store {
-			sf.throughDependent(all)
+			if sf.throughDependent(all); sf.then == nil && isCalculatedWith(field.Name, all) {
+				continue
+			}
 		}
 		sf.values = make(map[string]bool, len(rows))
 		for _, row := range rows {
@@ -100,7 +102,7 @@ func (sf *storedField) throughDependent(fields config.Fields) {
 				sf.want = untemplate(other.Name, form, other.Name)
 				sf.then = func(text string, _ value.Context) string { return cut(form, text) }
 				return
-			case form.From == sf.field.Name:
+			case form.From == sf.field.Name && !usesOtherFields(other.Name, form):
 				sf.want = func(row model.Item) string { return row[other.Name].Text }
 				sf.then = func(text string, c value.Context) string { return convert(form, form.Type, text, c).Text }
 				return
@@ -136,17 +138,17 @@ func untemplate(field string, form config.Form, name string) func(model.Item) st
 	}
 }
 
-// cut applies a form's regex.
+// cut applies a form's regex, and the steps that rewrite its text.
 func cut(form config.Form, text string) string {
 	if form.Regex == nil {
-		return text
+		return rewritten(form, text)
 	}
 	groups := form.Regex.FindStringSubmatch(text)
 	if len(groups) > 1 {
 		groups = groups[1:]
 	}
 	if at := slices.IndexFunc(groups, func(group string) bool { return group != "" }); at >= 0 {
-		return strings.TrimSpace(groups[at])
+		return rewritten(form, strings.TrimSpace(groups[at]))
 	}
 	return ""
 }
@@ -173,7 +175,7 @@ func finish(form config.Form, c value.Context, read func(value.Context) model.Va
 	if form.Type == model.URL && form.Template == "" {
 		v.Text = value.DropParams(v.Text, form.DropParams)
 	}
-	return v
+	return calculated(form, v)
 }
 
 // got returns what the field would give for an input, in the form in which it is compared.
@@ -202,7 +204,7 @@ func (sf *storedField) compared(form config.Form, c value.Context, read func(val
 }
 
 func (sf *storedField) reader(form config.Form) reader {
-	if form.Regex != nil {
+	if form.Regex != nil || form.Rewrites() {
 		return reader{as: model.Text, all: form.All, read: func(s location) string { return sf.got(form, s.input(model.Text), s.doc.context) }}
 	}
 	return reader{as: sf.as, all: form.All, read: func(s location) string {
@@ -215,7 +217,7 @@ func (sf *storedField) locationsIn(n *node, wanted int) []location {
 	var locations []location
 	fits := n.width <= longestTitle
 	switch textual := sf.as == model.Text || sf.as == model.HTML; {
-	case sf.form.Regex != nil || sf.field.Redact || sf.then != nil:
+	case sf.form.Regex != nil || sf.form.Rewrites() || sf.field.Redact || sf.then != nil:
 		fits = n.width <= 2000+2*wanted
 	case textual && wanted > 0:
 		fits = n.width == wanted
@@ -231,7 +233,7 @@ func (sf *storedField) locationsIn(n *node, wanted int) []location {
 		link := a.Key == "href" || a.Key == "src" || a.Key == "srcset" || strings.Contains(a.Val, "/")
 		switch {
 		case !isIdentifier(a.Key) || a.Val == "" || a.Key == "class" || a.Key == "width" || a.Key == "height":
-		case sf.form.Regex != nil, sf.as == model.Text, sf.as == model.URL && link:
+		case sf.form.Regex != nil, sf.form.Rewrites(), sf.as == model.Text, sf.as == model.URL && link:
 			locations = append(locations, location{n, a.Key})
 		case sf.as != model.URL && (a.Key == "content" || a.Key == "title" || a.Key == "datetime" || a.Key == "value" || strings.HasPrefix(a.Key, "data-")):
 			locations = append(locations, location{n, a.Key})

@@ -14,6 +14,13 @@ func usesOtherFields(field string, form config.Form) bool {
 	return form.Expr != nil && slices.ContainsFunc(form.Expr.Fields(), func(name string) bool { return name != field })
 }
 
+// isCalculatedWith reports whether another field's `expr` uses a field. Nothing stored shows what such a helper gave.
+func isCalculatedWith(name string, fields config.Fields) bool {
+	return slices.ContainsFunc(fields, func(f config.Field) bool {
+		return f.Name != name && slices.ContainsFunc(f.Forms, func(form config.Form) bool { return slices.Contains(form.Expr.Fields(), name) })
+	})
+}
+
 // rewritten applies a form's `replace`, `case` and `map`. What the map lacks is empty.
 func rewritten(form config.Form, text string) string {
 	if text, mapped := form.Rewrite(text, func(string, string) {}); mapped {
