@@ -115,6 +115,7 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 		if doc.paging(d); !d.paged() {
 			doc.scriptPaging(ctx, d, s)
 		}
+		s.linkPaging(d)
 	}
 	if single := s.singleDraft(doc, d); single != nil {
 		return single, s.Page, checkCharset(single.read(s))
@@ -127,11 +128,6 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 	case d == nil:
 		return nil, nil, ErrNoList
 	}
-	d.URL, d.Encoding = s.URL, s.Encoding
-	if doc.paging(d); !d.paged() {
-		doc.scriptPaging(ctx, d, s)
-	}
-	s.linkPaging(d)
 	items := s.complete(d, doc, listed)
 	if len(items) == 0 {
 		return nil, nil, ErrNoList
