@@ -49,16 +49,19 @@ type openPage struct {
 	columns   []namedColumn
 	titles    []string // of a feed's items, which show its language
 	schema    bool     // the JSON is schema.org data
-	matched   bool     // some field's selector found something
+	trace     *Trace
+	matched   bool // some field's selector found something
 }
 
 // scope is one item's place on its page. A feed's item has neither a node nor JSON.
 type scope struct {
-	opened   *openPage
-	node     *html.Node
-	json     gjson.Result
-	position int
-	origins  map[string]string // the texts that fields were read from, where another field needs more than the value
+	opened    *openPage
+	node      *html.Node
+	json      gjson.Result
+	position  int
+	described described
+	steps     []model.Step      // of the form that is being traced
+	origins   map[string]string // the texts that fields were read from, where another field needs more than the value
 }
 
 func (at *scope) keepOrigin(name, text string) {
@@ -76,6 +79,7 @@ func (r *Reader) open(page *model.Page, l *layout, items *path) (*openPage, erro
 	}
 	s := &openPage{
 		page:      page,
+		trace:     r.trace,
 		encoding:  r.source.Encoding,
 		context:   pageContext(r.source, page),
 		search:    selector.NewTimedSearch(baseSteps + stepsPerByte*len(page.Body)),

@@ -18,6 +18,7 @@ type Reader struct {
 	items        *path
 	pages        pagePaths
 	frame        *selector.Selector
+	trace        *Trace   // nil but in a trial
 	merges       []merge  // what reading a detail does, each step after those that it needs
 	unread       []string // the outputs that only a detail gives
 }
