@@ -41,7 +41,7 @@ func (p *Parsed) outline(skip map[*html.Node]bool) model.Sketch {
 		visit = func(parent *html.Node, above uint32) {
 			for n := parent.FirstChild; n != nil; n = n.NextSibling {
 				if n.Type == html.ElementNode && !skip[n] && !isCode(n) {
-					own := label(n)
+					own := outlineName(n)
 					hashes = append(hashes, kind(above, own))
 					visit(n, own)
 				}
@@ -72,8 +72,8 @@ func isCode(n *html.Node) bool {
 	return n.DataAtom == atom.Script || n.DataAtom == atom.Style || n.DataAtom == atom.Template || n.DataAtom == atom.Svg || n.DataAtom == atom.Noscript
 }
 
-// label hashes an element's tag with the start of its first class, or else its id. Numbers in those vary from page to page.
-func label(n *html.Node) uint32 {
+// outlineName hashes an element's tag with the start of its first class, or else its id. Numbers in those vary from page to page.
+func outlineName(n *html.Node) uint32 {
 	if n == nil || n.DataAtom == atom.Body {
 		return 0
 	}
@@ -93,7 +93,7 @@ func label(n *html.Node) uint32 {
 // kind hashes an element's label with that of its parent.
 func kind(parent, own uint32) uint32 { return parent*0x9e3779b1 ^ own }
 
-func kindOf(n *html.Node) uint32 { return kind(label(n.Parent), label(n)) }
+func kindOf(n *html.Node) uint32 { return kind(outlineName(n.Parent), outlineName(n)) }
 
 // envelope visits the members of a JSON reply that are outside its arrays.
 func envelope(object gjson.Result, prefix string, visit func(path, name string, v gjson.Result)) {
