@@ -19,7 +19,9 @@ func TestTheShopProductsRecipe(t *testing.T) {
 		<dl><dt>Net weight<dd>250g<dt>Storage<dd>Keep Chilled</dl></main>`
 	const peas = `<meta property="og:type" content="product"><meta property="og:title" content="Peas"><meta property="product:price:amount" content="2.00">
 		<meta property="product:price:currency" content="USD"><main><h1>Peas</h1><ul><li>Weight:<li>Storage: KEEP FROZEN</ul></main>`
-	card := func(name string) string { return `<div class="product-card"><a href="/products/` + name + `">` + name + `</a></div>` }
+	card := func(name string) string {
+		return `<div class="product-card"><a href="/products/` + name + `">` + name + `</a></div>`
+	}
 	site := testkit.NewSite(t).Page("/products/oat-flour", flour("[NEW] Oat flour", "5.99")).Page("/products/butter", butter).Page("/products/peas", peas).
 		Page("/collections/pantry", card("oat-flour")+card("butter")+`<a rel="next" href="/collections/pantry/2">Next</a>`).Page("/collections/pantry/2", card("peas"))
 	p := newProject(t)

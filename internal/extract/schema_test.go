@@ -38,6 +38,7 @@ func TestSchemaKeepsToThePagesMainThing(t *testing.T) {
 			jsonLD(`{"@type":"Organization","name":"Stool World"}`) + `<meta property="og:title" content="Stool World">`,
 			jsonLD(`[` + bench + `,` + stool + `]`),
 			jsonLD(`{"@type":"ItemList","itemListElement":[` + stool + `]}`),
+			jsonLD(`{"@type":"CollectionPage","offers":[{"@type":"Offer","itemOffered":[` + stool + `,` + bench + `]}]}`),
 			"<h1>Seats</h1>" + card("Bench", "/bench", "$99") + card("Stool", "/stool", "$58"),
 			`<meta property="og:type" content="product.group"><meta property="og:title" content="Seats">`,
 		},

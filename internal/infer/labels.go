@@ -5,6 +5,9 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
 	"sujip/internal/config"
 	"sujip/internal/html/dom"
 	"sujip/internal/html/label"
@@ -19,7 +22,25 @@ const fewestLabels, mostLabels = 3, 30
 func isTabled(p label.Pair) bool {
 	const widest = 30
 	return p.Kind <= label.Cell && p.Place == label.Content && p.Value() != nil && width(p.Label) <= widest &&
-		!strings.ContainsFunc(p.Label[:1], unicode.IsDigit)
+		!unicode.IsDigit(rune(p.Label[0])) && isFact(p.Value())
+}
+
+// isFact tells a value from prose, from a form's choices, and from the totals of a basket.
+func isFact(n *html.Node) bool {
+	const widest = 200
+	if n.Parent != nil && n.Parent.Parent != nil && n.Parent.Parent.DataAtom == atom.Tfoot {
+		return false
+	}
+	size := 0
+	for inner := range n.Descendants() {
+		if inner.Type == html.TextNode {
+			size += width(inner.Data)
+		}
+		if size > widest || inner.DataAtom == atom.Select || inner.DataAtom == atom.Input || inner.DataAtom == atom.Textarea || inner.DataAtom == atom.Code {
+			return false
+		}
+	}
+	return true
 }
 
 // pageLabels returns the page's labels. One that comes again and again heads the parts of a list, and is left out.
@@ -43,7 +64,7 @@ func (doc *document) pageLabels() []string {
 func inPairs(p label.Pair) bool {
 	cells := 0
 	for n := range p.Value().Parent.ChildNodes() {
-		if n.Data == "td" && n.FirstChild != nil && dom.Text(n) != ":" {
+		if n.DataAtom == atom.Td && n.FirstChild != nil && dom.Text(n) != ":" {
 			cells++
 		}
 	}
@@ -52,7 +73,7 @@ func inPairs(p label.Pair) bool {
 
 // listsLabels reports whether a list is only the rows of a table of labels, whose values are of mixed kinds.
 func (s Site) listsLabels(list *Draft, doc *document) bool {
-	if list.has("url") || list.paged() || list.Format != config.HTML {
+	if list.has("url") || list.has("id") || list.paged() || list.Format != config.HTML {
 		return false
 	}
 	labels := doc.pageLabels()
@@ -62,7 +83,7 @@ func (s Site) listsLabels(list *Draft, doc *document) bool {
 		if !slices.ContainsFunc(labels, func(text string) bool { return label.Key(text) == label.Key(item["title"].Text) }) {
 			return false
 		}
-		if item["price"].IsSet() || item["published"].IsSet() {
+		if item["price"].State != model.Null || item["published"].State != model.Null {
 			typed++
 		}
 	}

@@ -97,7 +97,7 @@ func (doc *document) statedValues(t *schemaorg.Thing, name string) []string {
 
 func (doc *document) readStated(as model.Type, values []schemaorg.Value) []string {
 	var texts []string
-	for _, stated := range values {
+	for _, stated := range values[:min(len(values), mostOffers)] {
 		c := doc.context
 		if stated.Shown == nil {
 			c.Notation = value.Schema
@@ -109,8 +109,8 @@ func (doc *document) readStated(as model.Type, values []schemaorg.Value) []strin
 	return texts
 }
 
-// describedThings is how many of a page's things a draft is checked against.
-const describedThings = 2000
+// A draft is checked against so many of a page's things, and so many prices of each.
+const describedThings, mostOffers = 2000, 200
 
 func (doc *document) things() []*schemaorg.Thing {
 	things := doc.data().Things()

@@ -70,8 +70,9 @@ func (p *Page) main(wanted string) []*Thing {
 			return nil
 		}
 	}
-	p.mains[wanted] = things
-	return things
+	const mostDescriptions = 8
+	p.mains[wanted] = things[:min(len(things), mostDescriptions)]
+	return p.mains[wanted]
 }
 
 // IsAbout reports whether the page's address or title shows that it is about a thing of that type.
@@ -115,7 +116,8 @@ func (p *Page) candidates(wanted string) []candidate {
 func (t *Thing) outermost() (outer *Thing, depth int) {
 	outer = t
 	for at, level := t, 0; at.parent != nil; at, level = at.parent, level+1 {
-		if leadsToOthers(at.via) || level > deepest { // references may form a circle
+		// An offer that belongs to something else, such as a category, is one of a list. References may form a circle.
+		if leadsToOthers(at.via) || at.via == "itemoffered" && at.parent.parent != nil || level > deepest {
 			return nil, 0
 		}
 		if outer == at && at.via != "mainentity" {

@@ -88,6 +88,9 @@ func (p *Page) withoutSiteName(name string) string {
 		if own, found := strings.CutSuffix(name, separator+site); found {
 			return own
 		}
+		if at := strings.LastIndex(name, separator); at > 0 && wordsOf(site) != "" && wordsOf(name[at:]) == wordsOf(site) {
+			return name[:at]
+		}
 	}
 	if own, found := strings.CutPrefix(name, site+" | "); found {
 		return own

@@ -22,6 +22,7 @@ type Page struct {
 	titles    []string            // the title element and the main headings
 	address   *url.URL
 	canonical string
+	inText    int                 // how many properties that are text lie round the element being read
 	mains     map[string][]*Thing // by type, once asked for
 }
 
@@ -84,6 +85,8 @@ func (p *Page) visit(n *html.Node, owner *Thing, aside bool) {
 			owner.headed = true
 		}
 	}
+	inText := p.inText
+	defer func() { p.inText = inText }()
 	owner = p.readMicrodata(n, owner, aside)
 	for child := range n.ChildNodes() {
 		if child.Type == html.ElementNode && !dom.IsInert(child) {
@@ -101,7 +104,9 @@ func (p *Page) newThing(parent *Thing, via string) *Thing {
 // readMicrodata notes an element's properties, and returns the item that owns what is inside it.
 func (p *Page) readMicrodata(n *html.Node, owner *Thing, aside bool) *Thing {
 	names := strings.Fields(strings.ToLower(dom.Attr(n, "itemprop")))
-	if owner == nil {
+	// Each name has all the text inside its element, so a page must not repeat or nest them without end.
+	const mostNames, mostNested = 4, 8
+	if names = names[:min(len(names), mostNames)]; owner == nil || p.inText > mostNested {
 		names = nil
 	}
 	var item *Thing
@@ -119,6 +124,9 @@ func (p *Page) readMicrodata(n *html.Node, owner *Thing, aside bool) *Thing {
 		v := Value{Thing: item}
 		if item == nil {
 			v = microdataValue(n, name)
+		}
+		if v.Shown != nil {
+			p.inText++
 		}
 		if v != (Value{}) {
 			owner.add(localName(name), v)

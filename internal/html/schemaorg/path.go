@@ -63,12 +63,17 @@ func (p *Page) Follow(from *Thing, properties ...string) []Value {
 	return slices.DeleteFunc(values, func(v Value) bool { return v.Thing == nil && v.String() == "" })
 }
 
+// mostValues is more than a field may hold, so a list that stops here is refused and not cut.
+const mostValues = 250_000
+
 // gather returns a property of each of the values. It asks each thing once, or references could multiply without end.
 func gather(values []Value, name string, property func(*Thing, string) []Value) []Value {
 	var found []Value
 	asked := map[*Thing]bool{}
 	for _, v := range values {
 		switch {
+		case len(found) > mostValues:
+			return found
 		case v.Thing == nil && (name == "name" || name == "url"): // a brand or a picture may be plain text
 			found = append(found, v)
 		case v.Thing != nil && !asked[v.Thing]:
