@@ -32,6 +32,7 @@ type AddInput struct {
 	Encoding string
 	Browser  bool
 	DryRun   bool // nothing is written
+	Site     bool // read the whole site under the URL, and not a list on it
 }
 
 // AddResult is a source that has been written into the config.
@@ -71,6 +72,9 @@ func (a *App) Add(ctx context.Context, in AddInput) (*AddResult, error) {
 	name := cmp.Or(in.Name, nameFor(address, cfg))
 	if err := cfg.CheckNewName(name); err != nil {
 		return nil, &InputError{"name", err}
+	}
+	if in.Site {
+		return a.addSite(ctx, in, name, address.String())
 	}
 	before, text, err := readOrNewConfig(cfg.Path)
 	if err != nil {

@@ -30,7 +30,7 @@ func (a *App) crawler(client *stream.Client) (*crawler.Crawler, error) {
 	}
 	database := &crawlerDatabase{address: a.Config.Database}
 	a.onClose(database.close)
-	options.Lookup = database
+	options.Lookup, options.Sites = database, stream.Sites{Client: client}
 	options.FindRepair = func(ctx context.Context, pages *collect.RepairPages) string {
 		db, err := database.open(ctx)
 		if err != nil {

@@ -36,6 +36,9 @@ type Repair struct {
 
 // FindRepair looks on today's page for the rows that a source has stored, and derives selectors that give them again.
 func (a *App) FindRepair(ctx context.Context, in RepairInput) (*Repair, error) {
+	if in.Source.Format == config.WholeSite {
+		return nil, Invalidf("a site has no list by which to repair its selectors: look at its pages with `sujip try %s`", in.Source.Name)
+	}
 	db, err := a.existingStore(ctx)
 	if errors.Is(err, store.ErrNoDatabase) {
 		return nil, infer.ErrNoRows

@@ -111,7 +111,7 @@ func (a *App) collectOptions(db *store.Store) (collect.Options, error) {
 	}
 	options := collect.Options{Config: a.Config, Gate: g, Browser: a.browser(g), Archive: a.archive(), DetailReader: a.postingFields, Log: a.Log}
 	if db != nil {
-		options.Lookup, options.FindRepair = ingest.Lookup{Store: db}, a.repairHook(db)
+		options.Lookup, options.Sites, options.FindRepair = ingest.Lookup{Store: db}, db, a.repairHook(db)
 	}
 	return options, nil
 }

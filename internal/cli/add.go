@@ -21,6 +21,7 @@ type addCmd struct {
 	File     string `placeholder:"PAGE" help:"A saved page that stands for the URL. No request is made."`
 	Encoding string `placeholder:"CHARSET" help:"The page's charset, where it declares none or a wrong one."`
 	Browser  bool   `help:"Render the page in Chromium first, for a list that JavaScript draws."`
+	Site     bool   `help:"Read every page under the folder of the URL as Markdown, and not a list on it."`
 }
 
 func (*addCmd) Help() string {
@@ -29,7 +30,8 @@ func (*addCmd) Help() string {
 Examples:
 
     sujip add https://example.org/news
-    sujip add https://example.org/news --name news --file saved.html`
+    sujip add https://example.org/news --name news --file saved.html
+    sujip add https://example.org/docs/ --site`
 }
 
 func (c *addCmd) Run(ctx context.Context, e *env) error {
@@ -41,13 +43,17 @@ func (c *addCmd) Run(ctx context.Context, e *env) error {
 	if err != nil {
 		return fmt.Errorf("nothing was written: %w", err)
 	}
-	added, err := a.Add(ctx, app.AddInput{URL: c.URL, Name: c.Name, Saved: saved, Encoding: c.Encoding, Browser: c.Browser})
+	added, err := a.Add(ctx, app.AddInput{URL: c.URL, Name: c.Name, Saved: saved, Encoding: c.Encoding, Browser: c.Browser, Site: c.Site})
 	if err != nil {
 		return fmt.Errorf("%w%s", err, flagFor(err))
 	}
 	fmt.Fprintf(e.out, "Added to %s:\n\n%s\n\n", e.configPath(), printable(added.YAML))
 	preview(e, added.Source, added.Items)
 	fmt.Fprint(e.out, app.Notes(added.Notes))
+	if c.Site {
+		fmt.Fprintf(e.out, "Next: %s\n", e.command("run", added.Source.Name))
+		return nil
+	}
 	fmt.Fprintf(e.out, "%s on the first page. Next: %s\n", counted(len(added.Items), "item"), e.command("run", added.Source.Name))
 	return nil
 }

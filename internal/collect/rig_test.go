@@ -80,6 +80,7 @@ func (r *rig) ingester() *ingest.Ingester {
 func (r *rig) collector() *collect.Collector {
 	options := r.options
 	options.Config, options.Gate, options.Lookup, options.Sink = r.cfg, r.gate, ingest.Lookup{Store: r.db}, r.ingester().Local()
+	options.Sites = r.db
 	if r.wrap != nil {
 		options.Sink = r.wrap(options.Sink)
 	}

@@ -58,9 +58,9 @@ func (c *siteCrawl) describeScope(links []site.Link) string {
 	if include := c.source.Site.Include; len(include) > 0 {
 		scope = "that match " + strings.Join(include, ", ")
 	}
-	note := fmt.Sprintf("A run reads the pages %s, and the start page links to %d of them.", scope, len(pages))
+	note := fmt.Sprintf("a run reads the pages %s, and the start page links to %d of them", scope, len(pages))
 	if len(pages) == 0 {
-		note += " If there are more, widen the scope with `site.include`, or set `browser: true` for a menu that JavaScript draws."
+		note += ": if there are more, widen the scope with `site.include`, or set `browser: true` for a menu that JavaScript draws"
 	}
 	return c.Config.Hide(note)
 }

@@ -33,6 +33,7 @@ func (l *loader) checkSource(s *Source, n *node) {
 		}
 	}
 	l.checkOrigin(s, n)
+	l.checkSite(s, n)
 	l.checkRequest(s, n)
 	l.checkFormat(s, n)
 	l.checkPages(s, n)
@@ -65,7 +66,7 @@ func (s *Source) selectorFormat(n *node) Format {
 	if format := n.get("format"); format != nil && format.broken {
 		return ""
 	}
-	return s.Format
+	return s.PageFormat()
 }
 
 // checkSelector returns the attribute that the selector reads, if any.

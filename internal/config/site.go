@@ -35,6 +35,14 @@ func SiteColumns() []model.Column {
 	}
 }
 
+// PageFormat returns what the body of each of the source's pages is.
+func (s *Source) PageFormat() Format {
+	if s.Format == WholeSite {
+		return HTML
+	}
+	return s.Format
+}
+
 // checkSite leaves Site set for a source of that format, and for no other.
 func (l *loader) checkSite(s *Source, n *node) {
 	if s.Format != WholeSite {

@@ -42,7 +42,7 @@ type Source struct {
 	JSON      json.RawMessage   `yaml:"json" doc:"A JSON body. It may hold what url may."`
 	Browser   *Browser          `yaml:"browser" doc:"Render the page in Chromium."`
 
-	Format   Format         `yaml:"format" default:"html" enum:"html feed json sitemap xml csv xlsx" doc:"What the body is."`
+	Format   Format         `yaml:"format" default:"html" enum:"html feed json sitemap site xml csv xlsx" doc:"What the body is."`
 	JSONIn   string         `yaml:"json_in" doc:"With format json: the selector of a script that holds the JSON."`
 	HTMLIn   string         `yaml:"html_in" doc:"The path of the HTML inside a JSON reply. Items and fields select in the HTML, and pages in the JSON."`
 	Sheet    string         `yaml:"sheet" doc:"With format xlsx: the name of the sheet, or its number from 1. By default the first visible one that has the headings."`
@@ -52,6 +52,7 @@ type Source struct {
 	Items    string         `yaml:"items" doc:"The selector of each item. Without it, the page is the one item."`
 	Fields   Fields         `yaml:"fields" doc:"What to read from each item, by column name."`
 	Pages    *Pages         `yaml:"pages" doc:"How to reach later pages."`
+	Site     *Site          `yaml:"site" doc:"With format site: which pages are read."`
 	Detail   *Detail        `yaml:"detail" doc:"What to read on the page of each item."`
 
 	Keep  map[string]*regexp.Regexp `yaml:"keep" doc:"Field names and regular expressions. Items that do not match are left out."`

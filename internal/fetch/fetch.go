@@ -27,6 +27,10 @@ type Request struct {
 	Origin     string
 	Validators model.Validators
 	Slot       Slot // may be nil
+	// Follows, if set, says whether the gate follows a redirect. OnlyHTML has it leave a body of another type unread.
+	// Either ends in a Fault whose Cause is a *Redirect or ErrNotHTML. Other Fetchers pass over both.
+	Follows  func(to *url.URL) bool
+	OnlyHTML bool
 	// WantGzip asks for Response.Gzip.
 	WantGzip bool
 }

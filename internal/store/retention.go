@@ -13,6 +13,8 @@ const (
 	robotsLife = 48 * time.Hour
 	// markLife only has to outlast the weekly retry of a gone detail: a lost mark costs one request.
 	markLife = 90 * 24 * time.Hour
+	// siteLife drops the crawls of start URLs that have left the config. Every crawl saves all its pages again.
+	siteLife = 90 * 24 * time.Hour
 	// urlLife lets a start URL that is read once a year keep its baseline.
 	urlLife = 400 * 24 * time.Hour
 )
@@ -30,6 +32,7 @@ func (s *Store) Prune(ctx context.Context, source string, lastRun int64, keep co
 		{keep.Changes, "sujip_removals WHERE source = ? AND at_ms", []any{source}},
 		{keep.Changes, "sujip_changes WHERE source = ? AND at_ms", []any{source}},
 		{markLife, "sujip_marks WHERE source = ? AND kind <> ? AND at_ms", []any{source, string(model.Flawed)}},
+		{siteLife, "sujip_site_entries WHERE source = ? AND at_ms", []any{source}},
 		{urlLife, "sujip_urls WHERE source = ? AND read_ms", []any{source}},
 		{evidenceLife, "sujip_evidence WHERE at_ms", nil},
 		{receiptLife, "sujip_receipts WHERE at_ms", nil},

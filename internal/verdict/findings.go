@@ -121,7 +121,7 @@ var meanings = map[model.Finding]meaning{
 		"the next run reads the list again; if that is right, `sujip run --accept {source}`"},
 	defaultLimit: {model.PageLimit, model.AdviseConfig, "the list goes on after {count} pages, which is the default limit: write `pages.max`, as high as you want to go"},
 	cappedRows: {model.PageLimit, model.AdviseConfig, "the list goes on past its limit, so the {count} stored rows that were not seen may still be there: " +
-		"raise `pages.max`, `times` or `scroll`, or remove them with `sujip run --accept {source}`"},
+		"raise `pages.max`, `site.max_pages`, `times` or `scroll`, or remove them with `sujip run --accept {source}`"},
 
 	unchanged: {model.Stale, model.AdviseLook, "nothing has changed for {count} reads, where the longest quiet spell was {usual}: " +
 		"check that the site still publishes at this URL"},

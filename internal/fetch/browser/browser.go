@@ -59,6 +59,9 @@ func (b *Browser) Close() {
 	b.running.Wait()
 }
 
+var errDownload = &model.Fault{Reason: model.Unreadable, Cause: fetch.ErrNotHTML,
+	Message: "the URL starts a download, which the browser does not open: leave `browser` out"}
+
 // Renderer is the fetch.Fetcher that opens a page, takes its steps and returns it as it then stands.
 type Renderer struct {
 	Browser *Browser

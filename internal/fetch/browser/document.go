@@ -79,7 +79,7 @@ func (tr *traffic) handlePage(address *url.URL, reply *gate.Reply, err error) *g
 		return reply
 	case reply.IsDownload():
 		if tr.opening {
-			tr.fail(model.Faultf(model.Unreadable, "the URL starts a download, which the browser does not open: leave `browser` out"))
+			tr.fail(errDownload)
 		}
 		return nil
 	}

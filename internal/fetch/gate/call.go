@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +25,8 @@ type call struct {
 	validators model.Validators
 	jar        http.CookieJar // nil for no cookies
 	parser     fetch.Slot
+	follows    func(to *url.URL) bool // nil follows every redirect
+	onlyHTML   bool
 	wantGzip   bool
 
 	start       target // the start URL, which decides where secrets may go

@@ -18,6 +18,7 @@ type Reply struct {
 
 	gzip   []byte // as in fetch.Response
 	memory reservation
+	unread bool // it is a file, and the caller wants only pages
 }
 
 // Release stops counting the body against `network.memory`. On a nil Reply it does nothing.
@@ -60,6 +61,9 @@ func (s *Session) exchange(ctx context.Context, c *call) *result {
 	r := &result{Reply: Reply{Status: resp.StatusCode, Header: resp.Header}}
 	switch {
 	case c.browserHeader != nil && !c.subresource && r.Status/100 == 2 && r.IsDownload():
+	case c.skipsBody(&r.Reply):
+		r.unread = true
+		return r // closing the body ends the download
 	case c.subresource && r.Status >= http.StatusOK, r.Status/100 == 2 && (r.Status != http.StatusPartialContent || c.header.Get("Range") != ""):
 		if err := g.readBody(c, r, resp, w); err != nil {
 			r.fault = g.transportFault(w.ctx, err)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"sujip/internal/fetch"
 	"sujip/internal/model"
 )
 
@@ -23,6 +24,9 @@ func (s *Session) follow(ctx context.Context, c *call) (*Reply, error) {
 		if err != nil && len(hosts) > 0 {
 			return nil, explain(err, "after a redirect, ")
 		}
+		if err == nil && reply.unread {
+			return nil, fetch.NotHTML(contentType(reply.Header))
+		}
 		if err != nil || !reply.Redirects() {
 			return reply, err
 		}
@@ -31,6 +35,9 @@ func (s *Session) follow(ctx context.Context, c *call) (*Reply, error) {
 		}
 		if err := c.redirect(reply); err != nil {
 			return nil, explain(err, "after a redirect, ")
+		}
+		if err := c.unfollowed(reply); err != nil {
+			return nil, err
 		}
 		// On a host that the chain has not been to, the page is a new one. Otherwise links through
 		// many shorteners could hit one site with no delay at all.

@@ -18,6 +18,8 @@ const MaxSize = 500 << 10
 type Rules struct {
 	// CrawlDelay is nil when the file asks for none.
 	CrawlDelay *time.Duration
+	// Sitemaps are as the file writes them, and are for every agent.
+	Sitemaps []string
 
 	rules []rule // most specific first, so that the first match decides
 }
@@ -30,6 +32,7 @@ func Parse(body []byte, agent string) Rules {
 	var (
 		ours, anyones Rules
 		named         bool
+		sitemaps      []string
 		// Only allow and disallow end a run of user-agent lines (RFC 9309, 2.2.4). Crawl-delay is outside
 		// the RFC, and its writers mean it for the agents just above it, so it has an audience of its own.
 		group, delayGroup     audience
@@ -58,6 +61,10 @@ func Parse(body []byte, agent string) Rules {
 			} else if group.anyone {
 				anyones.add(value, key == "allow")
 			}
+		case "sitemap":
+			if value != "" {
+				sitemaps = append(sitemaps, value)
+			}
 		case "crawl-delay":
 			afterDelay = true
 			if delayGroup.us {
@@ -70,6 +77,7 @@ func Parse(body []byte, agent string) Rules {
 	if !named {
 		ours = anyones
 	}
+	ours.Sitemaps = sitemaps
 	slices.SortFunc(ours.rules, func(a, b rule) int { return cmp.Compare(b.weight(), a.weight()) })
 	return ours
 }
