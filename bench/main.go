@@ -36,6 +36,8 @@ var works = []work{
 	{"again", (*bench).again},
 	{"scale", (*bench).scale},
 	{"feeds", (*bench).feeds},
+	{"manual", (*bench).manual},
+	{"large-site", (*bench).largeSite},
 	{"export", (*bench).export},
 	{"start", (*bench).start},
 }
