@@ -50,5 +50,8 @@ func (a *App) addSite(ctx context.Context, in AddInput, name, address string) (*
 		return nil, fmt.Errorf("nothing was written: %w", err)
 	}
 	added.Items, added.Notes = trial.Items, trial.Notes
+	if in.DryRun {
+		return added, nil
+	}
 	return added, edit.Save(cfg.Path, before, after)
 }

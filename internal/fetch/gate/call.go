@@ -52,6 +52,7 @@ func (s *Session) newCall(r fetch.Request) (*call, error) {
 	c := &call{
 		method: cmp.Or(r.Method, http.MethodGet), url: u, header: r.Header, body: r.Body, validators: r.Validators,
 		parser: cmp.Or[fetch.Slot](r.Slot, noSlot{}), start: u, credentials: &s.options.Credentials, wantGzip: r.WantGzip,
+		follows: r.Follows, onlyHTML: r.OnlyHTML,
 	}
 	if r.Origin != "" && r.Origin != r.URL {
 		// A start URL that cannot be read matches no other, so the secrets go nowhere.
