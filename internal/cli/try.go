@@ -132,6 +132,9 @@ func explain(trial *collect.Trial) []string {
 		summary += fmt.Sprintf("; %s read", counted(trial.Details, "detail"))
 	}
 	lines := []string{summary + ". Nothing was stored."}
+	for _, note := range trial.Notes {
+		lines = append(lines, "Note: "+note+".")
+	}
 	if trial.Repeated > 0 {
 		lines = append(lines, fmt.Sprintf("%s with the key of an earlier one: a run keeps the first; to keep all, add a field to `key`",
 			counted(trial.Repeated, "item")))

@@ -14,6 +14,7 @@ import (
 	"sujip/internal/fetch/browser"
 	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
+	"sujip/internal/site"
 )
 
 // Sink takes a run. Each call may be repeated with no further effect.
@@ -42,6 +43,7 @@ type Options struct {
 	Browser *browser.Browser // may be nil if no source has `browser`
 	Sink    Sink             // may be nil if only Try is called
 	Lookup  Lookup
+	Sites   site.Store // may be nil if no site is run
 	Log     *slog.Logger
 	// Archive, if set, returns what takes a copy of a run's items.
 	Archive func(ctx context.Context, start *model.Start) Copy

@@ -52,7 +52,7 @@ func PlanOf(source *config.Source) model.Plan {
 	for _, output := range source.Outputs {
 		if output.Stored {
 			plan.Columns = append(plan.Columns, output.Column)
-			plan.Fields[output.Name] = model.FieldPlan{Definition: output.Definition, MayVary: output.MayVary || output.Position, Constant: output.Constant}
+			plan.Fields[output.Name] = model.FieldPlan{Definition: output.Definition, MayVary: output.MayVary || output.Position || source.Site != nil && output.Name == "depth", Constant: output.Constant}
 		}
 		if !output.MayBeEmpty {
 			plan.Expected = append(plan.Expected, output.Name)
@@ -148,7 +148,7 @@ func (j *job) readAll(ctx context.Context, queue *batchQueue) ([]model.Read, int
 		group.SetLimit(startsPerHost)
 		for _, i := range append(slices.DeleteFunc(indexes, broken), late...) {
 			group.Go(func() error {
-				reads[i] = newListReader(j.startURL(i, queue)).run(ctx).read
+				reads[i] = j.startURL(i, queue).readStart(ctx)
 				return nil
 			})
 		}

@@ -29,6 +29,7 @@ type Trial struct {
 	Read model.Read
 	// Steps has, by field, a value or two on the way through its steps.
 	Steps map[string][][]model.Step
+	Notes []string // what else the user should know
 }
 
 // Try reads the first page of a source's first start URL, and a few details. If saved is not nil it
@@ -37,6 +38,9 @@ func (c *Collector) Try(ctx context.Context, source *config.Source, saved []byte
 	j, err := c.prepareLook(ctx, source, saved == nil)
 	if err != nil {
 		return nil, err
+	}
+	if source.Format == config.WholeSite {
+		return j.startURL(0, nil).trySite(ctx, saved)
 	}
 	var trace *extract.Trace
 	j.reader, trace = j.reader.Traced()

@@ -56,6 +56,7 @@ func definition(s *Source, hide func(string) string) string {
 	add(d, "timezone", s.Timezone.String())
 	add(d, "items", s.Items)
 	d.fields(s.Fields)
+	d.site(s.Site)
 	if p := s.Pages; p != nil {
 		add(d, "pages.start", p.Start)
 		add(d, "pages.step", p.Step)

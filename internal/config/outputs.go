@@ -65,6 +65,8 @@ func (l *loader) gatherSlots(s *Source, n *node) *slots {
 		l.addBuiltIn(all, FeedColumns(), n.at("format"), "the feed", false)
 	case Sitemap:
 		l.addBuiltIn(all, SitemapColumns(), n.at("format"), "the sitemap", false)
+	case WholeSite:
+		l.addBuiltIn(all, SiteColumns(), n.at("format"), siteGiver, false)
 	}
 	for i := range s.Fields {
 		t := l.slotFor(all, s.Fields[i].Name, n.at("fields", s.Fields[i].Name))
@@ -143,7 +145,7 @@ func (l *loader) checkForms(t *slot, field *Field, format Format) {
 			readsText = readsText || i == 0 && attribute == ""
 		case form.Auto == AutoPosition && field == t.detail:
 			l.fail(origin.whole, "`auto: position` is a place in the list: move it to the source's `fields`")
-		case builtIn && t.builtIn != "" && len(form.DropParams) > 0: // it reworks the link that the format gives
+		case (builtIn || t.giver == siteGiver) && t.builtIn != "" && len(form.DropParams) > 0: // it reworks the link that the format gives
 		case !form.hasInput() && form.Template == "" && form.Expr == nil && !origin.whole.hasBroken():
 			l.reject(origin.whole, "needs one of `select`, `column`, `label`, `schema`, `value`, `from`, `auto`, `template` and `expr`")
 		}

@@ -24,6 +24,9 @@ type Site struct {
 	MaxGiven bool `yaml:"-"`
 }
 
+// siteGiver is what messages call the origin of those columns.
+const siteGiver = "the site"
+
 // SiteColumns returns what `format: site` gives.
 func SiteColumns() []model.Column {
 	return []model.Column{
