@@ -92,7 +92,7 @@ func (c *Collector) prepare(ctx context.Context, source *config.Source, request 
 	if len(source.Command) > 0 || source.External {
 		starts = []config.StartURL{{URL: "command:" + source.Name}}
 	}
-	reader, err := extract.New(source)
+	reader, err := extract.New(source.OfPages())
 	if err != nil {
 		return nil, err
 	}

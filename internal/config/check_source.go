@@ -66,7 +66,7 @@ func (s *Source) selectorFormat(n *node) Format {
 	if format := n.get("format"); format != nil && format.broken {
 		return ""
 	}
-	return s.PageFormat()
+	return s.OfPages().Format
 }
 
 // checkSelector returns the attribute that the selector reads, if any.

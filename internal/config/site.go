@@ -38,12 +38,14 @@ func SiteColumns() []model.Column {
 	}
 }
 
-// PageFormat returns what the body of each of the source's pages is.
-func (s *Source) PageFormat() Format {
-	if s.Format == WholeSite {
-		return HTML
+// OfPages returns the source by which each page is read. A site's pages are HTML, and each is one item.
+func (s *Source) OfPages() *Source {
+	if s.Format != WholeSite {
+		return s
 	}
-	return s.Format
+	pages := *s
+	pages.Format = HTML
+	return &pages
 }
 
 // checkSite leaves Site set for a source of that format, and for no other.

@@ -34,7 +34,7 @@ type SitePage struct {
 	content content.Page
 }
 
-// SitePage reads a page for `format: site`. The agent is the name by which a meta tag may address sujip.
+// SitePage reads a page for `format: site`, with the Reader of the source's OfPages. The agent is the name by which a meta tag may address sujip.
 func (r *Reader) SitePage(page *model.Page, agent string) (*SitePage, error) {
 	opened, err := r.open(page, &r.list, nil)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"sujip/internal/fetch"
 	"sujip/internal/fetch/gate"
+	"sujip/internal/model"
 )
 
 const (
