@@ -30,7 +30,7 @@ linters:
         pure-readers:
           list-mode: lax
           files: ["**/internal/{value,loosejson,site,condition,html}/**", "!$test"]
-          allow: [sujip/internal/model, sujip/internal/value, sujip/internal/loosejson,site, sujip/internal/html]
+          allow: [sujip/internal/model, sujip/internal/value, sujip/internal/loosejson, sujip/internal/html]
           deny:
             - {pkg: sujip/internal, desc: that is not below this layer}
             - {pkg: database/sql, desc: only store writes SQL}
