@@ -25,7 +25,7 @@ type SourceState struct {
 	Running, Waiting bool
 	// Progress is nil unless this process is collecting the source.
 	Progress *collect.Progress
-	// LastRun is the newest run that has ended and is no undo, or nil.
+	// LastRun is the newest run that has ended and is no undo or replay, or nil.
 	LastRun *model.Run
 	// Recent is the last runs, newest first, with one that is under way.
 	Recent []store.RunMark
@@ -36,7 +36,7 @@ type SourceState struct {
 	// KeepsStopping says that the last runs that ended were all interrupted.
 	KeepsStopping bool
 
-	reads  []store.RunMark // Recent, less the undos
+	reads  []store.RunMark // Recent, less the undos and replays
 	queued bool            // it is with the workers
 }
 
@@ -124,9 +124,9 @@ func (a *App) sourceStates(ctx context.Context, db *store.Store, history *histor
 	return states, nil
 }
 
-// withoutUndos leaves the runs that read the site. An undo says nothing of a source's health or schedule.
-func withoutUndos(runs []store.RunMark) []store.RunMark {
-	return slices.DeleteFunc(slices.Clone(runs), func(run store.RunMark) bool { return run.Undoes != 0 })
+// siteReads leaves the runs that read the site. An undo or a replay says nothing of a source's health or schedule.
+func siteReads(runs []store.RunMark) []store.RunMark {
+	return slices.DeleteFunc(slices.Clone(runs), func(run store.RunMark) bool { return !run.ReadSite() })
 }
 
 func keepsStopping(recent []store.RunMark) bool {
@@ -172,7 +172,7 @@ func (h *history) of(ctx context.Context, db *store.Store, head store.Head) (pas
 	if err != nil {
 		return past{}, err
 	}
-	fresh := past{newest: head.NewestRun, lease: head.Lease, recent: recent, reads: withoutUndos(recent)}
+	fresh := past{newest: head.NewestRun, lease: head.Lease, recent: recent, reads: siteReads(recent)}
 	if i := slices.IndexFunc(fresh.reads, store.RunMark.Ended); i >= 0 {
 		run, err := db.Run(ctx, fresh.reads[i].ID)
 		if err == nil {

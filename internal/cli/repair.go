@@ -48,5 +48,6 @@ func (c *repairCmd) Run(ctx context.Context, e *env) error {
 		return err
 	}
 	fmt.Fprintf(e.out, "Wrote %s. Next: %s\n", repair.File, e.command("run", source.Name))
+	e.offerReplay(ctx, a, source)
 	return nil
 }

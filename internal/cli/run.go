@@ -18,6 +18,7 @@ type runFlags struct {
 	Retries     *int           `placeholder:"N" help:"Further tries of a failed source. Overrides run_retries."`
 	Backfill    bool           `help:"Read the whole list: ignore since and every early stop."`
 	Accept      bool           `help:"Take what is read as the new normal, after a change that you have checked."`
+	Refresh     bool           `help:"Also fetch the details of stored rows again, listed or not. It goes on where an earlier refresh stopped."`
 	JSON        bool           `help:"Print a line of JSON for each source."`
 }
 
@@ -54,7 +55,7 @@ func (f *runFlags) collect(e *env, call func(*app.App, app.RunInput) (app.RunRes
 		return app.Invalidf("--retries must be 0 or more")
 	}
 	in := app.RunInput{Sources: f.Sources, Exclude: f.Exclude, Concurrency: orZero(f.Concurrency),
-		Request: collect.Request{Timeout: orZero(f.Timeout), Retries: f.Retries, Backfill: f.Backfill, Accept: f.Accept}}
+		Request: collect.Request{Timeout: orZero(f.Timeout), Retries: f.Retries, Backfill: f.Backfill, Accept: f.Accept, Refresh: f.Refresh}}
 	result, err := e.showRuns(f.JSON, func(watch app.Watch) (app.RunResult, error) {
 		in.Watch = watch
 		return call(a, in)

@@ -59,7 +59,7 @@ func (c *runsCmd) limit() int {
 func printLatestProblems(e *env, runs []model.Run) {
 	seen := map[string]bool{}
 	for _, run := range runs {
-		if !seen[run.Source] && run.Undoes == 0 {
+		if !seen[run.Source] && run.ReadSite() {
 			seen[run.Source] = true
 			printProblems(e.out, run)
 		}

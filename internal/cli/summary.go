@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"sujip/internal/model"
@@ -38,6 +39,8 @@ func printRuns(out io.Writer, runs []model.Run, zone *time.Location) {
 			reason = string(warning.Reason)
 		} else if run.Undoes != 0 {
 			status, reason = "undo", fmt.Sprint("back to before run ", run.Undoes)
+		} else if run.Replay {
+			reason = strings.TrimSuffix("replay: "+reason, ": ")
 		}
 		cells = append(cells, run.Source, status)
 		for _, count := range []int{run.Items, run.New, run.Updated, run.Removed, run.Rejected, run.Requests} {

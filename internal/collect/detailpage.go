@@ -62,9 +62,9 @@ func (s *startURL) readDetail(ctx context.Context, e *listItem, alike *siblings)
 
 func (s *startURL) detailFetcher() fetch.Fetcher {
 	if s.source.Detail.Browser != nil {
-		return s.detailRenderer()
+		return s.detailsFrom(s.detailRenderer())
 	}
-	return s.session
+	return s.detailsFrom(s.session)
 }
 
 // fetchDetail returns the page that holds the detail's fields: that of its frame, if it has one.
@@ -82,9 +82,9 @@ func (s *startURL) fetchDetail(ctx context.Context, address string) (*model.Page
 
 func (s *startURL) loadDetail(ctx context.Context, address string) (*model.Page, error) {
 	if s.source.Detail.Browser != nil { // a page that the detail led to, for which the steps are not meant
-		return fetch.Page(ctx, s.renderer(config.Browser{}), s.follow(address))
+		return fetch.Page(ctx, s.detailsFrom(s.renderer(config.Browser{})), s.follow(address))
 	}
-	return fetch.Page(ctx, s.session, s.follow(address))
+	return fetch.Page(ctx, s.detailsFrom(s.session), s.follow(address))
 }
 
 func (s *startURL) readFields(page *model.Page, item model.Item) (*extract.Detail, error) {

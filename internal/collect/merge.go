@@ -65,7 +65,12 @@ type merger struct {
 	last view // its rows are among rows
 	rows []*row
 	byID map[string][]*row
+	// leaving, if set, gets each view that is the last to show some rows, and how many came before its own.
+	leaving func(page *model.Page, dropped int)
 }
+
+// dropped returns how many rows the last view no longer shows.
+func (m *merger) dropped() int { return max(0, len(m.rows)-len(m.last.rows)) }
 
 func (m *merger) Reset() { m.last, m.rows, m.byID = view{}, nil, nil }
 
@@ -80,7 +85,11 @@ func (m *merger) Add(page *model.Page) (browser.Change, error) {
 		m.last.page = page
 		return browser.Nothing, err
 	}
+	dropped := m.dropped()
 	change := m.merge(now.rows)
+	if m.leaving != nil && slices.ContainsFunc(m.last.rows, isItem) && (change == browser.Replaced || len(now.rows) < len(m.last.rows)) {
+		m.leaving(m.last.page, dropped)
+	}
 	m.last = now
 	return change, nil
 }

@@ -9,16 +9,18 @@ import (
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/fetch/warc"
 	"sujip/internal/model"
 )
 
 // run is one run of one source, over all its attempts.
 type run struct {
 	*Collector
-	request Request
-	job     *job // nil if the source could not be prepared
-	start   *model.Start
-	outcome model.Outcome
+	request  Request
+	job      *job // nil if the source could not be prepared
+	start    *model.Start
+	outcome  model.Outcome
+	recorder *warc.Recorder // nil unless its pages are kept
 }
 
 // Run collects a source and returns the run's record. When ctx ends, what is in hand is still stored.
@@ -26,13 +28,14 @@ func (c *Collector) Run(ctx context.Context, source *config.Source, request Requ
 	request.Timeout = cmp.Or(request.Timeout, source.Timeout)
 	request.Progress = cmp.Or(request.Progress, new(Progress))
 	r := &run{Collector: c, request: request,
-		start:   &model.Start{UID: rand.Text(), Plan: PlanOf(source), Started: time.Now(), Accept: request.Accept},
+		start:   &model.Start{UID: rand.Text(), Plan: PlanOf(source), Started: time.Now(), Accept: request.Accept, Refresh: request.Refresh && refreshes(source)},
 		outcome: model.Outcome{Attempts: 1, Retries: *cmp.Or(request.Retries, &source.RunRetries)},
 	}
 	if err := r.collect(ctx, source); err != nil {
 		r.outcome.Fault = c.problem("", err, model.Database)
 	}
 	r.outcome.Unarchived = r.closeCopy(ctx)
+	r.endKeeping()
 	record, ended := r.end(ctx)
 	c.Sink.Release(r.start, ended)
 	return record
@@ -59,6 +62,7 @@ func (r *run) collect(ctx context.Context, source *config.Source) error {
 	}
 	// Read under the lease, so that no other run changes them meanwhile.
 	r.job.recallHistories(ctx)
+	r.beginKeeping(ctx, source)
 	if r.Archive != nil {
 		r.job.copy = r.Archive(ctx, r.start)
 	}

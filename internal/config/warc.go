@@ -3,6 +3,7 @@ package config
 import (
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -41,8 +42,35 @@ func (c *Config) KeepsPages(source *Source) bool {
 	return c.WARC != nil && source.WARC && len(source.Command) == 0 && !source.External && !source.Redacts()
 }
 
-// Masked is what Mask puts in the place of a secret.
-const Masked = hidden
+// IsMasked reports whether a stored value has lost a secret, so that it can no longer be sent to its site.
+func IsMasked(text string) bool { return strings.Contains(text, hidden) }
+
+// Concealed begins each word that stands for a secret or a cookie in a kept page. It is made of
+// characters that mean the same in markup, JSON and URLs.
+const Concealed = "sujip-hidden-"
+
+func concealedSecret(index int) string { return Concealed + "secret-" + strconv.Itoa(index) + "-" }
+
+// Conceal is Mask for a page that is kept. Reveal can take it back, since a row's key may be made from a link that holds a secret.
+func (c *Config) Conceal(source *Source, text string) string {
+	for i, v := range c.Credentials(source).values {
+		if strings.Contains(text, v.text) && c.Mask(v.text) == hidden {
+			text = strings.ReplaceAll(text, v.text, concealedSecret(i))
+		}
+	}
+	return c.Mask(text)
+}
+
+// Reveal puts the source's secrets of today in the places where Conceal took them out.
+func (c *Config) Reveal(source *Source, text string) string {
+	for i, v := range c.Credentials(source).values {
+		// Only what will be masked again may come back.
+		if strings.Contains(text, concealedSecret(i)) && c.Mask(v.text) == hidden {
+			text = strings.ReplaceAll(text, concealedSecret(i), v.text)
+		}
+	}
+	return text
+}
 
 // Unhide puts today's values in the place of the variables that Hide has named. A literal secret stays masked.
 func (c *Config) Unhide(text string) string {
@@ -52,13 +80,4 @@ func (c *Config) Unhide(text string) string {
 		}
 	}
 	return text
-}
-
-// Secrets returns the texts that Mask may have taken out of the source's pages.
-func (c Credentials) Secrets() []Secret {
-	secrets := make([]Secret, len(c.values))
-	for i, v := range c.values {
-		secrets[i] = Secret(v.text)
-	}
-	return secrets
 }

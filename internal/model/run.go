@@ -22,6 +22,8 @@ type Run struct {
 	Problems   []Problem `json:"problems"`
 	// Undoes is set for a run of `undo`: it took back that run and all later ones.
 	Undoes int64 `json:"undoes,omitempty"`
+	// Replay is set for a run that read kept pages.
+	Replay bool `json:"replay,omitempty"`
 }
 
 // AddProblem lists a problem, while there is room.

@@ -54,8 +54,12 @@ type RunMark struct {
 	Started    time.Time
 	DurationMS int64
 	Undoes     int64 // as in model.Run
+	Replay     bool  // as in model.Run
 	Warned     bool  // it is `ok`, with a warning
 }
+
+// ReadSite is as in model.Run.
+func (m RunMark) ReadSite() bool { return m.Undoes == 0 && !m.Replay }
 
 // Ended reports whether the run has its verdict.
 func (m RunMark) Ended() bool { return m.Status != model.Running }
@@ -68,10 +72,10 @@ func (c conn) RecentRuns(ctx context.Context, source string, limit int) ([]RunMa
 	var marks []RunMark
 	err := c.each(ctx, func(rows *sql.Rows) error {
 		var m RunMark
-		err := rows.Scan(&m.ID, &m.Status, &m.Reason, &m.Items, instant{&m.Started}, &m.DurationMS, &m.Undoes, &m.Warned)
+		err := rows.Scan(&m.ID, &m.Status, &m.Reason, &m.Items, instant{&m.Started}, &m.DurationMS, &m.Undoes, replayUID{&m.Replay}, &m.Warned)
 		marks = append(marks, m)
 		return err
-	}, `SELECT id, status, reason, items, started_ms, duration_ms, undoes,
+	}, `SELECT id, status, reason, items, started_ms, duration_ms, undoes, uid,
 		CASE WHEN status = ? AND (problems LIKE ? OR problems LIKE ?) THEN 1 ELSE 0 END
 		FROM sujip_runs WHERE source = ? AND reason <> ? ORDER BY id DESC`+c.d.limit(limit),
 		string(model.OK), listing(model.Stale), listing(model.Gap), source, string(model.AlreadyRunning))

@@ -15,7 +15,7 @@ import (
 var ErrNoRun = errors.New("no such run")
 
 const runColumns = `id, source, status, reason, attempts, requests, items, new_rows, updated_rows, unchanged_rows,
-	removed_rows, rejected, started_ms, duration_ms, urls, problems, undoes`
+	removed_rows, rejected, started_ms, duration_ms, urls, problems, undoes, uid`
 
 // wholeSecond scans a moment as runs show it.
 type wholeSecond struct{ to *time.Time }
@@ -41,7 +41,8 @@ func asJSON[T any](to *T) jsonText[T] { return jsonText[T]{to} }
 
 func runTargets(run *model.Run) []any {
 	return []any{&run.ID, &run.Source, &run.Status, &run.Reason, &run.Attempts, &run.Requests, &run.Items, &run.New, &run.Updated,
-		&run.Unchanged, &run.Removed, &run.Rejected, wholeSecond{&run.Started}, &run.DurationMS, asJSON(&run.URLs), asJSON(&run.Problems), &run.Undoes}
+		&run.Unchanged, &run.Removed, &run.Rejected, wholeSecond{&run.Started}, &run.DurationMS, asJSON(&run.URLs), asJSON(&run.Problems), &run.Undoes,
+		replayUID{&run.Replay}}
 }
 
 func (c conn) runWhere(ctx context.Context, where string, args ...any) (run model.Run, err error) {

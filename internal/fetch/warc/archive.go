@@ -1,7 +1,7 @@
 // Package warc keeps pages in WARC files (ISO 28500), and reads them again.
 //
-// Each source has a folder, in which each run writes files named TIME-RUN-N.warc.gz. The files are all that
-// matters: the index beside them only spares a run reading them, and is made again if it is lost.
+// Each source has a folder, in which each run writes its new bodies to TIME-RUN-N.warc.gz, and its revisit records
+// to TIME-RUN-N-revisits.warc.gz. So a file that is needed needs no other, and expiry never has to rewrite one.
 package warc
 
 import (
@@ -11,16 +11,20 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"sujip/internal/blob"
 	"sujip/internal/config"
+	"sujip/internal/model"
 )
 
 const (
 	suffix      = ".warc.gz"
 	stampLayout = "20060102T150405.000Z"
-	indexName   = "index"
+	// revisitsMark ends the name of a file of revisit records, before its suffix.
+	revisitsMark = "-revisits"
+	contentType  = "application/warc"
 )
 
 // Archive is the kept pages of all sources.
@@ -39,39 +43,47 @@ func Open(cfg *config.Config, software string) (*Archive, error) {
 	return &Archive{Store: store, Keep: at.Keep, Software: software}, err
 }
 
-// Run is the run that kept a page.
-type Run struct {
-	Started time.Time // to the millisecond
-	UID     string
-}
-
-func (r Run) fileName(source string, number int) string {
-	return fmt.Sprintf("%s/%s-%s-%05d%s", source, r.Started.UTC().Format(stampLayout), r.UID, number, suffix)
+func fileName(source string, run *model.KeptRun, number int, mark string) string {
+	return fmt.Sprintf("%s/%s-%s-%05d%s%s", source, run.Started.UTC().Format(stampLayout), run.UID, number, mark, suffix)
 }
 
 // file is one of a run's files.
 type file struct {
 	blob.File
-	run Run
+	// run is shared by the run's files. How it read its pages is only filled in when one of them is scanned.
+	run      *model.KeptRun
+	revisits bool
 	// draft says that its run is under way or was killed, so that its last record may be cut.
 	draft bool
 }
 
+// base returns the name by which revisit records refer to the file. It stays when the source is renamed.
+func (f *file) base() string { return strings.TrimSuffix(path.Base(f.Name), blob.DraftSuffix) }
+
+var namePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([0-9T.]+Z)-(\w+)-\d+(-revisits)?\.warc\.gz(\.partial)?$`)
+})
+
 // files returns a source's files, the oldest first. Whatever else is in the folder is someone else's.
-func (a *Archive) files(ctx context.Context, source string) ([]file, error) {
+func (a *Archive) files(ctx context.Context, source string) ([]*file, error) {
 	listing, err := a.Store.List(ctx, source)
-	pattern := regexp.MustCompile(`^([0-9T.]+Z)-(\w+)-\d+\.warc\.gz(\.partial)?$`)
-	var files []file
+	slices.SortFunc(listing, func(a, b blob.File) int { return strings.Compare(a.Name, b.Name) })
+	var files []*file
+	var run *model.KeptRun
 	for _, entry := range listing {
-		parts := pattern.FindStringSubmatch(path.Base(entry.Name))
+		parts := namePattern().FindStringSubmatch(path.Base(entry.Name))
 		if parts == nil {
 			continue
 		}
-		if started, err := time.Parse(stampLayout, parts[1]); err == nil {
-			files = append(files, file{File: entry, run: Run{started, parts[2]}, draft: parts[3] != ""})
+		started, err := time.Parse(stampLayout, parts[1])
+		if err != nil {
+			continue
 		}
+		if run == nil || run.UID != parts[2] {
+			run = &model.KeptRun{Started: started, UID: parts[2]}
+		}
+		files = append(files, &file{File: entry, run: run, revisits: parts[3] != "", draft: parts[4] != ""})
 	}
-	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.Name, b.Name) })
 	return files, err
 }
 
@@ -104,13 +116,13 @@ func (a *Archive) Rename(ctx context.Context, from, to string) error {
 	return a.clear(ctx, from, func(name string) error { return a.Store.Move(ctx, name, path.Join(to, path.Base(name))) })
 }
 
-// clear removes a source's index, and calls take with each of its files, the newest first.
+// clear removes a source's list of needs, and calls take with each of its files, the newest first.
 func (a *Archive) clear(ctx context.Context, source string, take func(name string) error) error {
 	files, err := a.files(ctx, source)
 	if err != nil {
 		return err
 	}
-	for _, name := range []string{indexName + blob.DraftSuffix, indexName} {
+	for _, name := range []string{needsName + blob.DraftSuffix, needsName} {
 		if err := a.Store.Remove(ctx, path.Join(source, name)); err != nil {
 			return err
 		}

@@ -32,7 +32,7 @@ func readHealth(ctx context.Context, cfg *config.Config, db *store.Store, now ti
 	for _, source := range cfg.Sources {
 		var runs []model.Run
 		err := db.EachRun(ctx, source.Name, lookBack, func(run model.Run) error {
-			if run.Undoes == 0 {
+			if run.ReadSite() {
 				runs = append(runs, run)
 			}
 			return nil

@@ -49,7 +49,9 @@ func (v *visit) run() error {
 		RepairCommand: v.Command("repair", run.Source, "--write"),
 		Repairable:    slices.ContainsFunc(run.Problems, func(p model.Problem) bool { return p.Advice == model.AdviseRepair }),
 	}
-	if run.Status == model.Suspect || run.Reason == model.CutShort {
+	if run.Status == model.Suspect && run.Replay {
+		p.AcceptCommand = v.Command("replay", run.Source, "--accept")
+	} else if run.Status == model.Suspect || run.Reason == model.CutShort {
 		p.AcceptCommand = v.Command("run", "--accept", run.Source)
 	} else if run.Undoes == 0 && run.Updated+run.Removed > 0 {
 		p.UndoCommand = v.Command("undo", run.Source, "--run", strconv.FormatInt(id, 10))

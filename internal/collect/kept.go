@@ -1,0 +1,132 @@
+package collect
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"net/http"
+	"net/url"
+
+	"github.com/zeebo/xxh3"
+
+	"sujip/internal/config"
+	"sujip/internal/fetch"
+	"sujip/internal/fetch/warc"
+	"sujip/internal/model"
+)
+
+var errUnkept = model.Faultf(model.Unreadable, "a page that it leads to was not kept")
+
+// revealed puts today's secrets back into a kept page, so that its items get the keys that a run gives them.
+func (j *job) revealed(kept *warc.Page) *warc.Page {
+	for _, address := range []*string{&kept.URL, &kept.Asked} {
+		*address = j.Config.Reveal(j.source, j.Config.Unhide(*address))
+	}
+	if bytes.Contains(kept.Body, []byte(config.Concealed)) {
+		kept.Body = []byte(j.Config.Reveal(j.source, string(kept.Body)))
+	}
+	return kept
+}
+
+func pageOf(kept *warc.Page) (*model.Page, error) {
+	address, err := url.Parse(kept.URL)
+	if err != nil {
+		return nil, model.Faultf(model.Unreadable, "the kept page's URL cannot be read") // the error would quote its secrets
+	}
+	return &model.Page{URL: address, ContentType: kept.ContentType, Body: kept.Body, Fetched: kept.Fetched, Rendered: kept.Rendered}, nil
+}
+
+// listOf reads a kept list page. Apart is that of its start URL's identity.
+func (j *job) listOf(kept *warc.Page, apart string) (*listPage, []listItem, error) {
+	page, err := pageOf(kept)
+	if err != nil {
+		return nil, nil, err
+	}
+	set := map[string]string{}
+	if len(j.source.URLs) == 1 { // there is no doubt which start URL's new constants are meant
+		maps.Copy(set, j.source.URLs[0].Set)
+	}
+	maps.Copy(set, kept.List.Set)
+	list, err := j.reader.ListAfter(page, set, kept.List.Before)
+	if err != nil {
+		return nil, nil, err
+	}
+	s := &startURL{job: j, from: config.StartURL{Set: set}, identity: startIdentity{Identity: j.source.Identity, apart: apart}}
+	read := &listPage{address: cmp.Or(kept.List.Address, kept.Asked), page: page, parsed: list.Page, items: list.Items, Paging: list.Paging}
+	listItems := j.rules.identify(list.Items, s.identity, read.address)
+	if _, empty := s.emptiness(read, listItems); empty {
+		listItems = nil
+	}
+	return read, listItems, nil
+}
+
+// keptDetails is a Fetcher of the newest kept page for each URL. It holds where they are, and none of their text.
+type keptDetails struct {
+	job   *job
+	kept  *warc.Reader
+	byURL map[xxh3.Uint128]keptDetail
+	used  int
+}
+
+type keptDetail struct {
+	warc.Location
+	fetched int64
+	used    bool
+}
+
+func newKeptDetails(j *job, kept *warc.Reader) *keptDetails {
+	return &keptDetails{job: j, kept: kept, byURL: map[xxh3.Uint128]keptDetail{}}
+}
+
+func (k *keptDetails) reset() { clear(k.byURL) }
+
+func (k *keptDetails) add(entry warc.Entry) {
+	id, at := xxh3.HashString128(entry.Asked), entry.Fetched.UnixMicro()
+	if entry.List == nil && at > k.byURL[id].fetched {
+		k.byURL[id] = keptDetail{Location: entry.Location, fetched: at}
+	}
+}
+
+func (k *keptDetails) idOf(address string) xxh3.Uint128 {
+	return xxh3.HashString128(k.job.concealURL(address))
+}
+
+// use returns the run that kept a detail, or nil.
+func (k *keptDetails) use(address string) *model.KeptRun {
+	id := k.idOf(address)
+	detail, ok := k.byURL[id]
+	if !ok {
+		return nil
+	}
+	if !detail.used {
+		detail.used, k.used = true, k.used+1
+		k.byURL[id] = detail
+	}
+	return detail.Run()
+}
+
+// unused reports whether there are details that no item has led to.
+func (k *keptDetails) unused() bool { return k.used < len(k.byURL) }
+
+// awaits reports whether the address is one of those.
+func (k *keptDetails) awaits(address string) bool {
+	detail, ok := k.byURL[k.idOf(address)]
+	return ok && !detail.used
+}
+
+func (k *keptDetails) Fetch(ctx context.Context, request fetch.Request) (*fetch.Response, error) {
+	detail, ok := k.byURL[k.idOf(request.URL)]
+	if !ok {
+		return nil, errUnkept
+	}
+	kept, err := k.kept.Load(ctx, detail.Location, int64(k.job.Config.Network.MaxBody))
+	if err != nil {
+		return nil, model.AsFault(err, model.Archive)
+	}
+	page, err := pageOf(k.job.revealed(kept))
+	if err != nil {
+		return nil, err
+	}
+	return &fetch.Response{Page: page, Status: http.StatusOK}, nil
+}
