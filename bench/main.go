@@ -34,6 +34,7 @@ var works = []work{
 	{"news", (*bench).news},
 	{"paced", (*bench).paced},
 	{"again", (*bench).again},
+	{"kept", (*bench).kept},
 	{"scale", (*bench).scale},
 	{"feeds", (*bench).feeds},
 	{"manual", (*bench).manual},

@@ -31,6 +31,7 @@ func (a *App) crawler(client *stream.Client) (*crawler.Crawler, error) {
 	database := &crawlerDatabase{address: a.Config.Database}
 	a.onClose(database.close)
 	options.Lookup, options.Sites = database, stream.Sites{Client: client}
+	options.StoredRows = database.storedRows
 	options.FindRepair = func(ctx context.Context, pages *collect.RepairPages) string {
 		db, err := database.open(ctx)
 		if err != nil {
@@ -98,6 +99,18 @@ func (m *crawlerDatabase) Known(ctx context.Context, plan *model.Plan, records [
 		return make([]model.Known, len(records)), nil
 	}
 	return known, err
+}
+
+func (m *crawlerDatabase) storedRows(ctx context.Context, plan *model.Plan, after int64, limit int) ([]model.StoredRow, error) {
+	db, err := m.open(ctx)
+	if errors.Is(err, store.ErrNoDatabase) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, askLimit)
+	defer cancel()
+	return db.StoredRows(ctx, plan, after, limit)
 }
 
 func (m *crawlerDatabase) StartURLs(ctx context.Context, query string) ([]config.StartURL, []string, error) {

@@ -110,8 +110,12 @@ func (a *App) collectOptions(db *store.Store) (collect.Options, error) {
 		return collect.Options{}, err
 	}
 	options := collect.Options{Config: a.Config, Gate: g, Browser: a.browser(g), Archive: a.archive(), DetailReader: a.postingFields, Log: a.Log}
+	if options.Kept, err = a.keptPages(); err != nil {
+		return options, Refused(err)
+	}
 	if db != nil {
 		options.Lookup, options.Sites, options.FindRepair = ingest.Lookup{Store: db}, db, a.repairHook(db)
+		options.StoredRows = db.StoredRows
 	}
 	return options, nil
 }

@@ -68,7 +68,9 @@ type renderer struct {
 // readTab takes a tab's steps. If one fails or the run is stopped, the items gathered until then are
 // still a page, after which the list has no more.
 func (r renderer) readTab(ctx context.Context, tab *browser.Tab, before int, into *listPage) (view, error) {
-	merged := &merger{startURL: r.startURL}
+	merged := &merger{startURL: r.startURL, leaving: func(page *model.Page, dropped int) {
+		r.keepList(&listPage{address: into.address, page: page, shownBefore: -dropped}, before)
+	}}
 	var list browser.List = merged
 	if r.source.Items == "" {
 		list = nil // the page is the one item, in the state in which it ends
@@ -86,7 +88,7 @@ func (r renderer) readTab(ctx context.Context, tab *browser.Tab, before int, int
 	if into.page = merged.last.page; err != nil {
 		return view{}, err
 	}
-	into.stepsCapped = tab.Capped()
+	into.stepsCapped, into.shownBefore = tab.Capped(), -merged.dropped()
 	merged.last.list.Items = r.rowItems(merged.rows, before)
 	return merged.last, nil
 }
@@ -164,7 +166,7 @@ func (p *clickFrontier) click(ctx context.Context, before int) (*listPage, error
 	// A page with no items goes on too: it may be a login page and not the end.
 	rows := p.now.rows
 	if kept := len(p.shown.rows); kept <= len(rows) && sameItems(p.shown.rows, rows[:kept]) {
-		rows = rows[kept:] // the button adds to the page
+		rows, page.shownBefore = rows[kept:], kept // the button adds to the page
 	}
 	page.page, page.items = p.now.page, p.rowItems(rows, before)
 	return page, nil

@@ -195,7 +195,7 @@ func (d *detailStage) settle(e *listItem, got fetched) (older bool) {
 		kind, older = d.finish(&batch, e, got, kind)
 	}
 	// A plain read needs no mark where its row says as much or there is no row to refresh, unless one must be replaced.
-	plain := kind == model.Fetched && e.known.Mark.Kind == "" && (d.source.Mode.SkipsKnown() && !e.late || !d.source.Mode.FindsRows())
+	plain := kind == model.Fetched && d.refresh == nil && e.known.Mark.Kind == "" && (d.source.Mode.SkipsKnown() && !e.late || !d.source.Mode.FindsRows())
 	if kind != "" && !plain && (kind != model.LeftOut || d.source.Mode.FindsRows()) {
 		batch.Marks = []model.Mark{{ID: id, Kind: kind, At: time.Now()}}
 	}

@@ -30,6 +30,9 @@ type listPage struct {
 	token   string      // what filled {page}
 	page    *model.Page // nil where items come from no page
 	header  http.Header
+	sent exchange
+	// shownBefore is how many items of earlier pages a rendered page still shows or, if negative, how many of its own it has dropped.
+	shownBefore int
 	parsed  *extract.Parsed
 	items   []model.Item
 	extract.Paging
@@ -77,8 +80,8 @@ func (s *startURL) listFrom(source fetch.Fetcher) pageReader {
 		slot := s.newSlot()
 		defer slot.Leave()
 		request.Slot, slot.first = slot, before == 0
-		response, err := source.Fetch(ctx, request)
-		if err != nil {
+		response, sent, err := s.send(ctx, source, request)
+		if into.sent = sent; err != nil {
 			return nil, err
 		}
 		defer response.Release()

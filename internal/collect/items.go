@@ -96,7 +96,11 @@ func (s *itemStage) route(batch *model.Batch, page *listPage, e *listItem) {
 		return
 	}
 	if skips && s.isStored(e) {
-		if needsDetail = s.planRefill(e); !needsDetail && s.source.Detail != nil {
+		if needsDetail = s.planRefill(e); s.refresh.due(e) {
+			s.refillDetail(e)
+			needsDetail = true
+		}
+		if !needsDetail && s.source.Detail != nil {
 			s.copyItem(e.Item, listed)
 		}
 		if e.Refill == nil {
@@ -117,6 +121,7 @@ func (s *itemStage) route(batch *model.Batch, page *listPage, e *listItem) {
 		return
 	}
 	e.detail, e.page = detailURL(page.page, e.Item[s.source.Detail.From]), s.report.read.Pages
+	s.refresh.note(e.detail)
 	s.details.held = append(s.details.held, *e)
 	s.Progress.Due.Add(1)
 }

@@ -65,6 +65,7 @@ func (l *listReader) readPages(ctx context.Context, pages frontier) model.Ending
 	read := &l.report.read
 	for stepsCapped := false; !l.report.stopped(ctx); l.Progress.Due.Add(1) {
 		page, err := pages.next(ctx, read.Tally.Items)
+		l.keepList(page, read.Tally.Items)
 		l.Progress.Done.Add(1)
 		if err != nil && l.report.stopped(ctx) {
 			break

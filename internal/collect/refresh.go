@@ -21,7 +21,6 @@ type refresh struct {
 
 	mu      sync.Mutex
 	asked   model.KeySet  // the details that the lists have led to
-	readers []*listReader // one for each start URL
 }
 
 // newRefresh returns nil if the run is no refresh, or the source has no details that a refresh could change.
@@ -29,7 +28,7 @@ func (j *job) newRefresh() *refresh {
 	if !j.start.Refresh {
 		return nil
 	}
-	return &refresh{began: j.histories[model.SourceHistory].Refreshing, asked: model.KeySet{}, readers: make([]*listReader, len(j.starts))}
+	return &refresh{began: j.histories[model.SourceHistory].Refreshing, asked: model.KeySet{}}
 }
 
 // refreshes reports whether a source has stored rows whose details a run would otherwise leave alone.
@@ -48,14 +47,6 @@ func (f *refresh) note(address string) {
 		defer f.mu.Unlock()
 		f.asked.Add(model.Key(address))
 	}
-}
-
-// watch notes a start URL's reader, whose report also takes the stored rows of its host.
-func (f *refresh) watch(l *listReader) *listReader {
-	if f != nil {
-		f.readers[l.index] = l
-	}
-	return l
 }
 
 // eachStored calls fn with the source's stored rows as items that wait for their details, a few hundred at a time.
@@ -125,14 +116,17 @@ func (s *startURL) refillDetail(e *listItem) {
 }
 
 // refreshStored fetches the details of the stored rows that the lists did not lead to, and brings the reads up to date.
-func (j *job) refreshStored(ctx context.Context, reads []model.Read) {
+func (j *job) refreshStored(ctx context.Context, queue *batchQueue, reads []model.Read) {
 	f := j.refresh
 	if f == nil || len(reads) == 0 {
 		return
 	}
 	// A row goes with a start URL of its own host, which decides where secrets may go.
-	byHost := map[string]*listReader{}
-	for _, l := range slices.Backward(f.readers) {
+	byHost, stages := map[string]*detailStage{}, make([]*detailStage, len(reads))
+	for i, read := range slices.Backward(reads) {
+		s := j.startURL(i, queue)
+		l := &detailStage{startURL: s, report: &report{startURL: s, read: read}}
+		stages[i] = l
 		if host := hostOf(l.from.URL); byHost[host] == nil || l.report.read.Pages > 0 {
 			byHost[host] = l
 		}
@@ -149,7 +143,7 @@ func (j *job) refreshStored(ctx context.Context, reads []model.Read) {
 			if l == nil {
 				l = byHost[""]
 			}
-			if !l.details.refreshHost(ctx, host, rows, indexes) {
+			if !l.refreshHost(ctx, host, rows, indexes) {
 				f.mu.Lock()
 				defer f.mu.Unlock()
 				whole = false
@@ -160,7 +154,7 @@ func (j *job) refreshStored(ctx context.Context, reads []model.Read) {
 	if first := byHost[""].report; !first.stopped(ctx) && err != nil {
 		first.fail("", model.Faultf(model.Database, "the stored rows could not be read, so they were not refreshed: %v", err))
 	}
-	for i, l := range f.readers {
+	for i, l := range stages {
 		if reads[i] = l.report.read; reads[i].Fault != nil || reads[i].Interrupted {
 			reads[i].Ending = ""
 		}

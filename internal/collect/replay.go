@@ -113,6 +113,9 @@ func (r *Replay) scan(ctx context.Context, run *model.KeptRun, fn func(warc.Entr
 
 // readRun reads one run's list pages in the order in which their items counted then.
 func (r *Replay) readRun(ctx context.Context, run *model.KeptRun) error {
+	if r.source.Format == config.WholeSite {
+		return r.readSiteRun(ctx, run)
+	}
 	observes := !r.source.Mode.FindsRows()
 	if observes { // each run's items are rows of their own
 		r.seen = model.KeySet{}

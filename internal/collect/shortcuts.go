@@ -48,6 +48,10 @@ func (s *startURL) trustsHead() bool {
 
 // validators returns those for the first page's request.
 func (s *startURL) validators() model.Validators {
+	// A refresh must be judged like a whole read, and a 304 leaves no page to keep.
+	if s.refresh != nil || s.keeper != nil && s.keeper.Bare() {
+		return model.Validators{}
+	}
 	if s.conditional() && s.resumable() && time.Since(s.history.Validated) < validatorLife &&
 		s.history.MissedTo == 0 && (s.source.Pages == nil || s.trustsHead()) {
 		return s.history.Validators

@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"slices"
+	"time"
 
 	"sujip/internal/model"
 	"sujip/internal/verdict"
@@ -41,6 +42,11 @@ func (s *settlement) remember(ctx context.Context) error {
 			source.Reading = now.Reading
 		}
 		s.announce(target, was, now, v)
+	}
+	if s.start.Refresh && !slices.ContainsFunc(s.cases, func(c verdict.Case) bool { return !c.Read.Refreshed }) {
+		source.Refreshing = time.Time{}
+	} else if s.start.Refresh && source.Refreshing.IsZero() {
+		source.Refreshing = s.start.Started.Truncate(time.Millisecond)
 	}
 	next[model.SourceHistory] = source
 	if s.status() == model.OK {

@@ -63,9 +63,14 @@ type stagedRun struct {
 	targets int
 	kept    []*payload
 	whole   bool // kept has them all
+	// spooled, if set, gives the batches in place of the database.
+	spooled func(fn func(*payload) error) error
 }
 
 func (s *stagedRun) each(ctx context.Context, fn func(*payload) error) error {
+	if s.spooled != nil {
+		return s.spooled(fn)
+	}
 	if s.whole {
 		for _, content := range s.kept {
 			if err := fn(content); err != nil {

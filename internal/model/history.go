@@ -25,6 +25,8 @@ type History struct {
 
 	// Rows is how many rows the source had. It is only kept under SourceHistory, and only where a run may take shortcuts.
 	Rows int `json:"rows,omitempty"`
+	// Refreshing is when a refresh began that has not come to its end. It is only kept under SourceHistory.
+	Refreshing time.Time `json:"refreshing,omitzero"`
 	// RowsLost says that someone has deleted rows since then, and ColumnsLost names the columns that someone dropped.
 	RowsLost    bool     `json:"-"`
 	ColumnsLost []string `json:"-"`

@@ -36,9 +36,9 @@ func (c conn) StagedCount(ctx context.Context, uid string) (count int, err error
 // RanDirectlySince reports whether a run that did not come through Redis started after a time, and stored what it read.
 func (c conn) RanDirectlySince(ctx context.Context, source string, since time.Time) (bool, error) {
 	var count int
-	err := c.row(ctx, "SELECT COUNT(*) FROM sujip_runs WHERE source = ? AND started_ms > ? AND uid NOT LIKE ? "+
+	err := c.row(ctx, "SELECT COUNT(*) FROM sujip_runs WHERE source = ? AND started_ms > ? AND uid NOT LIKE ? AND uid NOT LIKE ? "+
 		"AND (status IN (?, ?) OR reason IN (?, ?) OR updated_rows > 0 OR removed_rows > 0)", source, since.UnixMilli(), model.StreamedPrefix+"%",
-		string(model.OK), string(model.Partial), string(model.Archive), string(model.AfterSQL)).Scan(&count)
+		model.ReplayPrefix+"%", string(model.OK), string(model.Partial), string(model.Archive), string(model.AfterSQL)).Scan(&count)
 	return count > 0, err
 }
 

@@ -33,6 +33,9 @@ func Enqueue(ctx context.Context, client *stream.Client, source string, request 
 	if request.Accept {
 		args = append(args, "accept", "true")
 	}
+	if request.Refresh {
+		args = append(args, "refresh", "true")
+	}
 	return client.Enqueue(ctx, source, args...)
 }
 
@@ -48,6 +51,8 @@ func decodeTask(task stream.Fields) (request collect.Request, err error) {
 			*request.Retries, err = strconv.Atoi(text)
 		case "backfill":
 			request.Backfill, err = strconv.ParseBool(text)
+		case "refresh":
+			request.Refresh, err = strconv.ParseBool(text)
 		case "accept":
 			request.Accept, err = strconv.ParseBool(text)
 		}

@@ -102,6 +102,8 @@ func (l locale) strip(recent []store.RunMark) template.HTML {
 		class, what := string(run.Status), l.status(run.Status)+" · "+l.count(run.Items, "{0} item", "{0} items")
 		if run.Undoes != 0 {
 			class, what = "undo", l.say("Undo")
+		} else if run.Replay {
+			class, what = "undo", l.say("Replay")
 		} else if reads++; run.Status == model.OK {
 			ok++
 		}
