@@ -355,3 +355,17 @@ func TestTestShowsDifferencesUntilTheyAreAccepted(t *testing.T) {
 		}
 	}
 }
+
+func TestASitesPagesAreReplayedAndTested(t *testing.T) {
+	t.Parallel()
+	const manual = `sources: [{name: manual, url: SITE/, format: site, fields: {writer: {select: WRITER, may_be_empty: true}}}]`
+	p, site := newProject(t), storySite(t, 1, 2).Handle("/sitemap.xml", http.NotFound)
+	p.keeping(site, manual, "WRITER", ".desk")
+	p.run(model.OK)
+	p.sujip(0, "test", "--record")
+	before := p.sql("SELECT url, depth, markdown FROM manual")
+	p.keeping(site, manual, "WRITER", ".by")
+	contains(t, p.sujip(1, "test").out, `now "Writer 1"`)
+	p.replay(model.OK, 0, 2, "manual", "--write")
+	same(t, "what the crawl gave", p.sql("SELECT url, depth, markdown FROM manual"), before)
+}

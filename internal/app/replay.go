@@ -43,6 +43,9 @@ func (a *App) Replay(ctx context.Context, in ReplayInput) (result ReplayResult, 
 	if err := replayable(in.Source); err != nil {
 		return result, err
 	}
+	if in.Source.Format == config.WholeSite && !in.Source.Mode.FindsRows() {
+		return result, Invalidf("a replay cannot tell which row of `mode: append` a site's page gave: use `mode: upsert`, which keeps each page's history")
+	}
 	db, err := a.existingStore(ctx)
 	if errors.Is(err, store.ErrNoDatabase) && in.Write {
 		db, err = a.store(ctx)

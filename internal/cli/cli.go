@@ -54,6 +54,10 @@ type commands struct {
 
 	Repair repairCmd `cmd:"" help:"Find new selectors for a source after a redesign."`
 
+	Replay replayCmd `cmd:"" help:"Read a source's kept pages again under today's fields. Makes no request."`
+
+	Test testCmd `cmd:"" help:"Check sources against saved pages. Needs no network and no database."`
+
 	Text textCmd `cmd:"" help:"Print a page's main text, title, date and picture. Needs no config."`
 
 	Report reportCmd `cmd:"" help:"Print a report as HTML, or mail it."`

@@ -13,6 +13,7 @@ import (
 	"sujip/internal/config"
 	"sujip/internal/fetch/browser"
 	"sujip/internal/fetch/gate"
+	"sujip/internal/fetch/warc"
 	"sujip/internal/model"
 	"sujip/internal/site"
 )
@@ -47,6 +48,10 @@ type Options struct {
 	Log     *slog.Logger
 	// Archive, if set, returns what takes a copy of a run's items.
 	Archive func(ctx context.Context, start *model.Start) Copy
+	// Kept, if set, takes the pages that runs read.
+	Kept *warc.Archive
+	// StoredRows returns so many of a source's rows after an _id. A refresh and a replay need it.
+	StoredRows func(ctx context.Context, plan *model.Plan, after int64, limit int) ([]model.StoredRow, error)
 	// DetailReader, if set, returns what reads further fields from a source's details, or nil.
 	DetailReader func(source *config.Source) DetailReader
 	// Screenshot, if set, gets a picture of each list page that is rendered.
@@ -74,6 +79,7 @@ type Request struct {
 	Retries  *int          // nil is the source's
 	Backfill bool
 	Accept   bool
+	Refresh  bool      // fetch the details of stored rows again, listed or not
 	Progress *Progress // may be nil
 }
 

@@ -30,11 +30,11 @@ type listPage struct {
 	token   string      // what filled {page}
 	page    *model.Page // nil where items come from no page
 	header  http.Header
-	sent exchange
+	sent    exchange
 	// shownBefore is how many items of earlier pages a rendered page still shows or, if negative, how many of its own it has dropped.
 	shownBefore int
-	parsed  *extract.Parsed
-	items   []model.Item
+	parsed      *extract.Parsed
+	items       []model.Item
 	extract.Paging
 	flaw error // what the reply says is wrong with it, though it has items
 

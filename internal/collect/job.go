@@ -12,6 +12,7 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/extract"
+	"sujip/internal/fetch"
 	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 )
@@ -31,11 +32,14 @@ type job struct {
 	reader       *extract.Reader
 	detailReader DetailReader // may be nil
 	rules        *rules
-	copy         Copy // nil without an archive
+	copy         Copy          // nil without an archive
+	keeper       keeper        // nil unless pages are kept
+	keptDetails  fetch.Fetcher // where details come from in place of the web, or nil
 
 	// These are new for each attempt.
 	session    *gate.Session
 	collisions *collisions
+	refresh    *refresh // nil unless the run is one
 
 	histories    model.Histories
 	lookupFailed atomic.Bool // the database is not asked again
@@ -138,6 +142,7 @@ func (j *job) openSession() {
 func (j *job) readAll(ctx context.Context, queue *batchQueue) ([]model.Read, int) {
 	j.openSession()
 	j.collisions = newCollisions(j.source, &j.start.Plan)
+	j.refresh = j.newRefresh()
 	j.Progress.Due.Add(int64(len(j.starts)))
 	reads := make([]model.Read, len(j.starts))
 	broken := func(i int) bool { return j.histories.Of(j.start.Targets[i]).Broken }
@@ -154,6 +159,7 @@ func (j *job) readAll(ctx context.Context, queue *batchQueue) ([]model.Read, int
 		}
 		_ = group.Wait() // a start URL reports through its Read
 	})
+	j.refreshStored(ctx, queue, reads)
 	for i := range reads {
 		reads[i].Collision = j.collisions.of(j, i)
 	}

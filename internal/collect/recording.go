@@ -42,6 +42,12 @@ func (c *Collector) Record(ctx context.Context, source *config.Source) ([]*warc.
 	pages := new(recording)
 	j.keeper = pages
 	for i := range min(len(j.starts), recordedStarts) {
+		if j.source.Format == config.WholeSite {
+			if _, err := j.startURL(i, nil).trySite(ctx, nil); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		l := newListReader(j.startURL(i, nil))
 		page, err := l.firstPage(ctx, l.report, nil)
 		if err != nil {
@@ -94,7 +100,7 @@ func ReadRecording(ctx context.Context, options Options, source *config.Source, 
 		}
 	}
 	j := &job{Collector: New(options), source: source, start: &model.Start{Plan: PlanOf(source)}, keptDetails: details}
-	if j.reader, err = extract.New(source); err != nil {
+	if j.reader, err = extract.New(source.OfPages()); err != nil {
 		return nil, nil, err
 	}
 	if options.DetailReader != nil && source.Detail != nil {
@@ -102,8 +108,15 @@ func ReadRecording(ctx context.Context, options Options, source *config.Source, 
 	}
 	var lists []RecordedList
 	for _, page := range pages {
-		if page.List != nil {
-			j.rules = newRules(source, page.Fetched, false)
+		if j.rules = newRules(source, page.Fetched, false); source.Format == config.WholeSite {
+			list := RecordedList{Page: page}
+			if _, item, err := j.siteItem(page); item != nil {
+				list.Items = []model.Item{j.masked(item)}
+			} else {
+				list.Err = err
+			}
+			lists = append(lists, list)
+		} else if page.List != nil {
 			lists = append(lists, (&startURL{job: j}).readRecorded(ctx, page, details))
 		}
 	}

@@ -19,8 +19,8 @@ type refresh struct {
 	// began is when the refresh that this run carries on was begun, or zero.
 	began time.Time
 
-	mu      sync.Mutex
-	asked   model.KeySet  // the details that the lists have led to
+	mu    sync.Mutex
+	asked model.KeySet // the details that the lists have led to
 }
 
 // newRefresh returns nil if the run is no refresh, or the source has no details that a refresh could change.

@@ -39,7 +39,7 @@ func (c *siteCrawl) isFresh(v *visit) bool {
 }
 
 func (c *siteCrawl) validatorsOf(page *site.Page) model.Validators {
-	if c.trusting && page != nil && page.Reading == c.reading && time.Since(page.Fetched).Abs() < pageValidatorLife {
+	if c.trusting && (c.keeper == nil || !c.keeper.Bare()) && page != nil && page.Reading == c.reading && time.Since(page.Fetched).Abs() < pageValidatorLife {
 		return page.Validators
 	}
 	return model.Validators{}
@@ -109,14 +109,16 @@ func (c *siteCrawl) fetcher(v *visit) fetch.Fetcher {
 	switch {
 	case c.saved != nil:
 		return fetch.File(c.saved)
-	case c.source.Browser == nil || v.Sitemap:
+	case v.Sitemap:
 		return c.session
+	case c.source.Browser == nil:
+		return c.detailsFrom(c.session)
 	}
 	renderer := c.renderer(*c.source.Browser)
 	if v.Depth == 0 {
 		renderer.Template.Screenshot = c.Screenshot
 	}
-	return renderer
+	return c.detailsFrom(renderer)
 }
 
 func (c *siteCrawl) parse(response *fetch.Response) (*extract.SitePage, error) {

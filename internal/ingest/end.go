@@ -128,6 +128,9 @@ func (in *Ingester) Abandon(ctx context.Context, uid string) (model.Run, error) 
 		return in.store.RunByUID(ctx, uid)
 	}
 	start := &open.Start
+	if model.IsReplay(uid) {
+		return in.AbortReplay(ctx, start, nil)
+	}
 	state, err := in.store.SourceState(ctx, start.Plan.Source)
 	if err != nil {
 		return model.Run{}, err

@@ -15,6 +15,8 @@ type Start struct {
 	Targets []Target  `json:"targets"`
 	Started time.Time `json:"started"`
 	Accept  bool      `json:"accept,omitempty"`
+	// Refresh says that it fetches the details of stored rows again.
+	Refresh bool `json:"refresh,omitempty"`
 }
 
 // StreamedPrefix begins the UID under which a run that came through Redis is stored.
@@ -156,7 +158,7 @@ func (o *Outcome) Record(start *Start) Run {
 	run := Run{
 		Source: start.Plan.Source, Attempts: o.Attempts, Requests: o.Requests,
 		Started: start.Started.UTC().Truncate(time.Second), DurationMS: max(0, o.Finished.Sub(start.Started).Milliseconds()),
-		URLs: []URLRun{}, Problems: []Problem{},
+		URLs: []URLRun{}, Problems: []Problem{}, Replay: IsReplay(start.UID),
 	}
 	if o.Fault != nil {
 		run.Fail(*o.Fault)
@@ -203,6 +205,8 @@ type Read struct {
 	MissedTo  int         `json:"missed_to,omitempty"`
 	Details   DetailShape `json:"details,omitzero"`
 	Collision *Collision  `json:"collision,omitempty"`
+	// Refreshed says that a refresh has asked for the detail of every stored row.
+	Refreshed bool `json:"refreshed,omitempty"`
 }
 
 // Order is where a list puts its new items.
