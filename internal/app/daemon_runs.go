@@ -109,7 +109,7 @@ func (d *Daemon) taken(ctx context.Context, g *generation, name string, due time
 		return held
 	}
 	recent, _ := d.db.RecentRuns(ctx, name, RecentRuns)
-	if recent = withoutUndos(recent); len(recent) == 0 || !recent[0].Ended() {
+	if recent = siteReads(recent); len(recent) == 0 || !recent[0].Ended() {
 		return false
 	}
 	// A start in the future was recorded under a wrong clock.
