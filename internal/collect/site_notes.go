@@ -6,7 +6,7 @@ import (
 	"sujip/internal/model"
 )
 
-// listedLinks is how many broken and refused links a crawl lists. That leaves room for what decides its verdict.
+// listedLinks is how many broken links, refused pages and traps a crawl lists. That leaves room for what decides its verdict.
 const listedLinks = model.MaxProblems - 20
 
 // siteNotes lists what a crawl did not read.
@@ -62,7 +62,7 @@ func (n *siteNotes) sumUp() {
 		reason model.Reason
 		words  string
 	}{
-		{n.unlisted, model.HTTPError, "further links are broken or refused, starting with this one (%d in all)"},
+		{n.unlisted, model.HTTPError, "further links are broken, refused or lead into traps, starting with this one (%d in all)"},
 		{n.disallowed, model.RobotsDenied, "robots.txt disallows links such as this one (%d in all), so they are left out"},
 		{n.looping, model.PageLimit, "links such as this one repeat a part of their path (%d in all), and are not followed: a relative link on the site is wrong"},
 		{n.sitemaps, model.PageLimit, "the site has too many sitemaps, so those from this one on (%d in all) are not read: a page that only they list is missed"},

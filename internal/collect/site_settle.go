@@ -172,8 +172,8 @@ func (c *siteCrawl) takeContent(v *visit, got siteAnswer) (trail string) {
 
 func (c *siteCrawl) step(v *visit, isNew bool) {
 	if c.traps.Step(v.Trail, isNew) {
-		c.report.note(v.URL, model.Faultf(model.PageLimit, "page after page under %s says nothing new, as in an endless calendar or filter, "+
-			"so their links are no longer followed: name them in `site.exclude` to save these requests", v.Trail))
+		c.notes.list("", c.problem(v.URL, model.Faultf(model.PageLimit, "page after page under %s says nothing new, as in an endless calendar or filter, "+
+			"so their links are no longer followed: name them in `site.exclude` to save these requests", v.Trail), ""))
 	}
 }
 

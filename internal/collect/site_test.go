@@ -233,7 +233,7 @@ func TestTrapsAreLeft(t *testing.T) {
 	for name, trap := range map[string]func(r *http.Request) string{
 		"calendar?month=0": func(r *http.Request) string {
 			n, _ := strconv.Atoi(r.FormValue("month"))
-			return manualPage(fmt.Sprint(time.Month(1+n%12), " ", 2025+n/12), fmt.Sprint("?month=", n+1), fmt.Sprint("day/2025-01-", n))
+			return manualPage(fmt.Sprint(time.Month(1+n%12), " ", 2025+n/12), fmt.Sprint("?month=", n+1), fmt.Sprint("/docs/day/2025-01-", n))
 		},
 		"shop": func(r *http.Request) string {
 			var links []string

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// A trail is left after so many pages running that say nothing new. Each trail that is left lowers that for the next.
-	firstPatience, leastPatience = 50, 10
+	// A trail is left after so many pages running that say nothing new. A trap may have many trails, so
+	// the short patience holds once two have been left, or all together have had twice the long one.
+	longPatience, shortPatience = 50, 10
 	// mostRepeats is how often one name may stand in a path.
 	mostRepeats = 3
 	// shortText is the size in bytes up to which a page may be a mere notice, such as "There is nothing on page 412".
@@ -24,16 +25,16 @@ const (
 // A page is new if it has a pair of words that no page with a like address had. A trail is the pages that were found only
 // by way of one that was not new. Any new page on it renews the patience with it, so a link on a new page is always followed.
 type Traps struct {
-	said     []uint64
-	used     int
-	stale    map[string]int // the pages running that were not new, by trail
-	left     map[string]bool
-	patience int
+	said    []uint64
+	used    int
+	stale   map[string]int // the pages running that were not new, by trail
+	left    map[string]bool
+	running int // as stale, over all trails
 }
 
 // NewTraps returns the Traps of one crawl.
 func NewTraps() *Traps {
-	return &Traps{said: make([]uint64, wordBits/64), stale: map[string]int{}, left: map[string]bool{}, patience: firstPatience}
+	return &Traps{said: make([]uint64, wordBits/64), stale: map[string]int{}, left: map[string]bool{}}
 }
 
 type addressPatterns struct{ dated, paged, digits *regexp.Regexp }
@@ -147,15 +148,20 @@ func (t *Traps) Step(trail string, isNew bool) (left bool) {
 	}
 	if isNew {
 		delete(t.stale, trail)
+		t.running = 0
 		return false
 	}
 	if len(t.stale) >= mostTrails {
 		clear(t.stale)
 	}
-	if t.stale[trail]++; t.stale[trail] < t.patience {
+	patience := longPatience
+	if t.running++; t.running >= 2*longPatience || len(t.left) >= 2 {
+		patience = shortPatience
+	}
+	if t.stale[trail]++; t.stale[trail] < patience {
 		return false
 	}
-	t.left[trail], t.patience = true, max(leastPatience, t.patience-leastPatience)
+	t.left[trail] = true
 	return true
 }
 
