@@ -156,7 +156,6 @@ func TestServeAnnouncesAMissingWorker(t *testing.T) {
 	w.said()
 }
 
-
 func TestLoadAnnouncesItsDatabaseAndRedis(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

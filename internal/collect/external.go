@@ -51,7 +51,7 @@ func (in *ExternalReader) Parse(records []string, at time.Time) (ParsedRecords, 
 	for i, record := range records {
 		var err error
 		if items[i], err = s.reader.Object([]byte(record), nil, at); err != nil {
-			return ParsedRecords{}, fmt.Errorf("record %d: %s", i+1, err)
+			return ParsedRecords{}, fmt.Errorf("record %d: %w", i+1, err)
 		}
 		s.rules.renumber(items[i], 1, s.report.read.Tally.Items+i+1)
 	}
