@@ -159,7 +159,7 @@ func TestThePostingExamplesInTheManual(t *testing.T) {
 		p.write(file[1], file[2])
 	}
 	examples := regexp.MustCompile("(?s)```console\n\\$ sujip (.*?)\n(.*?)```").FindAllStringSubmatch(manual, -1)
-	same(t, "examples", len(examples), 3)
+	same(t, "examples", len(examples), 2)
 	for _, example := range examples {
 		got := p.sujip(0, strings.Fields(example[1])...)
 		same(t, example[1], got.out+got.err, example[2])
