@@ -29,6 +29,7 @@ sources:
 `
 
 func TestAKillAtAnyMomentLosesAndDoublesNothing(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	const listed, fresh, pageSize = 120, 45, 20
 	p, site, random := newProject(t), testkit.NewSite(t), rand.New(rand.NewPCG(3, 14))

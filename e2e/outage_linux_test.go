@@ -4,10 +4,13 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"sujip/internal/testkit"
 )
 
 // A limit on the size of the process's files stands for the full disk, which a test has no right to mount.
 func TestServeOutlivesAFullDisk(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := watch(newProject(t))
 	w.shop("", `schedule: "@every 2s"`)

@@ -94,6 +94,7 @@ func (w *watched) outlives(s *served, cause string, fail, mend func()) {
 }
 
 func TestServeOutlivesADeletedDatabase(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := watch(newProject(t))
 	w.shop("", `schedule: "@every 2s"`)

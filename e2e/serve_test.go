@@ -96,6 +96,7 @@ func TestServeStopsCleanlyAndTakesTheRunUpAgain(t *testing.T) {
 }
 
 func TestServeKnowsOfAnotherProcessesRun(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	site, release := heldShop(t)
 	p := newProject(t)
@@ -117,6 +118,7 @@ func TestServeKnowsOfAnotherProcessesRun(t *testing.T) {
 }
 
 func TestServeReloadsIncludedFilesAndOutlivesABrokenConfig(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	site := testkit.NewSite(t).Page("*", testkit.Shop(1))
 	p := newProject(t)
@@ -148,6 +150,7 @@ func TestServeReloadsIncludedFilesAndOutlivesABrokenConfig(t *testing.T) {
 }
 
 func TestAReloadKeepsAHostsBudgetAndTakesANewToken(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	site, release := heldShop(t)
 	site.Page("/b", testkit.Shop(1))

@@ -165,6 +165,7 @@ type figures struct{ incidents, caught, harmless, recovered, healthy, falseAlarm
 // TestSpecialDays gives a shop five ordinary days, a special one, and two more. By default each kind of
 // day meets one layout and mode. With -lives it meets them all, which gives the figures in the manual.
 func TestSpecialDays(t *testing.T) {
+	testkit.Slow(t)
 	var total figures
 	random := rand.New(rand.NewPCG(7, 7))
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(incidents)), slices.Sorted(maps.Keys(events))) {

@@ -26,6 +26,7 @@ const (
 // TestAgainstAModel puts a source through random changes, faults and crashes, and holds its table
 // against what a simple model of the site says that it may contain.
 func TestAgainstAModel(t *testing.T) {
+	testkit.Slow(t)
 	testkit.EachDatabase(t, func(t *testing.T, fresh func(*testing.T) string) {
 		seeds := uint64(1) // a server's round trips make each five times as slow
 		if strings.HasSuffix(t.Name(), "/sqlite") {

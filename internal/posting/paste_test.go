@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"sujip/internal/config"
+	"sujip/internal/testkit"
 )
 
 var englishText = "Routing Engineer\n\n" + englishProse + `
@@ -168,6 +169,7 @@ func TestOnePostingIsNotSplit(t *testing.T) {
 
 // Whatever order its lines come in, a text's candidates can each be picked, and sent back.
 func TestEveryCandidateCanBeRegistered(t *testing.T) {
+	testkit.Slow(t)
 	lines := strings.Split(koreanText("서버 개발자", "항로 API 개발")+koreanText("데이터 분석가", "수요 예측")+englishText+"포지션\n전형 절차\n근무지: 부산\n[ ]\n**\n1.", "\n")
 	s, random, split := newService(t, Options{}), rand.New(rand.NewPCG(1, 2)), 0
 	for range 150 {
