@@ -39,6 +39,7 @@ func TestSchemaKeepsToThePagesMainThing(t *testing.T) {
 			jsonLD(`[` + bench + `,` + stool + `]`),
 			jsonLD(`{"@type":"ItemList","itemListElement":[` + stool + `]}`),
 			jsonLD(`{"@type":"CollectionPage","offers":[{"@type":"Offer","itemOffered":[` + stool + `,` + bench + `]}]}`),
+			jsonLD(`[`+bench+`,`+stool+`]`) + "<h1>A stool or a bench?</h1>",
 			"<h1>Seats</h1>" + card("Bench", "/bench", "$99") + card("Stool", "/stool", "$58"),
 			`<meta property="og:type" content="product.group"><meta property="og:title" content="Seats">`,
 		},

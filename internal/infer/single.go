@@ -2,6 +2,7 @@ package infer
 
 import (
 	"slices"
+	"strings"
 
 	"sujip/internal/config"
 	"sujip/internal/html/schemaorg"
@@ -50,6 +51,10 @@ func (s Site) singleDraft(doc *document, list *Draft) *Draft {
 }
 
 func (s Site) subjectDraft(doc *document, list *Draft) *Draft {
+	// The things that describe one page, such as its product and its shop, are no list.
+	if list != nil && strings.HasSuffix(list.Items, "@graph") {
+		list = nil
+	}
 	for _, subject := range subjects {
 		if list != nil && (list.paged() || !doc.data().IsAbout(subject.typeName) || doc.isCategory(list)) {
 			continue

@@ -65,7 +65,7 @@ func (p *Page) main(wanted string) []*Thing {
 		switch best := found[0]; {
 		case c.name == best.name && c.depth == best.depth, c.name == "" && c.depth == 0 && c.signs >= isDeclared:
 			things = append(things, c.Thing)
-		case c.signs == best.signs && c.depth == best.depth && c.signs < inTitle && c.name != "":
+		case c.signs == best.signs && c.depth == best.depth && c.name != "" && (c.signs < inTitle || !areVariants(c.name, best.name)):
 			p.mains[wanted] = nil
 			return nil
 		}
@@ -75,10 +75,22 @@ func (p *Page) main(wanted string) []*Thing {
 	return p.mains[wanted]
 }
 
+// areVariants reports whether two names, as wordsOf gives them, may be of one thing.
+func areVariants(a, b string) bool {
+	first, _, _ := strings.Cut(a[1:], " ")
+	return strings.HasPrefix(b, " "+first+" ") || strings.Contains(b, a)
+}
+
 // IsAbout reports whether the page's address or title shows that it is about a thing of that type.
 func (p *Page) IsAbout(typeName string) bool {
 	found := p.candidates(strings.ToLower(typeName))
-	return len(found) > 0 && found[0].signs >= inTitle || len(found) == 0 && p.hasTwin(strings.ToLower(typeName))
+	if len(found) == 0 {
+		return p.hasTwin(strings.ToLower(typeName))
+	}
+	// The name may say more than the heading, such as a brand or a size.
+	return found[0].signs >= inTitle || len(found) == 1 && slices.ContainsFunc(p.titles, func(title string) bool {
+		return len(strings.Fields(title)) > 1 && wordsOf(title) != "" && strings.Contains(found[0].name, wordsOf(title))
+	})
 }
 
 // candidates returns the things of a type that the page may be about, the likeliest first.
@@ -107,7 +119,11 @@ func (p *Page) candidates(wanted string) []candidate {
 		}
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(b.signs, a.signs))
+		order := cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(b.signs, a.signs))
+		if order == 0 && a.signs&inTitle != 0 { // "Oak stool" accounts for more of the title than "Stool"
+			return cmp.Compare(len(b.name), len(a.name))
+		}
+		return order
 	})
 	return found
 }
