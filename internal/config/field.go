@@ -49,6 +49,8 @@ type Form struct {
 	StripTags bool
 	// Markdown says that the input is markup, which is written as Markdown. Its Type is text.
 	Markdown bool
+	// mask is Config.Mask, for a form that has a Case.
+	mask func(string) string
 }
 
 // Auto is a built-in input.

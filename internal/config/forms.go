@@ -102,6 +102,9 @@ func (l *loader) decodeForms(field *Field, n *node) []formOrigin {
 	if w.Type == "markdown" {
 		form.Type, form.Markdown = model.Text, true
 	}
+	if w.Case != "" {
+		form.mask = l.config.Mask
+	}
 	if len(w.Select) == 0 {
 		field.Forms = append(field.Forms, form)
 		return []formOrigin{{whole: n}}

@@ -61,6 +61,10 @@ func (f *Form) Rewrite(text string, seen func(step, text string)) (result string
 		seen("replace", text)
 	}
 	if f.Case != "" && text != "" {
+		// A secret that a site echoes would not be recognised in another case.
+		if f.mask != nil && f.mask(text) != text && f.mask(f.Case.apply(text)) == f.Case.apply(text) {
+			text = f.mask(text)
+		}
 		text = f.Case.apply(text)
 		seen("case", text)
 	}

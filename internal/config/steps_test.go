@@ -60,3 +60,13 @@ func TestEachStepIsPartOfAFieldsDefinition(t *testing.T) {
 		}
 	}
 }
+
+func TestCaseDoesNotCarryASecretPastMasking(t *testing.T) {
+	cfg, err := Parse("sujip.yaml", []byte(`sources: [{name: s, url: "https://a.example/", headers: {X-Api-Key: tok-9f8e7d6c5b4a}, fields: {v: {select: b, case: upper}}}]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := cfg.Sources[0].Fields[0].Forms[0].Rewrite("key tok-9f8e7d6c5b4a", func(string, string) {}); got != "KEY [HIDDEN]" {
+		t.Errorf("got %q", got)
+	}
+}
