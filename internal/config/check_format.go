@@ -71,9 +71,6 @@ func (s *Source) pagingFormat(n *node) Format {
 	return s.selectorFormat(n)
 }
 
-// ItemIsPage reports whether each page is one item.
-func (s *Source) ItemIsPage() bool { return s.Items == "" && s.Format.lacksSelectors() == "" }
-
 // ParseSelector compiles a selector of a page in that format.
 func ParseSelector(text string, format Format) (*selector.Selector, error) {
 	if format == XML || format == Feed {
