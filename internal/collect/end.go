@@ -91,7 +91,7 @@ func (l *listEnd) failed(page *listPage, err error, later bool) (*model.End, err
 		if interstitial := l.interstitialOf(page.page); interstitial == model.Challenge || interstitial == model.Login {
 			return l.refused(page, interstitialFault(interstitial), "a "+string(interstitial)+" page", later)
 		}
-		if later && isFault && fault.Reason == model.Unreadable && l.source.Format != config.HTML {
+		if later && isFault && fault.Reason == model.Unreadable && !isPage(l.source) {
 			end := l.describe(page, model.OtherPage)
 			end.Seen = l.Config.Hide(model.Excerpt(strings.TrimSpace(l.reader.Evidence(page.page))))
 			if said, ok := errors.AsType[replyErrors](fault.Cause); ok {
@@ -210,7 +210,7 @@ func (l *listEnd) redirected(page *listPage) *url.URL {
 
 // brokenOff reports whether a page stops before its closing tag, where the list's pages have one.
 func (l *listEnd) brokenOff(page *listPage, items int) bool {
-	if page.page == nil || page.page.Rendered || l.source.Format != config.HTML || items == 0 {
+	if page.page == nil || page.page.Rendered || !isPage(l.source) || items == 0 {
 		return false
 	}
 	wasClosed, closed := l.closed, extract.HasClosingTag(page.page)

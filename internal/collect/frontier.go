@@ -2,6 +2,7 @@ package collect
 
 import (
 	"context"
+	"iter"
 	"net/http"
 	"strconv"
 	"strings"
@@ -35,6 +36,7 @@ type listPage struct {
 	shownBefore int
 	parsed      *extract.Parsed
 	items       []model.Item
+	rest        iter.Seq2[[]model.Item, error] // the later parts of a large file, or nil
 	extract.Paging
 	flaw error // what the reply says is wrong with it, though it has items
 
@@ -87,6 +89,9 @@ func (s *startURL) listFrom(source fetch.Fetcher) pageReader {
 		defer response.Release()
 		if into.page, into.header = response.Page, response.Header; into.page.NotModified {
 			return nil, nil
+		}
+		if s.inParts {
+			return s.reader.ListInParts(into.page, s.from.Set, before)
 		}
 		return s.reader.ListAfter(into.page, s.from.Set, before)
 	}
@@ -170,6 +175,9 @@ func (f *webFrontier) next(ctx context.Context, before int) (*listPage, error) {
 	return page, nil
 }
 
+// isPage reports whether a source's replies are HTML pages, and not data.
+func isPage(source *config.Source) bool { return source.Format == config.HTML && source.HTMLIn == "" }
+
 func missing(fault *model.Fault) bool {
 	return fault.HTTPStatus == http.StatusNotFound || fault.HTTPStatus == http.StatusGone
 }
@@ -178,7 +186,7 @@ func missing(fault *model.Fault) bool {
 func (f *webFrontier) request() fetch.Request {
 	counted := countsPages(f.source)
 	if f.pages.Next != "" && f.count > 0 {
-		if f.source.Format == config.HTML {
+		if isPage(f.source) {
 			return f.follow(f.token) // a link is followed as a browser would, whatever led to its page
 		}
 		return f.fill(f.token, "", false)
@@ -215,6 +223,7 @@ func (f *webFrontier) get(ctx context.Context, request fetch.Request, before int
 			return page, nil, err
 		}
 	}
+	page.rest = list.Rest
 	for _, sitemap := range list.Sitemaps {
 		if f.visited.Add(model.Key(sitemap)) {
 			f.sitemaps = append(f.sitemaps, sitemap)

@@ -20,6 +20,7 @@ type startURL struct {
 	identity startIdentity
 	history  model.History
 	current  bool        // values are made as they were at its last ok read
+	inParts  bool        // its reader takes the rest of a large file from listPage.rest
 	queue    *batchQueue // nil if nothing is stored
 }
 
@@ -48,6 +49,7 @@ func newListReader(s *startURL) *listReader {
 
 func (l *listReader) run(ctx context.Context) *report {
 	read := &l.report.read
+	l.inParts = true
 	pages := l.newFrontier(l.report)
 	read.Ending = l.readPages(ctx, pages)
 	pages.close()
@@ -111,7 +113,8 @@ func (l *listReader) take(ctx context.Context, page *listPage, listItems []listI
 		read.Pages++
 	}
 	if isFirst {
-		l.report.first, read.Hint = page.page, l.hint()
+		l.report.first, read.Hint = page.page, l.hintFor(page)
+		l.report.noteEmptyFields(page)
 		// An index of sitemaps stays the same while they change.
 		if page.page != nil && !page.part && l.conditional() {
 			read.Validators = page.page.Validators
@@ -128,6 +131,7 @@ func (l *listReader) take(ctx context.Context, page *listPage, listItems []listI
 
 	held := len(l.details.held)
 	found := l.items.admit(ctx, page, listItems)
+	l.takeRest(ctx, page)
 	if isFirst {
 		read.FirstPage = read.Tally.Items
 	}

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"sujip/internal/model"
 	"sujip/internal/value"
 )
@@ -17,6 +19,9 @@ type feedItem struct {
 	summary, content    fragment
 	pictures            []link // best first
 	tags                []string
+	// The item as it was written, in one form or the other.
+	element *element
+	json    gjson.Result
 }
 
 type link struct {
@@ -34,7 +39,7 @@ func (s *openPage) feed() ([]model.Item, error) {
 		return nil, err
 	}
 	items := make([]model.Item, len(entries))
-	s.titles = make([]string, len(entries))
+	s.titles, s.entries = make([]string, len(entries)), entries
 	for i := range entries {
 		items[i], s.titles[i] = entries[i].item(), entries[i].title
 		for _, v := range items[i] {

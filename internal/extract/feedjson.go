@@ -34,6 +34,7 @@ func (s *openPage) jsonFeed() (entries []feedItem, err error) {
 			summary:  fragment{textAsHTML(text("summary")), base},
 			content:  fragment{text("content_html"), base},
 			pictures: []link{{text("image"), base}, {text("banner_image"), base}},
+			json:     item,
 		}
 		if e.link.href == "" && isWebURL(e.guid) {
 			e.link.href = e.guid

@@ -69,6 +69,7 @@ func xmlFeedItem(item *element, base *url.URL) feedItem {
 		summary:  xmlFragment(cmp.Or(item.child("description", "summary", "atom:summary", "dc:description", "itunes:summary", "media:description"), media.child("media:description")), base),
 		content:  xmlFragment(item.child("content:encoded", "content", "atom:content", "xhtml:body", "body"), base),
 		pictures: xmlPictures(item, base),
+		element:  item,
 	}
 	if author := item.child("dc:creator", "author", "atom:author", "itunes:author"); author != nil {
 		e.author = unescape(cmp.Or(author.child("name", "atom:name", "email"), author).text())

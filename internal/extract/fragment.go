@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"cmp"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -45,11 +44,7 @@ func (p fragment) show() shown {
 		if n.DataAtom != atom.Img {
 			continue
 		}
-		href := strings.TrimSpace(dom.Attr(n, "src"))
-		if strings.HasPrefix(href, "data:") {
-			href = ""
-		}
-		href = cmp.Or(dom.Attr(n, "data-src"), href, dom.Attr(n, "srcset"))
+		href := dom.Picture(n)
 		if href != "" && !dom.Hidden(n) && !speckStyle().MatchString(dom.Attr(n, "style")) && !isDecoration(href, dom.Attr(n, "width"), dom.Attr(n, "height")) {
 			s.picture = link{clean(href), p.base}
 			break

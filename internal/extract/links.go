@@ -38,6 +38,9 @@ func (s *openPage) nextURL(next *path) string {
 	if next == nil {
 		return ""
 	}
+	if s.xml != nil {
+		return s.webURL(s.xmlValue(next, model.URL))
+	}
 	if found := s.json.Get(next.json); found.Exists() {
 		return s.webURL(jsonScalar(found))
 	}
@@ -47,6 +50,9 @@ func (s *openPage) nextURL(next *path) string {
 func (s *openPage) cursorText(cursor *path) string {
 	if cursor == nil {
 		return ""
+	}
+	if s.xml != nil {
+		return s.xmlValue(cursor, model.Text)
 	}
 	if found := s.json.Get(cursor.json); found.Exists() {
 		return jsonScalar(found)

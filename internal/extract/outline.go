@@ -210,10 +210,17 @@ func words(text string) string {
 // Answer says what a page with no new items is, beside the frame of its list, and quotes it.
 func (r *Reader) Answer(frame *Frame, p *Parsed) (answer model.Answer, seen string) {
 	switch {
-	case r.list.format == config.Feed || r.list.format == config.Sitemap:
+	case r.list.format == config.Feed || r.list.format == config.Sitemap || r.list.format.IsSheet():
 		return model.Answer{Kind: model.EmptyList}, ""
 	case p.json.Exists():
-		return r.jsonAnswer(frame, p.json)
+		answer, seen = r.jsonAnswer(frame, p.json)
+		// What stands in the place of the items may be a notice or an error.
+		if r.list.htmlIn != "" && p.body() != nil && seen == "" {
+			if seen = model.Excerpt(value.Redact(dom.Text(p.body()))); words(seen) != "" {
+				answer.Words = answer.Words.With(model.Hash(words(seen)), noticeWords)
+			}
+		}
+		return answer, seen
 	case p.body() == nil:
 		return model.Answer{Kind: model.OtherPage}, ""
 	}
@@ -257,7 +264,7 @@ func (f *Frame) around(body *html.Node, outline model.Sketch) *html.Node {
 // jsonAnswer takes a reply for the list's own envelope if its list is empty, or is missing from keys that the list's pages
 // had too. A status that differs makes it another reply, and a message alone is a notice.
 func (r *Reader) jsonAnswer(frame *Frame, reply gjson.Result) (answer model.Answer, seen string) {
-	hasList := r.items != nil && reply.Get(r.items.json).IsArray()
+	hasList := r.items != nil && r.items.json != "" && reply.Get(r.items.json).IsArray()
 	answer.Kind = model.EmptyList
 	if !hasList && !reply.IsObject() && reply.Type != gjson.Null {
 		return model.Answer{Kind: model.OtherPage}, model.Excerpt(value.Redact(reply.Raw))

@@ -33,8 +33,12 @@ func (c *compiler) pagePaths(source *config.Source) pagePaths {
 	if source.Pages == nil {
 		return pagePaths{}
 	}
-	return pagePaths{next: c.path(inBody(source.Pages.Next), source.Format), cursor: c.path(inBody(source.Pages.Cursor), source.Format),
-		total: c.path(inBody(source.Pages.Total), source.Format)}
+	format := source.Format
+	if source.HTMLIn != "" {
+		format = config.JSON
+	}
+	return pagePaths{next: c.path(inBody(source.Pages.Next), format), cursor: c.path(inBody(source.Pages.Cursor), format),
+		total: c.path(inBody(source.Pages.Total), format)}
 }
 
 func (s *openPage) paging(r *Reader, before int) Paging {

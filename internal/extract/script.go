@@ -2,6 +2,9 @@ package extract
 
 import (
 	"cmp"
+	"iter"
+	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/html"
@@ -12,26 +15,38 @@ import (
 )
 
 // embeddedJSON returns the data that json_in names. Of several pieces, it is the one that has the
-// items, or else the one on which the most fields match.
+// items, or else the one on which the most fields match. Where several scripts have items, it sets s.values to them all.
 func (s *openPage) embeddedJSON(l *layout, items *path) (gjson.Result, error) {
 	var best gjson.Result
 	var broken error
+	var withItems []gjson.Result
+	var brokenSources []string
 	scripts, bestScore := 0, -1
 	for n := range s.search.Matches(l.jsonIn, s.doc.Root) {
 		scripts++
 		source := scriptSource(n, l.jsonIn.Attr())
 		s.search.Spend(len(source))
-		for data, err := range loosejson.Literals(source) {
-			if err != nil {
-				broken = cmp.Or(broken, err)
-			} else if score := l.fit(data, items); score > bestScore {
-				best, bestScore = data, score
-			}
+		own, ownScore, err := l.bestLiteral(source, items)
+		if broken = cmp.Or(broken, err); err != nil && ownScore <= 0 {
+			brokenSources = append(brokenSources, source)
+		}
+		if ownScore > bestScore {
+			best, bestScore = own, ownScore
+		}
+		// A breadcrumb is a menu, though it has the keys of a list.
+		if items != nil && ownScore >= hasItems && own.Get(`\@type`).Str != "BreadcrumbList" {
+			withItems = append(withItems, own)
 		}
 	}
+	if scripts > 1 && len(withItems) > 0 {
+		s.values, s.passOver = gjsonValues(withItems), l.hasNoField
+	}
+	kind := best.Get(`\@type`)
 	switch {
 	case s.err() != nil:
 		return best, s.err()
+	case items != nil && kind.Type == gjson.String && slices.ContainsFunc(brokenSources, func(source string) bool { return strings.Contains(source, kind.Raw) }):
+		return best, model.Faultf(model.Unreadable, "one of the `json_in` scripts that hold %s cannot be read (%v), so items would be missing: tell the site", kind.Raw, broken)
 	case scripts == 0:
 		return best, model.Faultf(model.Unreadable, "`json_in` matches nothing: the page no longer has that script, so look for its data again")
 	case bestScore <= 0 && broken != nil: // the data may well be in the piece that could not be read
@@ -41,6 +56,37 @@ func (s *openPage) embeddedJSON(l *layout, items *path) (gjson.Result, error) {
 	}
 	return best, nil
 }
+
+func gjsonValues(values []gjson.Result) iter.Seq2[gjson.Result, error] {
+	return func(yield func(gjson.Result, error) bool) {
+		for _, data := range values {
+			if !yield(data, nil) {
+				return
+			}
+		}
+	}
+}
+
+// bestLiteral returns the piece of one script that fits best, and the first fault among them. With none, the score is -1.
+func (l *layout) bestLiteral(source string, items *path) (best gjson.Result, bestScore int, broken error) {
+	bestScore = -1
+	for data, err := range loosejson.Literals(source) {
+		if err != nil {
+			broken = cmp.Or(broken, err)
+		} else if score := l.fit(data, items); score > bestScore {
+			best, bestScore = data, score
+		}
+	}
+	return best, bestScore, broken
+}
+
+// hasNoField reports whether the fields select something, and none of them finds it in the item.
+func (l *layout) hasNoField(item gjson.Result) bool {
+	return l.selects() && l.fit(item, nil) == 0
+}
+
+// hasItems is the least score of data that has items.
+const hasItems = 2
 
 func (l *layout) fit(data gjson.Result, items *path) int {
 	if items != nil {
@@ -52,7 +98,7 @@ func (l *layout) fit(data gjson.Result, items *path) int {
 		if len(rows) == 0 {
 			return 1
 		}
-		return 2 + l.fit(rows[0], nil)
+		return hasItems + l.fit(rows[0], nil)
 	}
 	score := 0
 	for _, f := range l.fields {

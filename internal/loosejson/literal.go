@@ -22,6 +22,8 @@ type parser struct {
 	out  []byte
 	// template allows the quotes and backslashes that a template forgot to escape.
 	template bool
+	// variables holds the names that a value may use. Only the function of Nuxt 2 has any.
+	variables map[string]*variable
 }
 
 // space skips white space and comments.
@@ -90,9 +92,12 @@ func (p *parser) value(depth int) error {
 	case p.take("void 0"):
 		p.out = append(p.out, "null"...)
 		return nil
-	default:
-		return p.word()
+	case p.variables != nil:
+		if found, err := p.constructed(depth); found {
+			return err
+		}
 	}
+	return p.word()
 }
 
 func (p *parser) members(depth int, opener, closer string) error {
@@ -162,6 +167,10 @@ func (p *parser) bare() string {
 
 func (p *parser) word() error {
 	word := p.bare()
+	if p.variables[word] != nil {
+		p.out = append(append(append(p.out, reference), word...), reference)
+		return nil
+	}
 	switch word {
 	case "true", "!0":
 		word = "true"

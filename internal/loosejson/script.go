@@ -15,16 +15,19 @@ func First(text string) (gjson.Result, error) {
 	return p.next()
 }
 
-// Literals yields the data in a script: all of it, or each object and array that it assigns or passes on.
+// Literals yields the data in a script: all of it, or the state of a Nuxt page, or each object and array that it assigns or passes on.
 // A piece that cannot be read gives an error, and the search goes on after it.
 func Literals(script string) iter.Seq2[gjson.Result, error] {
 	return func(yield func(gjson.Result, error) bool) {
 		script = strings.TrimSpace(script)
 		if script != "" && strings.IndexByte(`{["`, script[0]) >= 0 {
 			if data, err := Read(script); err == nil {
-				yield(data, nil)
+				yield(revive(data))
 				return
 			}
+		}
+		if data, found, err := nuxtState(script); found && (!yield(data, err) || err == nil) {
+			return
 		}
 		for _, wrapper := range [...]string{"//", "/*", "<!--", "<![CDATA[", "*/"} {
 			if rest := strings.TrimSpace(strings.TrimPrefix(script, wrapper)); wrapper[0] != '/' || strings.HasPrefix(rest, "<![CDATA[") {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"sujip/internal/model"
 )
@@ -27,7 +28,7 @@ func CSV(text string, wanted []string) (*Sheet, error) {
 		s, err := find(records(text, separator), wanted)
 		if err != nil {
 			failure = cmp.Or(failure, err)
-		} else if best == nil || s.Found > best.Found || s.Found == best.Found && s.width() > best.width() {
+		} else if best == nil || s.Found > best.Found || s.Found == best.Found && s.weight() > best.weight() {
 			best = s
 		}
 	}
@@ -43,6 +44,17 @@ func (s *Sheet) width() int {
 		return 0
 	}
 	return s.heading.filled()
+}
+
+// weight says how much a row looks like headings, which are many, and words more often than numbers.
+func (s *Sheet) weight() int {
+	weight := s.width()
+	for _, tiers := range s.Headings {
+		if len(tiers) > 0 && strings.ContainsFunc(tiers[0], unicode.IsLetter) {
+			weight += 2
+		}
+	}
+	return weight
 }
 
 // checkRecord marks a record that has slipped to the right, and refuses a file that ends in the middle of one.

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"bytes"
 	"net/url"
 	"strings"
 	"sync"
@@ -34,26 +35,53 @@ func readHTML(markup string, base *url.URL) model.Value {
 	return model.Of(clean)
 }
 
-// absoluteLinks also composes the text, but not the links.
+func writeTag(out *strings.Builder, tag html.Token, base *url.URL) {
+	for i, attr := range tag.Attr {
+		if attr.Val != "" && (attr.Key == "href" || attr.Key == "src" || attr.Key == "cite") {
+			if link, err := resolve(attr.Val, base); err == nil {
+				tag.Attr[i].Val = DropParams(link, nil)
+			}
+		}
+	}
+	out.WriteString(tag.String())
+}
+
+// absoluteLinks also gives lazy pictures their real addresses, and composes the text, but not the links.
 func absoluteLinks(markup string, base *url.URL) string {
 	var out strings.Builder
 	out.Grow(len(markup))
 	decomposed := isDecomposed(markup)
 	tokens := html.NewTokenizer(strings.NewReader(markup))
-	for {
-		switch tokens.Next() {
+	// A picture that has only a stand-in waits for the noscript element that may follow with its copy.
+	var standIn *html.Token
+	for inNoscript := false; ; {
+		kind := tokens.Next()
+		if standIn != nil && inNoscript && kind == html.TextToken {
+			standIn.Attr = withPicture(standIn.Attr, PictureIn(string(tokens.Raw())))
+		}
+		isNoscript := kind == html.StartTagToken && bytes.HasPrefix(tokens.Raw(), []byte("<noscript"))
+		if standIn != nil && !isNoscript && (kind != html.TextToken || len(bytes.TrimSpace(tokens.Raw())) > 0) {
+			if writeTag(&out, *standIn, base); inNoscript {
+				out.WriteString("<noscript>")
+			}
+			standIn = nil
+		}
+		if inNoscript = isNoscript; standIn != nil && isNoscript {
+			continue
+		}
+		switch kind {
 		case html.ErrorToken:
 			return out.String()
 		case html.StartTagToken, html.SelfClosingTagToken:
 			tag := tokens.Token()
-			for i, attr := range tag.Attr {
-				if attr.Val != "" && (attr.Key == "href" || attr.Key == "src" || attr.Key == "cite") {
-					if link, err := resolve(attr.Val, base); err == nil {
-						tag.Attr[i].Val = DropParams(link, nil)
-					}
-				}
+			if tag.Data != "img" {
+				writeTag(&out, tag, base)
+			} else if address := Picture(tag.Attr); address != "" {
+				tag.Attr = withPicture(tag.Attr, address)
+				writeTag(&out, tag, base)
+			} else {
+				standIn = &html.Token{Type: tag.Type, Data: tag.Data, Attr: tag.Attr}
 			}
-			out.WriteString(tag.String())
 		case html.TextToken:
 			if decomposed {
 				out.Write(norm.NFC.Bytes(tokens.Raw()))

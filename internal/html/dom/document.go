@@ -24,12 +24,10 @@ type Document struct {
 
 // Parse decodes and parses a page. A non-empty encoding overrides the charset that the page declares.
 func Parse(page *model.Page, encoding string) (*Document, error) {
-	text, err := Body(page, encoding)
+	source, err := Source(page, encoding)
 	if err != nil {
 		return nil, err
 	}
-	// Nothing writes to a page's body, so the tree can share it and save a copy of every page.
-	source := unsafe.String(unsafe.SliceData(text), len(text))
 	if isXHTML(page, source) {
 		source = tree.FromXHTML(source)
 	}
@@ -42,8 +40,17 @@ func isXHTML(page *model.Page, source string) bool {
 	return !page.Rendered && (strings.HasSuffix(strings.TrimSpace(kind), "xml") || kind == "" && strings.HasPrefix(source, "<?xml"))
 }
 
-// Body returns a page's body as UTF-8.
+// Source is Body as a string. Nothing writes to a page's body, so the string can share it and save a copy of every page.
+func Source(page *model.Page, encoding string) (string, error) {
+	text, err := Body(page, encoding)
+	return unsafe.String(unsafe.SliceData(text), len(text)), err
+}
+
+// Body returns a page's body as UTF-8. It refuses a file that is no text, such as a PDF.
 func Body(page *model.Page, encoding string) ([]byte, error) {
+	if err := refuseBinary(page.Body); err != nil {
+		return nil, err
+	}
 	if page.Rendered {
 		encoding = utf8Name
 	}

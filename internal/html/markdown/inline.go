@@ -102,7 +102,7 @@ func (c *converter) image(n *html.Node) {
 	if w, h := dom.Attr(n, "width"), dom.Attr(n, "height"); (w == "0" || w == "1") && (h == "0" || h == "1") {
 		return // a spacer, or a counter of visits
 	}
-	if address := c.address(dom.Attr(n, "src")); address != "" {
+	if address := c.address(dom.Picture(n)); address != "" {
 		c.spans = append(c.spans, span{kind: picture, text: "![" + escape(value.Collapse(alt), true) + "](" + address + ")", style: style{link: c.style.link}})
 	}
 }

@@ -30,6 +30,8 @@ type Search struct {
 	places   map[*html.Node]place
 	before   map[siblingKey]bool
 	holding  map[hasKey]bool
+
+	skipsNoscripts bool
 }
 
 // NewSearch returns a Search that gives up after visiting that many nodes.
@@ -42,6 +44,9 @@ func NewTimedSearch(steps int) *Search {
 
 // Err returns what ended the search early. Once there is an error, nothing matches.
 func (s *Search) Err() error { return s.err }
+
+// Left returns how many steps the search may still take.
+func (s *Search) Left() int { return s.left }
 
 // Spend counts work against the search's steps, and reports whether it may go on.
 func (s *Search) Spend(steps int) bool {
@@ -67,13 +72,13 @@ func (s *Search) Matches(sel *Selector, n *html.Node) iter.Seq[*html.Node] {
 		switch {
 		case sel.xpath != nil:
 			for _, match := range sel.xpath.find(s, n) {
-				if !yield(match) {
+				if !s.hides(sel, match, n) && !yield(match) {
 					return
 				}
 			}
 		case sel.css != nil:
 			for at := n; at != nil && s.Spend(1); at = tree.Following(at, n) {
-				if at.Type == html.ElementNode && sel.css.match(s, at, n) && !yield(at) {
+				if at.Type == html.ElementNode && sel.css.match(s, at, n) && !s.hides(sel, at, n) && !yield(at) {
 					return
 				}
 			}

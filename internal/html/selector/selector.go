@@ -18,6 +18,8 @@ type Selector struct {
 	attr  string
 	css   group
 	xpath *xpathExpr
+
+	entersNoscript bool
 }
 
 // Parse compiles CSS, CSS@attribute, @attribute, "." or XPath.
@@ -33,10 +35,10 @@ func parse(text string, xml bool) (*Selector, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%q is not valid XPath: %w", text, err)
 		}
-		return &Selector{attr: expr.attr, xpath: expr}, nil
+		return &Selector{attr: expr.attr, xpath: expr, entersNoscript: EntersNoscript(text)}, nil
 	}
 	css, attr := cutAttr(text, xml)
-	s := &Selector{attr: attr}
+	s := &Selector{attr: attr, entersNoscript: EntersNoscript(text)}
 	if css == "" || css == "." {
 		return s, nil
 	}
