@@ -1,21 +1,54 @@
 package extract
 
 import (
+	"slices"
+
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"sujip/internal/html/selector"
+	"sujip/internal/html/table"
 	"sujip/internal/model"
 )
 
-// ownText selects the element that it is given. It cannot fail to parse.
-var ownText, _ = selector.Parse(".")
+// headingSet is the headings that the fields of one kind of item name. Together they tell which row has the headings.
+type headingSet struct{ names []string }
+
+func (h *headingSet) add(p *path) {
+	if p == nil {
+		return
+	}
+	p.beside = h
+	for _, name := range p.headings {
+		if !slices.Contains(h.names, name) {
+			h.names = append(h.names, name)
+		}
+	}
+}
+
+func (s *openPage) finder(headings *headingSet) *table.Finder {
+	if s.finders == nil {
+		s.finders = map[*headingSet]*table.Finder{}
+	}
+	if s.finders[headings] == nil {
+		s.finders[headings] = table.NewFinder(headings.names, s.search.Spend)
+	}
+	return s.finders[headings]
+}
+
+// isHeading reports whether a match of `items` is the row of headings by which its fields find their cells.
+func (s *openPage) isHeading(n *html.Node, items *path) bool {
+	return items.beside != nil && items.beside.names != nil && s.finder(items.beside).IsHeading(n)
+}
 
 // cellInputs returns what stands in an item's cell under the first of a form's headings that gives something.
 func (s *openPage) cellInputs(item *html.Node, f *form) []input {
 	var inputs []input
 	for _, heading := range f.path.headings {
-		cells, err := s.tables.Cells(item, heading)
+		finder := s.finder(f.path.beside)
+		cells, err := finder.Cells(item, heading)
+		if finder.Err != nil {
+			s.failure = model.Faultf(model.TooLarge, "%v: select its cells without `column`", finder.Err)
+		}
 		if err != nil {
 			return []input{{text: heading, fault: ambiguous(heading)}}
 		}

@@ -43,7 +43,7 @@ func (r *Reader) whyNoItems(s *openPage, p *Parsed) string {
 		return fmt.Sprintf("`html_in: %s` matches nothing in the reply%s: correct it", r.list.htmlIn, quoteStatus(p.json))
 	case s.xml != nil:
 		return fmt.Sprintf("selector `%s` matches nothing in the XML%s: check the request, and the letter case of `items`%s", r.source.Items, quoteStatus(p.json), orEmpty)
-	case r.items != nil && r.items.json != "" && escapedPath(s.json, r.items.json) != "":
+	case r.items != nil && s.json.Exists() && escapedPath(s.json, r.items.json) != "":
 		return fmt.Sprintf("selector `%s` matches nothing, because %s", r.items.json, dotAdvice(s.json, r.items.json))
 	}
 	return ""
@@ -69,7 +69,7 @@ func (s *openPage) whyEmpty(at scope, f *form) string {
 	case at.row != nil && s.columnsOf[f.path.headings[0]] == nil:
 		return fmt.Sprintf("%s has no heading %q: it has %s", s.sheetName(), f.path.headings[0], value.Redact(s.sheet.Headings.String()))
 	case at.node != nil && f.path.headings != nil:
-		if t, row := s.tables.Row(at.node); t != nil && t.Headers[row] != nil && t.Headers[row].Find(f.path.headings[0]) == nil {
+		if t, row := s.finder(f.path.beside).Row(at.node); t != nil && t.Headers[row] != nil && t.Headers[row].Find(f.path.headings[0]) == nil {
 			return fmt.Sprintf("the table has no heading %q: it has %s", f.path.headings[0], value.Redact(t.Headers[row].String()))
 		}
 	case at.json.Exists() && escapedPath(at.json, f.path.json) != "":

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -24,6 +25,14 @@ func (s *openPage) openInnerHTML(path string) (err error) {
 		s.context.Base, s.context.Lang, s.innerHTML = s.doc.Base, s.doc.Lang, true
 	}
 	return err
+}
+
+func (r *Reader) openNoscripts(s *openPage) error {
+	if !r.noscript && !slices.ContainsFunc(r.children, func(child childReader) bool { return child.noscript }) {
+		return nil
+	}
+	s.search.SkipNoscripts()
+	return s.doc.OpenNoscripts()
 }
 
 // stripTags replaces each input by what its markup shows.

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -55,16 +54,6 @@ func (s *openPage) embeddedJSON(l *layout, items *path) (gjson.Result, error) {
 		return best, model.Faultf(model.Unreadable, "the `json_in` script holds no JSON or JavaScript literal: name the script that has the data")
 	}
 	return best, nil
-}
-
-func gjsonValues(values []gjson.Result) iter.Seq2[gjson.Result, error] {
-	return func(yield func(gjson.Result, error) bool) {
-		for _, data := range values {
-			if !yield(data, nil) {
-				return
-			}
-		}
-	}
 }
 
 // bestLiteral returns the piece of one script that fits best, and the first fault among them. With none, the score is -1.

@@ -68,6 +68,17 @@ func (s *openPage) sheetName() string {
 	return fmt.Sprintf("the sheet %.40q", s.sheet.Name)
 }
 
+func (s *openPage) rowScopes(yield func(scope) bool) {
+	for row, err := range s.sheet.Rows() {
+		if err != nil {
+			s.failure = err
+		}
+		if s.err() != nil || !yield(scope{row: row}) {
+			return
+		}
+	}
+}
+
 // rowInputs returns the cell under the first of a form's headings that has something in it.
 func (s *openPage) rowInputs(row *sheet.Row, f *form) []input {
 	var inputs []input

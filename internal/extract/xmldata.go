@@ -38,7 +38,7 @@ func deferrable(source *config.Source) string {
 				strings.Contains(f.Select, "-of-type") || strings.Contains(f.Select, "..") && !strings.Contains(f.Select, "../@")
 		})
 	}
-	if source.Format != config.XML || source.Pages != nil || strings.Contains(source.Items, "::") || slices.ContainsFunc(source.Fields, looksAside) {
+	if source.Format != config.XML || source.Pages != nil || len(source.Children) > 0 || strings.Contains(source.Items, "::") || slices.ContainsFunc(source.Fields, looksAside) {
 		return ""
 	}
 	if match := plainPath().FindStringSubmatch(source.Items); match != nil {
@@ -88,7 +88,9 @@ func (s *openPage) openXML(items *path, deferring string) (err error) {
 	if items != nil {
 		s.xml.items = slices.Collect(s.search.Matches(items.html, s.xml.root))
 	}
-	s.context.Base = dom.Rebase(s.context.Base, dom.Attr(s.xml.root.FirstChild, "xml:base"))
+	if base := dom.Attr(s.xml.root.FirstChild, "xml:base"); base != "" {
+		s.context.Base = dom.Rebase(s.context.Base, base)
+	}
 	s.context.Lang, s.titles = dom.Attr(s.xml.root.FirstChild, "xml:lang"), []string{}
 	for n := s.xml.root; n != nil && len(s.titles) < languageSample; n = tree.Following(n, s.xml.root) {
 		if n.Type == html.TextNode && strings.TrimSpace(n.Data) != "" {
@@ -96,6 +98,18 @@ func (s *openPage) openXML(items *path, deferring string) (err error) {
 		}
 	}
 	return nil
+}
+
+func (s *openPage) xmlScopes(yield func(scope) bool) {
+	for _, n := range s.xml.items {
+		item, err := s.xml.item(n)
+		if err != nil {
+			s.failure = err
+		}
+		if s.err() != nil || !yield(scope{node: item}) {
+			return
+		}
+	}
 }
 
 // item returns an item with its content. A deferred one is a copy that knows its parent, and is let go once it is read.
@@ -115,6 +129,9 @@ func (d *xmlDocument) item(n *html.Node) (*html.Node, error) {
 // xmlInputs returns every match that is not blank, or the first. One without a prefix comes before one with, so
 // that title is not media:title.
 func (s *openPage) xmlInputs(item *html.Node, f *form) []input {
+	if f.path.html == nil { // the path is one for a JSON Feed
+		return nil
+	}
 	var inputs []input
 	size := 0
 	for n := range s.search.Matches(f.path.html, item) {
