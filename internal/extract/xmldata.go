@@ -47,9 +47,9 @@ func deferrable(source *config.Source) string {
 	return ""
 }
 
-// ParseXML returns the tree of an XML page. In a large one, elements with the deferred name may be left empty.
-func ParseXML(page *model.Page, encoding, deferring string) (*html.Node, error) {
-	doc, err := parseDocument(page, encoding, deferring)
+// ParseXML returns the tree of an XML page.
+func ParseXML(page *model.Page, encoding string) (*html.Node, error) {
+	doc, err := parseDocument(page, encoding, "")
 	if err != nil {
 		return nil, err
 	}
