@@ -16,12 +16,14 @@ import (
 const previewRows = 5
 
 type addCmd struct {
-	URL      string `arg:"" help:"A page that lists things, a feed or a JSON endpoint."`
+	URL      string `arg:"" optional:"" help:"A page that lists things, a feed, a JSON or XML endpoint, a CSV file or a workbook."`
 	Name     string `placeholder:"NAME" help:"The source's name (default: made from the URL)."`
 	File     string `placeholder:"PAGE" help:"A saved page that stands for the URL. No request is made."`
 	Encoding string `placeholder:"CHARSET" help:"The page's charset, where it declares none or a wrong one."`
 	Browser  bool   `help:"Render the page in Chromium first, for a list that JavaScript draws."`
 	Site     bool   `help:"Read every page under the folder of the URL as Markdown, and not a list on it."`
+	OPML     string `placeholder:"FILE" help:"In place of a URL, a feed reader's subscriptions. They become one source, with each feed's name in the column blog."`
+	JSON     bool   `help:"Print the new source and its first items as a line of JSON."`
 }
 
 func (*addCmd) Help() string {
@@ -31,13 +33,20 @@ Examples:
 
     sujip add https://example.org/news
     sujip add https://example.org/news --name news --file saved.html
-    sujip add https://example.org/docs/ --site`
+    sujip add https://example.org/docs/ --site
+    sujip add --opml subscriptions.opml --name blogs`
 }
 
 func (c *addCmd) Run(ctx context.Context, e *env) error {
 	a, err := e.adopt(app.LoadOrNewConfig(e.configPath()))
 	if err != nil {
 		return err
+	}
+	if err := c.checkArguments(); err != nil {
+		return err
+	}
+	if c.OPML != "" {
+		return c.addFeeds(a, e)
 	}
 	saved, err := e.savedPage(c.File)
 	if err != nil {
@@ -46,6 +55,9 @@ func (c *addCmd) Run(ctx context.Context, e *env) error {
 	added, err := a.Add(ctx, app.AddInput{URL: c.URL, Name: c.Name, Saved: saved, Encoding: c.Encoding, Browser: c.Browser, Site: c.Site})
 	if err != nil {
 		return fmt.Errorf("%w%s", err, flagFor(err))
+	}
+	if c.JSON {
+		return printAdded(e, added)
 	}
 	fmt.Fprintf(e.out, "Added to %s:\n\n%s\n\n", e.configPath(), printable(added.YAML))
 	preview(e, added.Source, added.Items)

@@ -14,7 +14,7 @@ import (
 
 func (c *addCmd) checkArguments() error {
 	switch {
-	case c.OPML != "" && (c.URL != "" || c.File != "" || c.Browser):
+	case c.OPML != "" && (c.URL != "" || c.File != "" || c.Browser || c.Site):
 		return app.Invalidf("--opml takes the place of the URL, and goes only with --name, --encoding and --json")
 	case c.OPML != "":
 		return nil

@@ -87,6 +87,9 @@ func (l *loader) checkSelector(n *node, format Format) string {
 		return ""
 	}
 	parsed, err := ParseSelector(n.text, format)
+	if err != nil && format == Feed && strings.Contains(n.text, ".") && !strings.ContainsAny(n.text, " /:[(>@") {
+		return "" // a path in a JSON Feed, such as attachments.0.url
+	}
 	if err != nil {
 		l.fail(n, "%v", err)
 		return ""

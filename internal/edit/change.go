@@ -17,6 +17,8 @@ type Change struct {
 	Type string
 	// Whole is the key's new value in full, for a source that takes the key from `defaults` or an alias.
 	Whole Value
+	// Replace says that more than the selectors changes, so Whole is written in any case.
+	Replace bool
 }
 
 // Apply returns a file's text with the changes made to the source that starts on the given line.
@@ -79,7 +81,7 @@ func (f *file) apply(holder *yaml.Node, change Change) []byte {
 		case value.Kind == yaml.AliasNode && !last:
 			// What the alias holds is shared, so the source takes it and overrides one key.
 			return f.replace(key, value, Raw("{<<: *"+value.Value+" , "+strings.TrimPrefix(own.line(true), "{")), isFlow(holder))
-		case value.Kind == yaml.AliasNode, isNull(value):
+		case value.Kind == yaml.AliasNode, isNull(value), last && change.Replace:
 			return f.replace(key, value, own, isFlow(holder))
 		case last:
 			return f.setSelectors(key, value, change, isFlow(holder))

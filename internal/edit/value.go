@@ -24,6 +24,9 @@ type Raw string
 // List is a list of strings.
 type List []string
 
+// Lines is a list that is written an entry a line, where its place allows.
+type Lines []Value
+
 // Map is a mapping that is written on one line.
 type Map []pair
 
@@ -86,6 +89,14 @@ func (l List) line(bool) string {
 	return enclose("[", parts, "]")
 }
 
+func (l Lines) line(bool) string {
+	parts := make([]string, len(l))
+	for i, entry := range l {
+		parts[i] = entry.line(true)
+	}
+	return enclose("[", parts, "]")
+}
+
 func (m Map) line(bool) string {
 	parts := make([]string, len(m))
 	for i, p := range m {
@@ -115,6 +126,11 @@ func lines(value Value) []string {
 	for _, p := range block {
 		if _, nested := p.value.(Block); nested {
 			all = slices.Concat(all, []string{Text(p.key).line(false) + ":"}, indented("  ", lines(p.value)))
+		} else if entries, listed := p.value.(Lines); listed {
+			all = append(all, Text(p.key).line(false)+":")
+			for _, entry := range entries {
+				all = append(all, "  - "+entry.line(false))
+			}
 		} else {
 			all = append(all, p.line(false))
 		}

@@ -14,12 +14,18 @@ import (
 type path struct {
 	json string
 	html *selector.Selector
+	xml  bool
+	// headings names a column, by ordered fallbacks. Beside holds those of all the fields that are read with it.
+	headings []string
+	beside   *headingSet
 }
 
 // compiler keeps the first error, so that its callers need not check each step.
 type compiler struct {
 	types map[string]model.Type
 	err   error
+	// noscript says that some selector enters a noscript element.
+	noscript bool
 }
 
 func newCompiler(source *config.Source) *compiler {
@@ -35,7 +41,7 @@ func (c *compiler) selector(text string) *selector.Selector {
 		return nil
 	}
 	sel, err := selector.Parse(text)
-	c.err = cmp.Or(c.err, err)
+	c.err, c.noscript = cmp.Or(c.err, err), c.noscript || selector.EntersNoscript(text)
 	return sel
 }
 
@@ -45,6 +51,16 @@ func (c *compiler) path(text string, format config.Format) *path {
 		return nil
 	case format == config.HTML || format == "":
 		return &path{html: c.selector(text)}
+	case format.IsSheet():
+		return &path{headings: []string{text}}
+	case format == config.XML || format == config.Feed:
+		sel, err := selector.ParseXML(text)
+		if err == nil {
+			return &path{json: text, html: sel, xml: true} // a feed may be a JSON Feed
+		} else if format == config.XML {
+			c.err = cmp.Or(c.err, err)
+		}
+		return &path{json: text, xml: true}
 	case text == ".":
 		return &path{json: "@this"}
 	}
@@ -53,7 +69,7 @@ func (c *compiler) path(text string, format config.Format) *path {
 }
 
 func (c *compiler) layout(format config.Format, jsonIn string, fields config.Fields) layout {
-	l := layout{format: cmp.Or(format, config.HTML), jsonIn: c.selector(jsonIn)}
+	l := layout{format: cmp.Or(format, config.HTML), jsonIn: c.selector(jsonIn), headings: &headingSet{}}
 	for _, declared := range fields {
 		f := &field{name: declared.Name, redact: declared.Redact}
 		for _, written := range declared.Forms {
@@ -63,6 +79,7 @@ func (c *compiler) layout(format config.Format, jsonIn string, fields config.Fie
 	}
 	for _, f := range l.fields {
 		for _, form := range f.forms {
+			l.headings.add(form.path)
 			form.keepText = form.Type.Numeric() && slices.ContainsFunc(fields, func(other config.Field) bool {
 				return slices.ContainsFunc(other.Forms, func(w config.Form) bool { return w.From == f.name && w.Type == model.Currency })
 			})
@@ -78,7 +95,9 @@ func (c *compiler) form(f *field, written config.Form, format config.Format) *fo
 	if written.Markdown {
 		compiled.Type = model.HTML // every step before the last sees markup
 	}
-	compiled.path = c.path(written.Select, format)
+	if compiled.path = c.path(written.Select, format); len(written.Column) > 0 {
+		compiled.path = &path{html: c.selector(cmp.Or(written.Select, ".")), headings: written.Column}
+	}
 	compiled.template = parseTemplate(written.Template, c.types)
 	if written.From != "" {
 		f.needs = append(f.needs, written.From)

@@ -70,7 +70,7 @@ func (s *openPage) detectLang() string {
 		return s.context.Lang
 	}
 	s.context.DetectLang = nil
-	if s.doc != nil && !s.json.Exists() && s.titles == nil {
+	if s.doc != nil && (s.innerHTML || !s.json.Exists()) && s.titles == nil {
 		s.context.Lang = s.doc.Language()
 		return s.context.Lang
 	}

@@ -25,9 +25,17 @@ type Detail struct {
 type Parsed struct {
 	doc  *dom.Document
 	json gjson.Result
+	// NoItems says why a list gave none, and EmptyFields why fields found nothing, where the page shows the cause.
+	NoItems     string
+	EmptyFields []string
 }
 
-func (s *openPage) parsed() *Parsed { return &Parsed{doc: s.doc, json: s.json} }
+func (s *openPage) parsed() *Parsed {
+	if s.xml != nil {
+		return &Parsed{json: s.xml.envelope()}
+	}
+	return &Parsed{doc: s.doc, json: s.json}
+}
 
 // merge settles one field once the detail is there.
 type merge struct {

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -38,7 +39,8 @@ type input struct {
 	notation value.Notation
 	compound bool // a JSON object or array, whose first number would mean nothing
 	relative bool
-	unmapped bool // `map` does not have it
+	fault    string // why it cannot be used
+	unmapped bool   // `map` does not have it
 }
 
 func (f *field) read(at *scope, item model.Item) model.Value {
@@ -93,6 +95,12 @@ func (f *form) read(at *scope, item model.Item) model.Value {
 		return f.calculateAlone(at, item)
 	default:
 		inputs = []input{{text: item[f.name].Text}}
+	}
+	if f.StripTags {
+		inputs = f.stripTags(at, inputs)
+	}
+	if i := slices.IndexFunc(inputs, func(in input) bool { return in.fault != "" }); i >= 0 {
+		return model.Bad(f.masked(inputs[i].text), inputs[i].fault)
 	}
 	f.compose(at, inputs)
 	switch inputs = f.shape(at, inputs); {

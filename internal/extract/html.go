@@ -74,6 +74,8 @@ func (s *openPage) rank(n, item *html.Node, f *form, in input) int {
 
 func (s *openPage) matchInput(n *html.Node, f *form) input {
 	switch attr := f.path.html.Attr(); {
+	case attr == "src" && n.DataAtom == atom.Img && f.Type == model.URL:
+		return input{text: clean(dom.Picture(n))}
 	case attr != "":
 		in := input{text: attrText(dom.Attr(n, attr), f.Type)}
 		if attr == "content" || attr == "value" && n.DataAtom == atom.Data {
@@ -121,6 +123,8 @@ func elementInput(n *html.Node, f *form, c value.Context) input {
 		return input{text: attrText(dom.Attr(n, "content"), f.Type), notation: notationOf(n)}
 	case f.Type == model.HTML && n.Type != html.TextNode:
 		return input{text: markup(n)}
+	case f.Type == model.URL && plain && n.DataAtom == atom.Img:
+		return input{text: clean(dom.Picture(n))}
 	case f.Type == model.URL && plain:
 		if link := cmp.Or(dom.Attr(n, "href"), dom.Attr(n, "src")); link != "" || n.DataAtom == atom.A {
 			return input{text: clean(link)}

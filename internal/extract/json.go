@@ -23,16 +23,22 @@ func readJSON(text string) (gjson.Result, error) {
 	case text[0] == '<':
 		return gjson.Result{}, model.Faultf(model.Unreadable, "the body is HTML or XML where JSON was expected: check the URL, or name the script that holds the JSON with `json_in`")
 	}
-	data, err := loosejson.Read(text)
+	data, err := loosejson.Reply(text)
+	return data, jsonFault(err, len(text))
+}
+
+func jsonFault(err error, size int) error {
 	switch {
+	case errors.Is(err, loosejson.ErrExpands):
+		return model.Faultf(model.TooLarge, "the data cannot be read, because %v: read the page itself, or the API behind it", err)
 	case errors.Is(err, loosejson.ErrTooDeep):
-		return data, model.Faultf(model.Unreadable, "the JSON is nested more than %d deep: check that the URL gives the data that you expect", loosejson.MaxDepth)
+		return model.Faultf(model.Unreadable, "the JSON is nested more than %d deep: check that the URL gives the data that you expect", loosejson.MaxDepth)
 	case errors.Is(err, loosejson.ErrCut):
-		return data, model.Faultf(model.Unreadable, "the JSON stops before its end, after %d bytes: the reply was cut, so try again", len(text))
+		return model.Faultf(model.Unreadable, "the JSON stops before its end, after %d bytes: the reply was cut, so try again", size)
 	case err != nil:
-		return data, model.Faultf(model.Unreadable, "the body is not JSON (%v): check the URL and `format`", err)
+		return model.Faultf(model.Unreadable, "the body is not JSON (%v): check the URL and `format`", err)
 	}
-	return data, nil
+	return nil
 }
 
 // jsonItems returns an array's elements. An object is one item, as APIs made from XML give a list of one.

@@ -13,7 +13,9 @@ import (
 	"sujip/internal/config"
 	"sujip/internal/html/dom"
 	"sujip/internal/html/selector"
+	"sujip/internal/html/table"
 	"sujip/internal/model"
+	"sujip/internal/sheet"
 	"sujip/internal/value"
 )
 
@@ -36,12 +38,13 @@ const maxUnzipped = 50 << 20
 
 // openPage is one page, opened for reading.
 type openPage struct {
-	page      *model.Page
-	encoding  string
-	context   value.Context
-	doc       *dom.Document // for HTML, and for JSON inside it
-	json      gjson.Result
-	text      string // of a feed or a sitemap
+	page     *model.Page
+	encoding string
+	context  value.Context
+	doc      *dom.Document // for HTML, and for JSON inside it
+	json     gjson.Result
+	text     string // of a feed or a sitemap
+	data
 	search    *selector.Search
 	bytesLeft int // bytes of values that may still be made
 	autos     map[config.Auto]string
@@ -53,7 +56,22 @@ type openPage struct {
 	matched   bool // some field's selector found something
 }
 
-// scope is one item's place on its page. A feed's item has neither a node nor JSON.
+// data is what an opened page has in the formats other than plain HTML and JSON.
+type data struct {
+	xml       *xmlDocument
+	sheet     *sheet.Sheet
+	columnsOf map[string][]int // the sheet's columns, by the headings that fields name
+	entries   []feedItem
+	// values yields the lines of JSON Lines, or the data of several scripts. Of their items, passOver leaves some out.
+	values      iter.Seq2[gjson.Result, error]
+	passOver    func(item gjson.Result) bool
+	innerHTML   bool // the items are in doc, which came inside the JSON
+	finders     map[*headingSet]*table.Finder
+	lookedAhead bool
+	failure     error // what ended the items early
+}
+
+// scope is one item's place on its page: an element of HTML or XML, a JSON value or a row. A sitemap's item has none.
 type scope struct {
 	opened    *openPage
 	node      *html.Node
@@ -86,7 +104,26 @@ func (r *Reader) open(page *model.Page, l *layout, items *path) (*openPage, erro
 		bytesLeft: baseText + textPerByte*len(page.Body),
 	}
 	s.context.DetectLang = s.detectLang
-	if l.format == config.HTML || l.jsonIn != nil {
+	switch {
+	case l.format == config.XML:
+		return s, s.openXML(items, l.deferring)
+	case l.format.IsSheet():
+		return s, s.openSheet(r.source, l.headings.names)
+	case l.htmlIn != "":
+		if s.text, err = dom.Source(page, s.encoding); err == nil {
+			s.json, err = readJSON(s.text)
+		}
+		if err == nil {
+			err = s.openInnerHTML(l.htmlIn)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return s, r.openNoscripts(s)
+	case l.format == config.HTML || l.jsonIn != nil:
+		if err := refuseXML(page, s.encoding); err != nil && l.jsonIn == nil {
+			return nil, err
+		}
 		if s.doc, err = dom.Parse(page, s.encoding); err != nil {
 			return nil, err
 		}
@@ -94,15 +131,15 @@ func (r *Reader) open(page *model.Page, l *layout, items *path) (*openPage, erro
 		if l.jsonIn != nil {
 			s.json, err = s.embeddedJSON(l, items)
 			s.schema = isSchema(s.json)
+			return s, err
 		}
-		return s, err
+		return s, r.openNoscripts(s)
 	}
-	body, err := dom.Body(page, s.encoding)
-	if err != nil {
+	if s.text, err = dom.Source(page, s.encoding); err != nil {
 		return nil, err
 	}
-	if s.text = string(body); l.format == config.JSON {
-		s.json, err = readJSON(s.text)
+	if l.format == config.JSON {
+		err = s.openJSON()
 		s.schema = isSchema(s.json)
 	}
 	return s, err
@@ -136,6 +173,8 @@ func (s *openPage) spend(size int) {
 // err reports a limit that cut the reading short. What was read is then not to be used.
 func (s *openPage) err() error {
 	switch err := s.search.Err(); {
+	case s.failure != nil:
+		return s.failure
 	case s.bytesLeft < 0:
 		return model.Faultf(model.TooLarge, "the values come to over %d times the page's size: narrow `items` and the fields' selectors, so that matches do not lie inside each other", textPerByte)
 	case errors.Is(err, selector.ErrTooCostly):
@@ -149,7 +188,10 @@ func (s *openPage) err() error {
 
 // whole returns the page as one item.
 func (s *openPage) whole() scope {
-	if s.json.Exists() || s.doc == nil {
+	if s.xml != nil {
+		return scope{opened: s, node: s.xml.root}
+	}
+	if s.json.Exists() && !s.innerHTML || s.doc == nil {
 		return scope{opened: s, json: s.json}
 	}
 	return scope{opened: s, node: s.doc.Root}
@@ -163,7 +205,7 @@ func (s *openPage) scopes(items *path) iter.Seq[scope] {
 			yield(whole)
 		case whole.node != nil:
 			for n := range s.search.Matches(items.html, whole.node) {
-				if !dom.IsInert(n) && !yield(scope{node: n}) {
+				if !dom.IsInert(n) && !s.isHeading(n, items) && !yield(scope{node: n}) {
 					return
 				}
 			}
@@ -180,6 +222,12 @@ func (s *openPage) scopes(items *path) iter.Seq[scope] {
 // selected returns a form's inputs: every match that is not blank, or the first.
 func (at *scope) selected(f *form) []input {
 	switch {
+	case at.row != nil:
+		return at.opened.rowInputs(at.row, f)
+	case at.node != nil && f.path.xml:
+		return at.opened.xmlInputs(at.node, f)
+	case at.node != nil && f.path.headings != nil:
+		return at.opened.cellInputs(at.node, f)
 	case at.node != nil:
 		return at.opened.htmlInputs(at.node, f)
 	case at.json.Exists():

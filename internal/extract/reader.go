@@ -3,7 +3,10 @@ package extract
 
 import (
 	"fmt"
+	"iter"
 	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"sujip/internal/config"
@@ -17,6 +20,7 @@ type Reader struct {
 	list, detail layout
 	items        *path
 	pages        pagePaths
+	noscript     bool // some selector enters a noscript element
 	frame        *selector.Selector
 	trace        *Trace   // nil but in a trial
 	merges       []merge  // what reading a detail does, each step after those that it needs
@@ -27,7 +31,17 @@ type Reader struct {
 type layout struct {
 	format config.Format
 	jsonIn *selector.Selector
+	htmlIn string
 	fields []*field // each after those that it needs
+	// headings holds all that the fields name in a table or a sheet.
+	headings *headingSet
+	// deferring names the XML elements that a large document keeps unparsed until they are read.
+	deferring string
+}
+
+// selects reports whether some field looks for its input in the item.
+func (l *layout) selects() bool {
+	return slices.ContainsFunc(l.fields, func(f *field) bool { return slices.ContainsFunc(f.forms, (*form).Selects) })
 }
 
 // New compiles a source's selectors.
@@ -35,10 +49,15 @@ func New(source *config.Source) (*Reader, error) {
 	r := &Reader{source: source}
 	c := newCompiler(source)
 	r.list = c.layout(source.Format, source.JSONIn, source.Fields)
-	r.items = c.path(source.Items, source.Format)
+	r.list.htmlIn, r.list.deferring = source.HTMLIn, deferrable(source)
+	if r.items = c.path(source.Items, source.Format); r.items != nil {
+		r.items.beside = r.list.headings
+		c.noscript = c.noscript || strings.HasSuffix(source.Items, "noscript")
+	}
 	r.pages = c.pagePaths(source)
 	if detail := source.Detail; detail != nil {
 		r.detail = c.layout(detail.Format, detail.JSONIn, detail.Fields)
+		r.detail.htmlIn = detail.HTMLIn
 		r.frame = c.selector(detail.Frame)
 		r.merges = planMerges(r.list.fields, r.detail.fields)
 	}
@@ -47,7 +66,7 @@ func New(source *config.Source) (*Reader, error) {
 			r.unread = append(r.unread, output.Name)
 		}
 	}
-	if c.err != nil {
+	if r.noscript = c.noscript; c.err != nil {
 		return nil, fmt.Errorf("source %s: %w", source.Name, c.err)
 	}
 	return r, nil
@@ -59,6 +78,8 @@ type List struct {
 	Paging
 	Sitemaps []string // the children of a sitemap index
 	Page     *Parsed
+	// Rest yields the later items of a file that ListInParts reads, a part at a time. It is nil if there are none.
+	Rest iter.Seq2[[]model.Item, error]
 }
 
 // List reads a list page. Each item also gets the constants in set. Nothing is rejected or left out.
@@ -90,11 +111,15 @@ func (r *Reader) ListAfter(page *model.Page, set map[string]string, before int) 
 	err = opened.readSettled(func() error {
 		list.Items = list.Items[:0]
 		if r.list.format == config.Feed || r.list.format == config.Sitemap {
-			for _, item := range given {
+			for i, item := range given {
 				if len(r.list.fields) > 0 { // a field may rework a built-in one, which a second reading needs as it was
 					item = maps.Clone(item)
 				}
-				add(scope{}, item)
+				var at scope
+				if r.list.format == config.Feed && r.list.selects() {
+					at = opened.feedScope(&opened.entries[i])
+				}
+				add(at, item)
 			}
 			return nil
 		}
@@ -109,7 +134,7 @@ func (r *Reader) ListAfter(page *model.Page, set map[string]string, before int) 
 	if err != nil {
 		return nil, err
 	}
-	list.Page = opened.parsed()
+	list.Page = r.explained(opened, list.Items)
 	list.Paging = opened.paging(r, before)
 	if err := opened.err(); err != nil {
 		return nil, err
@@ -123,7 +148,7 @@ func (r *Reader) Object(raw []byte, set map[string]string, now time.Time) (model
 	if err != nil {
 		return nil, err
 	}
-	if !opened.json.IsObject() {
+	if !opened.json.IsObject() || opened.values != nil {
 		return nil, model.Faultf(model.Unreadable, "the record is JSON, but not an object: send one {...} a record")
 	}
 	var item model.Item

@@ -18,6 +18,7 @@ import (
 // Draft is a source that has been worked out from a page.
 type Draft struct {
 	URL      string
+	Blogs    []Blog // in place of the URL
 	Format   config.Format
 	JSONIn   string
 	Browser  bool
@@ -28,17 +29,21 @@ type Draft struct {
 	Items    string
 	Fields   []Field
 	Key      []string // nil where it is the URL
+	Keyless  bool     // a row is known by all its values
 	Next     string
 	Counted  *Counter
 	Total    string // the selector of the stated number of items
 	MaxPages int    // 0 for the default
 	// Notes tell the user what the draft could not do.
 	Notes []string
+
+	columns []recordColumn // of a table that is read as records
 }
 
-// Field is one field of a draft. Its name has nothing of the page but a label's letters and digits.
+// Field is one field of a draft. Its name has nothing of the page but the letters and digits of a label or a heading.
 type Field struct {
 	Name       string
+	Column     string // the heading of the cell in which Select looks
 	Select     []string
 	Label      string
 	Schema     string
@@ -49,6 +54,7 @@ type Field struct {
 	Expr       string
 	Future     bool
 	DropParams []string
+	MayBeEmpty bool
 	yearless   bool // some date of it has no year
 	ambiguous  bool // some value of it cannot be read by itself
 }
@@ -85,10 +91,10 @@ func (d *Draft) read(site Site) []model.Item {
 	for _, f := range d.Fields {
 		field := config.Field{Name: f.Name}
 		if len(f.Select) == 0 {
-			field.Forms = []config.Form{{Auto: f.Auto, Template: f.Template, Type: f.Type}}
+			f.Select = []string{""}
 		}
 		for _, text := range f.Select {
-			form := config.Form{Select: text, Template: f.Template, Type: f.Type, Future: f.Future, DropParams: f.DropParams}
+			form := config.Form{Select: text, Auto: f.Auto, Template: f.Template, Type: f.Type, Future: f.Future, DropParams: f.DropParams}
 			if f.Regex != "" {
 				form.Regex = regexp.MustCompile(f.Regex)
 			}
@@ -101,9 +107,12 @@ func (d *Draft) read(site Site) []model.Item {
 	return items
 }
 
-// addSteps gives the forms the field's label, path and expression. Those are this package's own, and so they parse.
+// addSteps gives the forms the field's column, label, path and expression. Those are this package's own, and so they parse.
 func (f Field) addSteps(forms []config.Form) {
 	for i := range forms {
+		if f.Column != "" {
+			forms[i].Column = []string{f.Column}
+		}
 		if f.Label != "" {
 			forms[i].Label = []string{f.Label}
 		}
@@ -121,6 +130,15 @@ func (d *Draft) Entry(name string, usual config.Format) edit.Value {
 	var source edit.Map
 	source.Add("name", edit.Text(name))
 	source.Add("url", edit.Text(d.URL))
+	var blogs edit.Lines
+	for _, blog := range d.Blogs {
+		var start, set edit.Map
+		set.Add("blog", edit.Text(blog.Name))
+		start.Add("url", edit.Text(blog.URL))
+		start.Add("set", set)
+		blogs = append(blogs, start)
+	}
+	source.Add("url", blogs)
 	if d.Format != usual {
 		source.Add("format", edit.Text(d.Format))
 	}
@@ -142,7 +160,9 @@ func (d *Draft) Entry(name string, usual config.Format) edit.Value {
 		fields.Add(f.Name, f.configValue())
 	}
 	source.Add("fields", edit.Block(fields))
-	source.Add("key", edit.List(d.Key))
+	if source.Add("key", edit.List(d.Key)); d.Keyless {
+		source.Add("key", edit.Raw("[]"))
+	}
 
 	var pages edit.Map
 	pages.Add("next", edit.Text(d.Next))
@@ -162,10 +182,11 @@ func (d *Draft) Entry(name string, usual config.Format) edit.Value {
 }
 
 func (f Field) configValue() edit.Value {
-	if len(f.Select) > 0 && f.Regex == "" && f.Template == "" && f.DropParams == nil && f.Type == impliedType(f.Select) {
+	if len(f.Select) > 0 && f.Column == "" && !f.MayBeEmpty && f.Regex == "" && f.Template == "" && f.DropParams == nil && f.Type == impliedType(f.Select) {
 		return edit.Texts(f.Select)
 	}
 	var long edit.Map
+	long.Add("column", edit.Text(f.Column))
 	long.Add("select", edit.Texts(f.Select))
 	long.Add("label", edit.Text(f.Label))
 	long.Add("schema", edit.Text(f.Schema))
@@ -180,12 +201,15 @@ func (f Field) configValue() edit.Value {
 		long.Add("year", edit.Text("future"))
 	}
 	long.Add("drop_params", edit.List(f.DropParams))
+	if f.MayBeEmpty {
+		long.Add("may_be_empty", edit.Raw("true"))
+	}
 	return long
 }
 
 // impliedType is the type of a field that has these selectors and states none.
 func impliedType(selectors []string) model.Type {
-	if strings.HasSuffix(selectors[0], "@href") || strings.HasSuffix(selectors[0], "@src") {
+	if len(selectors) > 0 && (strings.HasSuffix(selectors[0], "@href") || strings.HasSuffix(selectors[0], "@src")) {
 		return model.URL
 	}
 	return model.Text

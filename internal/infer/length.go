@@ -179,11 +179,11 @@ func (doc *document) totalSelector(said statement) string {
 
 // setDataLength is setLength for a JSON reply, whose leaves are given.
 func (d *Draft) setDataLength(leaves []*leaf, count int) {
-	names := regexp.MustCompile(`^(?:total|tot|nb|num|last)(count|cnt|items|elements|results|records|hits|found|rows|pages?|pagecount)?$|^(count|pagecount)$`)
+	names := regexp.MustCompile(`^(?:total|listtotal|tot|nb|num|last)(count|cnt|items|elements|results|records|hits|found|rows|pages?|pagecount)?$|^(count|pagecount)$`)
 	var totals []*leaf
 	pages := 0
 	for _, l := range leaves {
-		name := strings.Join(words(l.path[strings.LastIndexByte(l.path, '.')+1:]), "")
+		name := strings.Join(words(l.path[strings.LastIndexAny(l.path, "./")+1:]), "")
 		switch figure := number(l.texts); {
 		case !names.MatchString(name) || strings.Contains(l.path, ".0.") || strings.HasPrefix(l.path, "0."):
 		case strings.Contains(name, "page"):

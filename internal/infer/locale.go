@@ -83,10 +83,13 @@ func localeOf(country string) string {
 // needing returns a value that is invalid for want of a key, and its field.
 func needing(items []model.Item, key string) (field, text string) {
 	for _, item := range items {
-		for _, name := range []string{"published", "price"} {
-			if value.Needs(item[name]) == key {
-				return name, item[name].Text
+		for name, v := range item {
+			if v.State == model.Invalid && value.Needs(v) == key && name > field {
+				field, text = name, v.Text
 			}
+		}
+		if field != "" {
+			return field, text
 		}
 	}
 	return "", ""
@@ -135,7 +138,7 @@ func (s Site) setTimezone(d *Draft, items []model.Item, country, lang string) []
 	}
 	d.Timezone = value.ZoneOf(lang)
 	field, text := needing(items, "timezone")
-	if field == "" {
+	if field != "published" {
 		return items
 	}
 	if d.Timezone = cmp.Or(d.Timezone, zoneOf(country)); d.Timezone == "" {

@@ -74,6 +74,8 @@ func FindRepair(ctx context.Context, c RepairInput) (*Repair, error) {
 		if source.Detail == nil {
 			err = fmt.Errorf("a %s has no selectors to repair: if it has moved, change `url`", source.Format)
 		}
+	case source.Format == config.XML || source.Format.IsSheet() || source.HTMLIn != "":
+		err = errors.New("`repair` does not mend XML, CSV, a workbook or `html_in`: `sujip try` says what the fields no longer find")
 	case source.Items != "" && len(rp.identifiers) == 0:
 		err = errors.New("the source stores no text or link by which its rows could be recognised: write the selectors by hand")
 	case source.Format == config.JSON:
@@ -213,13 +215,13 @@ func (rp *repairer) changeField(path []string, sf *storedField, selectors []stri
 	field.Forms = nil
 	for _, text := range selectors {
 		form := sf.form
-		form.Select = text
+		form.Select, form.Column = text, nil
 		field.Forms = append(field.Forms, form)
 	}
 	*fields = slices.Clone(*fields)
 	(*fields)[slices.IndexFunc(*fields, func(f config.Field) bool { return f.Name == field.Name })] = field
 
-	change := edit.Change{Path: append(slices.Clone(path), field.Name), Selectors: selectors, Whole: wholeField(sf, selectors)}
+	change := edit.Change{Path: append(slices.Clone(path), field.Name), Selectors: selectors, Whole: wholeField(sf, selectors), Replace: len(sf.form.Column) > 0}
 	if implied := impliedType(selectors); format != config.JSON && implied != sf.form.Type && implied != impliedType([]string{sf.form.Select}) {
 		change.Type = string(sf.form.Type)
 	}
@@ -246,7 +248,7 @@ func wholeField(sf *storedField, selectors []string) edit.Value {
 		set        bool
 	}{
 		{"year", "future", sf.form.Future}, {"year", "past", sf.form.Past}, {"may_vary", "true", sf.field.MayVary},
-		{"all", "true", sf.form.All}, {"required", "true", sf.field.Required},
+		{"strip_tags", "true", sf.form.StripTags}, {"all", "true", sf.form.All}, {"required", "true", sf.field.Required},
 		{"may_be_empty", "true", sf.field.MayBeEmpty}, {"store", "false", !sf.field.Store}, {"redact", "true", sf.field.Redact},
 	} {
 		if flag.set {

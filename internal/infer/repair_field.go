@@ -40,7 +40,7 @@ func storedFields(fields config.Fields, source *config.Source, rows []model.Item
 	}
 	var found []*storedField
 	for _, field := range fields {
-		at := slices.IndexFunc(field.Forms, func(f config.Form) bool { return f.Select != "" })
+		at := slices.IndexFunc(field.Forms, func(f config.Form) bool { return f.Select != "" || len(f.Column) > 0 })
 		if at < 0 || usesOtherFields(field.Name, field.Forms[at]) {
 			continue
 		}

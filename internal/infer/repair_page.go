@@ -244,7 +244,7 @@ func (rp *repairer) repairDetails(ctx context.Context, fetch Fetch) error {
 	const enough, mostTried = 3, 6
 	detail := rp.source.Detail
 	fields := storedFields(detail.Fields, rp.source, rp.rows)
-	if len(fields) == 0 || detail.JSONIn != "" {
+	if len(fields) == 0 || detail.JSONIn+detail.HTMLIn != "" || detail.Format == config.XML {
 		return nil
 	}
 	pairs, _, err := rp.pairs(&rp.repaired)

@@ -204,6 +204,10 @@ func (fs *fieldSearch) withLatePictures(found []example) []example {
 func (fs *fieldSearch) current() reading {
 	whole := reading{locations: make([]location, len(fs.rows)), values: make([]string, len(fs.rows))}
 	for _, form := range fs.field.Forms {
+		if len(form.Column) > 0 {
+			whole = whole.or(fs.reader(form).inColumn(form, fs.items))
+			continue
+		}
 		for _, r := range fs.reader(form).try([]css{{text: form.Select}}, fs.items) {
 			whole = whole.or(r)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sujip/internal/config"
+	"sujip/internal/extract"
 	"sujip/internal/html/dom"
 	"sujip/internal/html/selector"
 	"sujip/internal/model"
@@ -24,6 +25,9 @@ type Selection struct {
 // Complete makes a draft of a selection. It tells the page's format, and works out fields if none is given.
 // Selectors that are wrong or match nothing are left for the config's check and the reader to report.
 func Complete(site Site, given Selection) (*Draft, error) {
+	if d, err := completeFile(site, given); d != nil || err != nil {
+		return d, err
+	}
 	body, err := dom.Body(site.Page, site.Encoding)
 	if err != nil {
 		return nil, err
@@ -48,6 +52,27 @@ func Complete(site Site, given Selection) (*Draft, error) {
 		return nil, err
 	}
 	site.completeElements(d, newDocument(parsed, site.context()))
+	return d, nil
+}
+
+// completeFile is Complete for XML, CSV and a workbook. It returns nil for any other page.
+func completeFile(site Site, given Selection) (*Draft, error) {
+	format := site.sheetFormat()
+	if text, _ := dom.Source(site.Page, site.Encoding); format == "" && builtInFormat([]byte(text[:min(len(text), 4096)])) == "" && extract.IsXML(text, site.Page.ContentType) {
+		format = config.XML
+	}
+	switch {
+	case format == "":
+		return nil, nil
+	case len(given.Fields) == 0 && format == config.XML:
+		return site.xmlDraft(given.Items)
+	case len(given.Fields) == 0:
+		return site.sheetDraft(format)
+	}
+	d := &Draft{URL: site.URL, Format: format, Encoding: site.Encoding, Items: given.Items, Fields: slices.Clone(given.Fields)}
+	for i := range d.Fields {
+		d.Fields[i].Type = impliedType(d.Fields[i].Select)
+	}
 	return d, nil
 }
 

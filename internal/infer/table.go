@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -118,6 +119,31 @@ func (d *Draft) tryColumn(at int, heading string, site Site, passes func([]model
 		}
 	}
 	d.Fields[at] = old
+}
+
+// inColumn is try for a form that names a column.
+func (r reader) inColumn(form config.Form, items []*node) reading {
+	got := reading{locations: make([]location, len(items)), values: make([]string, len(items))}
+	if len(items) == 0 {
+		return got
+	}
+	doc := items[0].doc
+	tables := table.NewFinder(form.Column, doc.search.Spend)
+	for i, item := range items {
+		for _, heading := range form.Column {
+			cells, _ := tables.Cells(item.Node, heading)
+			if len(cells) == 0 || got.values[i] != "" {
+				continue
+			}
+			if form.Select == "" && form.Type == model.URL && form.Regex == nil && form.Template == "" {
+				cells[0] = extract.LinkIn(cells[0])
+			}
+			for _, own := range r.try([]css{{text: cmp.Or(form.Select, ".")}}, []*node{doc.byHTML[cells[0]]}) {
+				got.locations[i], got.values[i] = own.locations[0], own.values[0]
+			}
+		}
+	}
+	return got
 }
 
 // tableDraft returns the largest table with headings as records, or nil. With a row given, it takes only that row's table.

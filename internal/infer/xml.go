@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/extract"
+	"sujip/internal/html/selector"
 	"sujip/internal/value"
 )
 
@@ -100,7 +102,8 @@ func xmlColumns(elements []*html.Node, skip *html.Node) []recordColumn {
 
 func isXMLName(name string) bool { return name != "" && !strings.ContainsAny(name, "/\"'<>&") }
 
-func (s Site) xmlDraft() (*Draft, error) {
+// xmlDraft finds the records, unless a selector for them is given.
+func (s Site) xmlDraft(given string) (*Draft, error) {
 	root, err := extract.ParseXML(s.Page, s.Encoding)
 	if err != nil {
 		return nil, err
@@ -108,6 +111,11 @@ func (s Site) xmlDraft() (*Draft, error) {
 	top, names := &elementGroup{elements: []*html.Node{root}}, map[string]int{}
 	top.groupsIn(0, names)
 	list, _ := top.records()
+	if sel, err := selector.ParseXML(given); err == nil {
+		if list = (&elementGroup{elements: sel.All(root)}); len(list.elements) == 0 {
+			list = nil
+		}
+	}
 	if list == nil {
 		return nil, errors.New("found no list of records in the XML, which says " + xmlExcerpt(root) + ": check the URL, or write the source by hand (docs/files.md)")
 	}
@@ -115,6 +123,7 @@ func (s Site) xmlDraft() (*Draft, error) {
 	if names[list.elements[0].Data] > 1 {
 		d.Items = list.path
 	}
+	d.Items = cmp.Or(given, d.Items)
 	var envelope []*leaf
 	for _, c := range xmlColumns([]*html.Node{root.FirstChild}, list.elements[0]) {
 		path := c.input.Select[0]

@@ -33,8 +33,8 @@ func (s Site) resolveYear(d *Draft, items []model.Item) bool {
 		day := strings.ReplaceAll(inLink.FindString(item["url"].Text), "/", "-")
 		return day == "" || !strings.HasPrefix(item["published"].Text[len("2006"):], day[len("2006"):])
 	}
-	if link := d.field("url"); link != nil && link.Regex == "" && link.Template == "" && !slices.ContainsFunc(yearless, disagrees) {
-		*published = Field{Name: published.Name, Select: link.Select, Regex: inLink.String(), Type: model.Date}
+	if link := d.field("url"); link != nil && len(link.Select) > 0 && link.Regex == "" && link.Template == "" && !slices.ContainsFunc(yearless, disagrees) {
+		*published = Field{Name: published.Name, Column: link.Column, Select: link.Select, Regex: inLink.String(), Type: model.Date}
 		return true
 	}
 
