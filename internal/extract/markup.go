@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -28,7 +27,7 @@ func (s *openPage) openInnerHTML(path string) (err error) {
 }
 
 func (r *Reader) openNoscripts(s *openPage) error {
-	if !r.noscript && !slices.ContainsFunc(r.children, func(child childReader) bool { return child.noscript }) {
+	if !r.noscript {
 		return nil
 	}
 	s.search.SkipNoscripts()

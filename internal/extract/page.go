@@ -76,6 +76,7 @@ type scope struct {
 	opened    *openPage
 	node      *html.Node
 	json      gjson.Result
+	row       *sheet.Row
 	position  int
 	described described
 	steps     []model.Step      // of the form that is being traced
@@ -199,8 +200,21 @@ func (s *openPage) whole() scope {
 
 // scopes yields the page's items.
 func (s *openPage) scopes(items *path) iter.Seq[scope] {
+	switch {
+	case s.sheet != nil:
+		return s.rowScopes
+	case s.xml != nil && items != nil:
+		return s.xmlScopes
+	case s.values != nil:
+		return s.valueScopes(items)
+	}
+	return s.scopesIn(s.whole(), items)
+}
+
+// scopesIn yields the items inside a part of the page.
+func (s *openPage) scopesIn(whole scope, items *path) iter.Seq[scope] {
 	return func(yield func(scope) bool) {
-		switch whole := s.whole(); {
+		switch {
 		case items == nil:
 			yield(whole)
 		case whole.node != nil:
@@ -210,7 +224,7 @@ func (s *openPage) scopes(items *path) iter.Seq[scope] {
 				}
 			}
 		default:
-			for _, element := range jsonItems(s.json.Get(items.json)) {
+			for _, element := range jsonItems(whole.json.Get(items.json)) {
 				if s.search.Err() != nil || !yield(scope{json: element}) {
 					return
 				}

@@ -104,7 +104,7 @@ func TestAnyElementOfAFeedItem(t *testing.T) {
 	column(t, list(t, keys, `{"version":"1","items":[{"id":"1","attachments":[{"duration":9}]}]}`).Items, "length", "9")
 }
 
-func FuzzXML(f *testing.F) {
+func FuzzXMLData(f *testing.F) {
 	f.Add(flats)
 	f.Add(`<rss><item><a><b></a><?x?><![CDATA[`)
 	readers := []*Reader{reader(f, "format: xml, items: item, fields: {a: ., b: {select: Name, type: html}}"), reader(f, "format: feed, fields: {a: ./a}")}
