@@ -119,6 +119,7 @@ func collectAll(ctx context.Context, in RunInput, sources []*config.Source, coll
 	var group errgroup.Group
 	group.SetLimit(cmp.Or(in.Concurrency, collect.SideBySide(sources)))
 	runs := make([]model.Run, len(sources))
+	in.Asked = time.Now()
 	for i, source := range sources {
 		group.Go(func() error {
 			if ctx.Err() == nil {

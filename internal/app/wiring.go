@@ -113,6 +113,7 @@ func (a *App) collectOptions(db *store.Store) (collect.Options, error) {
 	if options.Kept, err = a.keptPages(); err != nil {
 		return options, Refused(err)
 	}
+	options.Logins = a.loginMemory(db)
 	if db != nil {
 		options.Lookup, options.Sites, options.FindRepair = ingest.Lookup{Store: db}, db, a.repairHook(db)
 		options.StoredRows = db.StoredRows

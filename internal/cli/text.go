@@ -61,7 +61,7 @@ func withTextFlags(message string) string {
 	return strings.NewReplacer(
 		"`encoding:", "`--encoding", "`locale:", "`--locale", "`timezone:", "`--timezone",
 		"read the JSON behind it, or set `browser: true`", "save it from a browser and give it with `--file`",
-		"send its credentials in `headers`", "save the page from a browser and give it with `--file`",
+		"give the source a `login`", "save the page from a browser and give it with `--file`",
 	).Replace(message)
 }
 

@@ -16,12 +16,12 @@ import (
 func (s *startURL) renderRequest(request fetch.Request, recipe config.Browser) browser.Request {
 	return browser.Request{
 		URL: request.URL, Origin: request.Origin, Header: request.Header,
-		Recipe: recipe, Encoding: s.source.Encoding, Zone: s.source.Timezone,
+		Recipe: recipe, Encoding: s.source.Encoding, Zone: s.source.Timezone, Inspect: s.session.StopAtWall,
 	}
 }
 
 // detailRenderer follows `detail.frame` inside the browser, where a page may well have no such frame.
-func (s *startURL) detailRenderer() browser.Renderer {
+func (s *startURL) detailRenderer() fetch.Fetcher {
 	r := s.renderer(*s.source.Detail.Browser)
 	r.Template.MayLackFrame = r.Template.Recipe.Frame == ""
 	r.Template.Recipe.Frame = cmp.Or(r.Template.Recipe.Frame, s.source.Detail.Frame)
@@ -29,11 +29,11 @@ func (s *startURL) detailRenderer() browser.Renderer {
 		detail, err := s.readFields(page, model.Item{})
 		return err != nil || lacksSelected(s.source.Detail.Fields, detail.Item)
 	}
-	return r
+	return s.session.Through(r)
 }
 
 func (s *startURL) renderer(recipe config.Browser) browser.Renderer {
-	return browser.Renderer{Browser: s.Browser, Session: s.session, Template: s.renderRequest(fetch.Request{}, recipe)}
+	return browser.Renderer{Browser: s.Browser, Session: s.session.Session, Template: s.renderRequest(fetch.Request{}, recipe)}
 }
 
 // lacksSelected reports whether a field that the page should fill is empty.
@@ -46,8 +46,8 @@ func lacksSelected(fields config.Fields, item model.Item) bool {
 	return false
 }
 
-func (s *startURL) openTab(ctx context.Context, request fetch.Request, paged bool) (*browser.Tab, error) {
-	r := s.renderRequest(request, *s.source.Browser)
+func (s *startURL) openTab(ctx context.Context, request fetch.Request, page string, paged bool) (*browser.Tab, error) {
+	r := s.renderRequest(request, s.recipe(page))
 	r.Paged, r.Screenshot = paged, s.Screenshot
 	r.Lacking = func(page *model.Page) bool {
 		seen, err := s.view(page)
@@ -56,7 +56,7 @@ func (s *startURL) openTab(ctx context.Context, request fetch.Request, paged boo
 	if s.source.Format == config.HTML {
 		r.Items = s.source.Items
 	}
-	return s.Browser.Open(ctx, s.session, r)
+	return s.Browser.Open(ctx, s.session.Session, r)
 }
 
 // renderer reads a list's pages in the browser.
@@ -96,13 +96,20 @@ func (r renderer) readTab(ctx context.Context, tab *browser.Tab, before int, int
 // readList is a pageReader that gives each page a tab of its own.
 func (r renderer) readList(ctx context.Context, request fetch.Request, before int, into *listPage) (*extract.List, error) {
 	r.awaitSink(ctx)
-	tab, err := r.openTab(ctx, request, false)
+	var seen view
+	err := r.session.Do(ctx, request, func(request fetch.Request) (*model.Page, func(), error) {
+		tab, err := r.openTab(ctx, request, into.token, false)
+		if err != nil {
+			return nil, nil, err
+		}
+		defer tab.Close()
+		seen, err = r.readTab(ctx, tab, before, into)
+		return into.page, func() { into.page = nil }, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer tab.Close()
-	seen, err := r.readTab(ctx, tab, before, into)
-	return seen.list, err
+	return seen.list, nil
 }
 
 // clickFrontier follows `pages.click`, in one tab.
@@ -146,10 +153,21 @@ func (p *clickFrontier) next(ctx context.Context, before int) (page *listPage, e
 
 func (p *clickFrontier) open(ctx context.Context, before int) (page *listPage, err error) {
 	page = &listPage{address: p.firstAddress()}
-	if p.tab, err = p.openTab(ctx, p.follow(page.address), true); err != nil {
-		return page, err
-	}
-	if p.now, err = p.readTab(ctx, p.tab, before, page); err == nil {
+	err = p.session.Do(ctx, p.follow(page.address), func(request fetch.Request) (_ *model.Page, _ func(), err error) {
+		if p.tab, err = p.openTab(ctx, request, "", true); err != nil {
+			return nil, nil, err
+		}
+		discard := func() {
+			p.close()
+			p.tab, page.page = nil, nil
+		}
+		if p.now, err = p.readTab(ctx, p.tab, before, page); err != nil {
+			p.close()
+			p.tab = nil
+		}
+		return page.page, discard, err
+	})
+	if err == nil {
 		page.items = p.now.list.Items
 	}
 	return page, err

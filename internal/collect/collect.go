@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sujip/internal/config"
+	"sujip/internal/fetch/access"
 	"sujip/internal/fetch/browser"
 	"sujip/internal/fetch/gate"
 	"sujip/internal/fetch/warc"
@@ -44,7 +45,8 @@ type Options struct {
 	Browser *browser.Browser // may be nil if no source has `browser`
 	Sink    Sink             // may be nil if only Try is called
 	Lookup  Lookup
-	Sites   site.Store // may be nil if no site is run
+	Logins  access.Memory // may be nil if no source has `login`
+	Sites   site.Store    // may be nil if no site is run
 	Log     *slog.Logger
 	// Archive, if set, returns what takes a copy of a run's items.
 	Archive func(ctx context.Context, start *model.Start) Copy
@@ -79,7 +81,9 @@ type Request struct {
 	Retries  *int          // nil is the source's
 	Backfill bool
 	Accept   bool
-	Refresh  bool      // fetch the details of stored rows again, listed or not
+	Refresh  bool // fetch the details of stored rows again, listed or not
+	// Asked is when the command began that runs several sources, or zero.
+	Asked    time.Time
 	Progress *Progress // may be nil
 }
 

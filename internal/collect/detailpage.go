@@ -82,7 +82,7 @@ func (s *startURL) fetchDetail(ctx context.Context, address string) (*model.Page
 
 func (s *startURL) loadDetail(ctx context.Context, address string) (*model.Page, error) {
 	if s.source.Detail.Browser != nil { // a page that the detail led to, for which the steps are not meant
-		return fetch.Page(ctx, s.detailsFrom(s.renderer(config.Browser{})), s.follow(address))
+		return fetch.Page(ctx, s.detailsFrom(s.session.Through(s.renderer(config.Browser{}))), s.follow(address))
 	}
 	return fetch.Page(ctx, s.detailsFrom(s.session), s.follow(address))
 }

@@ -109,11 +109,14 @@ type webFrontier struct {
 	visited  model.KeySet // tokens and sitemaps, so that a circle ends
 	sitemaps []string     // still to be read
 	offsets  offsets
-	listMore bool // `pages` has another page, after the sitemaps
+	posts    postBacks
+	charset  extract.Charset // of the requests that the source writes
+	listMore bool            // `pages` has another page, after the sitemaps
 }
 
 func (s *startURL) newWebFrontier(read pageReader) *webFrontier {
 	f := &webFrontier{startURL: s, read: read, pages: config.Pages{Max: 1}, visited: model.KeySet{}}
+	f.charset = extract.CharsetOf(s.source)
 	if s.source.Pages != nil {
 		f.pages = *s.source.Pages
 	}
@@ -147,22 +150,20 @@ func (f *webFrontier) next(ctx context.Context, before int) (*listPage, error) {
 
 	request, counted := f.request(), countsPages(f.source)
 	f.count, f.used, f.offsets.last = f.count+1, f.token, f.offsets.next
-	page, list, err := f.get(ctx, request, before)
+	page, list, err := f.getInCharset(ctx, request, before)
 	if list != nil && counted && f.pages.Step == config.StepItems && !f.offsets.advance(f.ids(page)) {
 		f.count--
 		return f.next(ctx, before)
 	}
 	page.promised, page.repeated, f.repeated = !counted, f.repeated, false
-	if f.pages.Next == "" {
-		page.token = f.token
-	}
 	if err != nil || list == nil || page.brokeOff {
 		return page, err
 	}
-	if f.pages.Next == "" && f.count > 1 && (request.Body != nil || !strings.Contains(f.from.URL, placeholder) && f.pagesByHeader()) {
+	if f.pages.Next == "" && f.count > 1 && (request.Body != nil || !strings.Contains(f.from.URL, placeholder) && (f.pagesByHeader() || pagesByGoto(f.source))) {
 		// The pages share a URL, which is the key where each is one item.
 		page.address += "#" + f.token
 	}
+	f.noteSubmission(list)
 	if f.token = list.Next + list.Cursor; counted {
 		page.more = true
 	} else if page.more = f.token != "" && f.visited.Add(model.Key(f.token)); !page.more {
@@ -187,7 +188,7 @@ func (f *webFrontier) request() fetch.Request {
 	counted := countsPages(f.source)
 	if f.pages.Next != "" && f.count > 0 {
 		if isPage(f.source) {
-			return f.follow(f.token) // a link is followed as a browser would, whatever led to its page
+			return f.followNext() // a link is followed as a browser would, whatever led to its page
 		}
 		return f.fill(f.token, "", false)
 	}
@@ -207,6 +208,9 @@ func (f *webFrontier) request() fetch.Request {
 
 func (f *webFrontier) get(ctx context.Context, request fetch.Request, before int) (*listPage, *extract.List, error) {
 	page := &listPage{address: request.URL}
+	if f.pages.Next == "" {
+		page.token = f.token
+	}
 	list, err := f.read(ctx, request, before, page)
 	graphQL := f.source.AsksGraphQL(f.from)
 	if err != nil && graphQL {

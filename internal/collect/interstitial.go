@@ -73,7 +73,7 @@ func (s *startURL) found(item model.Item) int {
 }
 
 // hint says why a page that is no interstitial may have given no items.
-func (s *startURL) hint() string {
+func (s *startURL) hint(page *listPage) string {
 	source := s.source
 	const orEmpty = "; if the list may be empty, set `expect: {min_items: 0}`"
 	switch {
@@ -81,6 +81,9 @@ func (s *startURL) hint() string {
 		return "the command printed nothing" + orEmpty
 	case source.Format == config.Feed || source.Format == config.Sitemap:
 		return fmt.Sprintf("the %s lists nothing%s", source.Format, orEmpty)
+	case source.Login == nil && len(page.items) == 0 && page.parsed.AsksForPassword():
+		return fmt.Sprintf("selector `%s` matches nothing, and the page has a login form: if the list is for members, give the source a `login`, and else try `sujip repair %s`",
+			source.Items, source.Name)
 	case source.Items == "":
 		return fmt.Sprintf("no field matches anything on the page: try `sujip repair %s`", source.Name)
 	}

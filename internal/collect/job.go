@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"sujip/internal/config"
 	"sujip/internal/extract"
 	"sujip/internal/fetch"
+	"sujip/internal/fetch/access"
 	"sujip/internal/fetch/gate"
 	"sujip/internal/model"
 )
@@ -37,7 +39,7 @@ type job struct {
 	keptDetails  fetch.Fetcher // where details come from in place of the web, or nil
 
 	// These are new for each attempt.
-	session    *gate.Session
+	session    *access.Session
 	collisions *collisions
 	refresh    *refresh // nil unless the run is one
 
@@ -135,7 +137,13 @@ func (j *job) doWithoutLookup(ctx context.Context, err error) {
 }
 
 func (j *job) openSession() {
-	j.session = j.Gate.Session(gate.SessionOptions{Source: j.source.Name, IgnoreRobots: j.source.IgnoreRobots != "", Credentials: j.Config.Credentials(j.source)})
+	options := access.Options{Config: j.Config, Source: j.source, Browser: j.Browser, Memory: j.Logins}
+	if j.Accept {
+		options.AcceptBefore = cmp.Or(j.Asked, j.start.Started)
+	}
+	j.session = access.New(j.Gate.Session(gate.SessionOptions{
+		Source: j.source.Name, IgnoreRobots: j.source.IgnoreRobots != "", Credentials: j.Config.Credentials(j.source), Encoding: j.source.Encoding,
+	}), options)
 }
 
 // readAll reads the start URLs side by side, and returns how many requests that took.

@@ -47,7 +47,7 @@ func (s *startURL) hintFor(page *listPage) string {
 	if page.parsed != nil && page.parsed.NoItems != "" {
 		return s.Config.Hide(page.parsed.NoItems)
 	}
-	return s.hint()
+	return s.hint(page)
 }
 
 // noteEmptyFields lists what a page shows of why a field is empty in all its items.

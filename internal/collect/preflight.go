@@ -59,7 +59,7 @@ func (c *Collector) Preflight(ctx context.Context, sources []*config.Source) []C
 			}
 			if line.URL = c.Config.Hide(source.Label(start)); line.Allowed {
 				first := (&startURL{job: j, from: j.filled(start)}).newWebFrontier(nil).request()
-				questions = append(questions, question{len(lines), first.URL, j.session})
+				questions = append(questions, question{len(lines), first.URL, j.session.Session})
 			}
 			lines = append(lines, line)
 		}

@@ -118,7 +118,7 @@ func (c *siteCrawl) fetcher(v *visit) fetch.Fetcher {
 	if v.Depth == 0 {
 		renderer.Template.Screenshot = c.Screenshot
 	}
-	return c.detailsFrom(renderer)
+	return c.detailsFrom(c.session.Through(renderer))
 }
 
 func (c *siteCrawl) parse(response *fetch.Response) (*extract.SitePage, error) {

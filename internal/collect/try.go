@@ -136,7 +136,7 @@ func (l *listReader) try(ctx context.Context, page *listPage, online bool) *Tria
 	if interstitial, empty := l.emptiness(page, listItems); empty {
 		r.read.Interstitial, listItems = interstitial, nil
 	}
-	r.read.Hint, r.read.Tally.Items = l.hint(), len(listItems)
+	r.read.Hint, r.read.Tally.Items = l.hint(page), len(listItems)
 	asked := 0
 	for _, e := range listItems {
 		unwanted := l.rules.older(e.Item) || l.rules.unwanted(e.Item, listed)

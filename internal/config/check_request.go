@@ -228,6 +228,11 @@ func (s *Source) pageUse(n *node) (with, without *node) {
 			return n.get("form"), nil
 		}
 	}
+	for _, step := range n.get("browser").get("steps").entries() {
+		if address := step.get("goto"); address != nil && s.Browser != nil && strings.Contains(address.text, pagePlaceholder) {
+			return address, nil
+		}
+	}
 	for i, start := range s.URLs {
 		if entry := n.get("url").entries()[i]; strings.Contains(start.URL, pagePlaceholder) {
 			with = entry

@@ -39,6 +39,7 @@ func (l *loader) checkSource(s *Source, n *node) {
 	l.checkPages(s, n)
 	l.checkEach(s, n)
 	l.checkBrowser(s.Browser, n.get("browser"))
+	l.checkAccess(s, n)
 	l.checkDetail(s, n.get("detail"))
 	l.compileFields(s, n)
 	l.checkKey(s, n)

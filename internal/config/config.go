@@ -96,8 +96,10 @@ type Network struct {
 	MaxWait        time.Duration  `yaml:"max_wait" default:"5m" doc:"A longer Retry-After or Crawl-delay ends the run for that host."`
 	Cooldown       time.Duration  `yaml:"cooldown" default:"1h" doc:"The pause for a host that still answers 429 or 503 after the retries."`
 	CAFile         string         `yaml:"ca_file" doc:"A PEM file of further trusted certificate authorities."`
+	Proxy          Secret         `yaml:"proxy" doc:"One http://, https:// or socks5:// proxy for all that the gate fetches. It is asked for the addresses that sujip has judged."`
+	ProxyResolves  bool           `yaml:"proxy_resolves" doc:"Ask the proxy for names, where only it can resolve them. It must then keep private addresses out itself."`
 	// Hosts is keyed by lower-case ASCII host name, with no port.
-	Hosts map[string]Host `yaml:"hosts" doc:"The pace of single host names."`
+	Hosts map[string]Host `yaml:"hosts" doc:"The pace and TLS of single host names."`
 }
 
 // DefaultNetwork returns the settings of a config that has no `network`.
@@ -109,8 +111,9 @@ func DefaultNetwork() Network {
 
 // Host is the pace of one host name. What its entry leaves out is filled in from Network.
 type Host struct {
-	Delay   Delay `yaml:"delay" doc:"The pause between two pages of this host."`
-	PerHost int   `yaml:"per_host" min:"1" doc:"Requests in flight to this host."`
+	Delay     Delay `yaml:"delay" doc:"The pause between two pages of this host."`
+	PerHost   int   `yaml:"per_host" min:"1" doc:"Requests in flight to this host."`
+	LegacyTLS bool  `yaml:"legacy_tls" doc:"Allow TLS 1.0 and 1.1, RSA key exchange and CBC for this host. Certificates are still checked."`
 }
 
 // Pace returns the pace of a host name.

@@ -31,7 +31,7 @@ func (c *Config) HasCredentials(source *Source, startURL string) bool {
 	if source.Pages != nil {
 		startURL += "&" + source.Pages.First
 	}
-	return own.Body || own.typed || len(own.headers) > 0 || own.AppearIn(startURL) || len(secretsInURL(startURL)) > 0
+	return source.Login != nil || own.Body || own.typed || len(own.headers) > 0 || own.AppearIn(startURL) || len(secretsInURL(startURL)) > 0
 }
 
 // IsSecretHeader reports whether the source's header of that name is a secret.
@@ -53,11 +53,12 @@ func findCredentials(s *Source, n *node) Credentials {
 			c.values = append(c.values, secretValues(text)...)
 		}
 		c.Body = c.Body || v.place == inBody && len(found) > 0
-		c.typed = c.typed || v.place == inStep && len(found) > 0
+		c.typed = c.typed || (v.place == inStep || v.place == inLogin) && len(found) > 0
 		if v.place == inHeader && (len(found) > 0 || namesSecret(v.name) || mayHoldKey(v.node)) {
 			c.headers = append(c.headers, strings.ToLower(v.name))
 		}
 	}
+	c.values = append(c.values, clientPair(s.Login)...)
 	for _, v := range variableSecrets(s, n) {
 		c.values = append(c.values, secretValues(v.text)...)
 		c.Body = c.Body || s.Form != nil || s.JSON != nil
@@ -73,6 +74,7 @@ const (
 	inHeader
 	inBody
 	inStep
+	inLogin // or in a URL of `before`
 )
 
 // requestValue is one value that a source sends, and the name that it goes by, if any.
@@ -102,7 +104,7 @@ func requestValues(source *node) (values []requestValue) {
 			add(step.get("text"), inStep, step.at("fill").text)
 		}
 	}
-	return values
+	return append(values, accessValues(source)...)
 }
 
 func (v requestValue) secrets() []string {
@@ -252,7 +254,7 @@ var writtenHost = regexp.MustCompile(`(?i)^\s*https?://(?:[^/?#{}]*@)?(\[[^\]]+\
 
 // namedHosts returns the hosts of the URLs that a source writes for its own requests.
 func namedHosts(s *Source) (hosts []string) {
-	var urls []string
+	urls := accessURLs(s)
 	for _, start := range s.URLs {
 		urls = append(urls, start.URL)
 	}

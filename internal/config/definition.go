@@ -47,6 +47,7 @@ func definition(s *Source, hide func(string) string) string {
 	}
 	add(d, "json", string(s.JSON))
 	d.browser(s.Browser)
+	d.access(s)
 	add(d, "format", s.Format)
 	add(d, "json_in", s.JSONIn)
 	add(d, "html_in", s.HTMLIn)

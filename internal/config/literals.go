@@ -17,7 +17,7 @@ func (l *loader) noteLiteralSettings(root *node) {
 			l.noteLiteral(n)
 		}
 	}
-	for _, n := range []*node{root.get("database"), root.get("redis"), root.get("mail").get("url"), model.get("url"), archive.get("url"), archive.get("endpoint")} {
+	for _, n := range []*node{root.get("network").get("proxy"), root.get("database"), root.get("redis"), root.get("mail").get("url"), model.get("url"), archive.get("url"), archive.get("endpoint")} {
 		if n != nil && len(secretsInURL(withoutVariables(n.written))) > 0 {
 			l.noteLiteral(n)
 		}

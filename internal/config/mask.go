@@ -18,17 +18,23 @@ const shortestMasked = 8
 type masks struct {
 	shown  *strings.Replacer // nil if the config has no secret
 	stored []secretValue     // the longest first, so that no end of one is left showing
+	issued *issuedTokens
 }
 
 func (l *loader) masks(root *node) masks {
 	shown := maps.Clone(l.secrets)
 	shown.ofWebhook(root.get("alerts").get("heartbeat"))
+	shown.ofURL(l.config.Network.Proxy.Reveal())
 	for _, source := range l.config.Sources {
+		shown.ofLogin(source, l.config.credentials[source.Name])
 		for _, start := range source.URLs {
 			shown.narrowWords(start.URL)
 		}
 	}
 	m := masks{shown: shown.replacer()}
+	if slices.ContainsFunc(l.config.Sources, func(s *Source) bool { return s.Login != nil && s.Login.OAuth2 != "" }) {
+		m.issued = &issuedTokens{bySource: map[string][]secretValue{}}
+	}
 	for _, credentials := range l.config.credentials {
 		for _, v := range credentials.values {
 			if utf8.RuneCountInString(v.text) >= shortestMasked && !isWord(v.text) {
@@ -63,7 +69,11 @@ func (c *Config) Hide(text string) string {
 // Mask returns a collected value without the secrets that a site may have echoed. It leaves more alone
 // than Hide does, since what it takes out of a row is lost: see shortestMasked and isCredential.
 func (c *Config) Mask(text string) string {
-	for _, v := range c.masks.stored {
+	return c.masks.issued.mask(maskValues(c.masks.stored, text))
+}
+
+func maskValues(values []secretValue, text string) string {
+	for _, v := range values {
 		if v.appearsIn(text) {
 			text = v.pattern().ReplaceAllLiteralString(text, hidden)
 		}

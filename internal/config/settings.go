@@ -91,6 +91,7 @@ func (l *loader) checkNetwork(n *node) {
 	if memory := n.get("memory"); memory != nil && network.Memory < network.MaxBody {
 		l.fail(memory, "is less than `max_body`, so the largest body would not fit: raise it, or lower `max_body`")
 	}
+	l.checkProxy(n)
 	written := network.Hosts
 	if len(written) == 0 {
 		return

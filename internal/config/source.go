@@ -41,6 +41,8 @@ type Source struct {
 	Form      map[string]string `yaml:"form" doc:"A form body. It may hold what url may."`
 	JSON      json.RawMessage   `yaml:"json" doc:"A JSON body. It may hold what url may."`
 	Browser   *Browser          `yaml:"browser" doc:"Render the page in Chromium."`
+	Login     *Login            `yaml:"login" doc:"How to log in to your own account, once a run and again when the session ends."`
+	Before    []string          `yaml:"before" doc:"A URL, or a list of them, to visit first for their cookies."`
 
 	Format   Format         `yaml:"format" default:"html" enum:"html feed json sitemap site xml csv xlsx" doc:"What the body is."`
 	JSONIn   string         `yaml:"json_in" doc:"With format json: the selector of a script that holds the JSON."`
@@ -154,7 +156,7 @@ type Step struct {
 	Fill   string `yaml:"fill" doc:"The selector of an input to type into."`
 	Text   Secret `yaml:"text" doc:"What to type."`
 	Wait   string `yaml:"wait" doc:"The selector to wait for."`
-	Goto   string `yaml:"goto" doc:"A URL to go to."`
+	Goto   string `yaml:"goto" doc:"A URL to go to. In the steps of a list it may hold {page}."`
 }
 
 // Since leaves out old items.

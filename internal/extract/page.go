@@ -128,7 +128,7 @@ func (r *Reader) open(page *model.Page, l *layout, items *path) (*openPage, erro
 		if s.doc, err = dom.Parse(page, s.encoding); err != nil {
 			return nil, err
 		}
-		s.context.Base, s.context.Lang = s.doc.Base, s.doc.Lang
+		s.context.Base, s.context.Lang, s.context.Charset = s.doc.Base, s.doc.Lang, s.doc.Charset
 		if l.jsonIn != nil {
 			s.json, err = s.embeddedJSON(l, items)
 			s.schema = isSchema(s.json)

@@ -24,6 +24,9 @@ type Paging struct {
 	Total  int    // the number that pages.total gives on a first page, or 0
 	// Where pages.next gives nothing, Script is what its link calls instead, and Link is another link to a following page.
 	Script, Link string
+	// Submission is what pages.next sends by a form, where it gives no URL. The browser cannot open a page with one.
+	Submission *Submission
+	Charset    Charset // of an HTML page's links and forms
 }
 
 // pagePaths are the selectors under `pages`.
@@ -43,12 +46,16 @@ func (c *compiler) pagePaths(source *config.Source) pagePaths {
 
 func (s *openPage) paging(r *Reader, before int) Paging {
 	paging := Paging{Next: s.nextURL(r.pages.next), Cursor: s.cursorText(r.pages.cursor)}
-	if before == 0 {
+	if paging.Charset = s.context.Charset; before == 0 {
 		paging.Total = largestNumber(s.cursorText(r.pages.total))
 	}
 	if next := r.pages.next; next != nil && paging.Next == "" && next.html != nil && s.doc != nil && !s.json.Exists() {
 		paging.Link = s.followingLink()
 		for n := range s.search.Matches(next.html, s.doc.Root) {
+			if submission := s.press(n); submission != nil && (r.source.Browser == nil || submission.Body == nil) {
+				paging.Submission, paging.Link = submission, ""
+				break
+			}
 			if paging.Script = pagingCall(n); paging.Script != "" {
 				break
 			}
@@ -91,11 +98,8 @@ func pagingCall(n *html.Node) string {
 	if link := strings.TrimSpace(href(n)); strings.HasPrefix(strings.ToLower(link), "javascript:") {
 		script = link + " " + script
 	}
-	for at, levels := n, 0; at != nil && levels < 2; at, levels = at.Parent, levels+1 {
-		if strings.Contains(dom.Attr(at, "class"), "disabled") || dom.Attr(at, "aria-disabled") == "true" ||
-			slices.ContainsFunc(at.Attr, func(a html.Attribute) bool { return a.Key == "disabled" }) {
-			return ""
-		}
+	if isDisabled(n) {
+		return ""
 	}
 	for _, call := range paging().call.FindAllStringSubmatch(script, -1) {
 		if name := call[1][strings.LastIndexByte(call[1], '.')+1:]; !slices.Contains([]string{"void", "alert", "preventDefault"}, name) {
@@ -103,6 +107,16 @@ func pagingCall(n *html.Node) string {
 		}
 	}
 	return ""
+}
+
+func isDisabled(n *html.Node) bool {
+	for at, levels := n, 0; at != nil && levels < 2; at, levels = at.Parent, levels+1 {
+		if strings.Contains(dom.Attr(at, "class"), "disabled") || dom.Attr(at, "aria-disabled") == "true" ||
+			slices.ContainsFunc(at.Attr, func(a html.Attribute) bool { return a.Key == "disabled" }) {
+			return true
+		}
+	}
+	return false
 }
 
 // followingLink returns a link that is marked as the next, or that is the page's own URL with one number raised by one.

@@ -70,7 +70,7 @@ func (t template) render(at *scope, item model.Item, own string, in input, link 
 			}
 		}
 		if link && p.field != "" {
-			piece.text = escapeInURL(out.String(), piece.text)
+			piece.text = escapeInURL(out.String(), piece.text, at.opened.charsetFor(out.String()))
 		}
 		out.WriteString(piece.text)
 		result.notation, result.relative = max(result.notation, piece.notation), result.relative || piece.relative
@@ -79,9 +79,20 @@ func (t template) render(at *scope, item model.Item, own string, in input, link 
 	return result
 }
 
+// charsetFor returns the charset of a query that follows the start of a link. Another host's is not known.
+func (s *openPage) charsetFor(start string) Charset {
+	if s.context.Charset == "" {
+		return ""
+	}
+	if link, err := url.Parse(start); err != nil || link.Host != "" && !strings.EqualFold(link.Host, s.context.Base.Host) {
+		return ""
+	}
+	return s.context.Charset
+}
+
 // escapeInURL escapes a value for its place after the start of a URL, so that "R&D" stays one
 // parameter. A value that is itself a piece of a URL, or is escaped already, is left as it is.
-func escapeInURL(start, text string) string {
+func escapeInURL(start, text string, charset Charset) string {
 	switch {
 	case start == "", strings.Contains(start, "#"):
 		return text
@@ -90,7 +101,7 @@ func escapeInURL(start, text string) string {
 		if wholeQuery || isEscaped(text) {
 			return text
 		}
-		return strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
+		return strings.ReplaceAll(charset.Escape(text), "+", "%20")
 	}
 	_, query, _ := strings.Cut(text, "?")
 	if strings.HasPrefix(text, "/") || strings.Contains(query, "=") {

@@ -33,7 +33,21 @@ type Request struct {
 	OnlyHTML bool
 	// WantGzip asks for Response.Gzip.
 	WantGzip bool
+	Login    LoginPart
+	// Renewable says that the caller answers a 401 or 403 by logging in again, so that it is no sign of a block.
+	Renewable bool
 }
+
+// LoginPart is what a request does in a login. Neither such a request nor its reply may be kept.
+type LoginPart int
+
+// The parts of a login.
+const (
+	NoLogin   LoginPart = iota
+	LoginStep           // the login page, a page of `before`, or a token
+	// LoginPassword is never retried, and its body goes only where a secret may.
+	LoginPassword
+)
 
 // Slot is a caller's limit on the pages that it parses at once. A Fetcher takes it when it has a body and
 // holds up no other request, but before it decompresses that, so that pages which wait stay small.

@@ -27,6 +27,8 @@ type Fetch func(ctx context.Context, url string) (*model.Page, error)
 // ErrNoList is the answer for a page that lists nothing.
 var ErrNoList = errors.New("found no list on the page: give the URL of a page that lists things, add --browser if JavaScript draws the list, or write the source by hand (docs/sources.md)")
 
+var errLoginForm = errors.New("found no list on the page, which has a login form: if the list is for members, write the source by hand with a `login` (docs/logins.md)")
+
 // ErrNoArray is the same for a JSON reply.
 var ErrNoArray = errors.New("found no array of objects with a title or a name in the JSON: write the source by hand (docs/formats.md)")
 
@@ -125,6 +127,8 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 		return nil, nil, errors.New(interstitial.Advice())
 	case d == nil && isGarbled(dom.Text(doc.Root)):
 		return nil, nil, errGarbled
+	case d == nil && parsed.HasPasswordInput():
+		return nil, nil, errLoginForm
 	case d == nil:
 		return nil, nil, ErrNoList
 	}

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"sujip/internal/model"
+	"sujip/internal/value"
 )
 
 const (
@@ -138,7 +139,7 @@ func (m *matcher) offer(key string, id int64, stored model.Item, accept func(*ma
 	candidates := slices.Clone(m.byAll[all][:min(1, len(m.byAll[all]))])
 	for i, text := range row.values {
 		if column := m.columns[i]; column.key && column.Type == model.URL {
-			text = keepParameters(text, column.parameters)
+			text = m.spelling(i, keepParameters(text, column.parameters))
 		} else if column.key {
 			text = norm.NFC.String(text)
 		}
@@ -159,6 +160,16 @@ func (m *matcher) offer(key string, id int64, stored model.Item, accept func(*ma
 		}
 		best.row = row
 	}
+}
+
+// spelling returns a stored link as an item has it in its page's charset, or else as it is.
+func (m *matcher) spelling(column int, link string) string {
+	for _, other := range value.LinkSpellings(link) {
+		if len(m.byValue[columnValue{column, other}]) > 0 {
+			return other
+		}
+	}
+	return link
 }
 
 func (m *matcher) compare(item, row []string) agreement {

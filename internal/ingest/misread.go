@@ -14,7 +14,7 @@ import (
 )
 
 // misread reports whether a stored value may be a worse reading of the text that now gives another value:
-// a lost sign or separator, the wrong zone or year, a hidden label, or a session in a link.
+// a lost sign or separator, the wrong zone or year, a hidden label, a session in a link, or its query in the wrong charset.
 func misread(of model.Type, was, now string) bool {
 	switch {
 	case was == now:
@@ -24,7 +24,7 @@ func misread(of model.Type, was, now string) bool {
 	case of == model.Date || of == model.DateTime:
 		return sameDayOrZone(of, was, now)
 	case of == model.URL:
-		return keepParameters(was, parameters(now)) == now
+		return keepParameters(was, parameters(now)) == now || slices.Contains(value.LinkSpellings(was), now)
 	}
 	// Every character of the new text is in the old one, in order, and what was left out is more than a number.
 	was, rest, extra := norm.NFC.String(was), []rune(now), false

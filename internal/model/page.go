@@ -47,7 +47,7 @@ func (w Interstitial) Advice() string {
 	case Blank:
 		return "the page stayed empty in the browser: set `browser.wait`, and look with `sujip try --screenshot`"
 	case Login:
-		return "the page is a login page: if you have an account, send its credentials in `headers`"
+		return "the page is a login page: if you have an account, give the source a `login`"
 	case Challenge:
 		return "the page is a bot challenge, which sujip does not work round: ask the site for access, a feed or an API"
 	default:

@@ -49,7 +49,7 @@ type Plan struct {
 
 // ReaderVersion is raised when sujip comes to read the same page differently. Stored values are then
 // expected to change, and the next read corrects them.
-const ReaderVersion = 1
+const ReaderVersion = 2
 
 // FieldPlan is what the verdict needs to know of a field.
 type FieldPlan struct {

@@ -57,6 +57,7 @@ const (
 	RobotsDenied Reason = "robots_denied"
 	AccessDenied Reason = "access_denied"
 	RateLimited  Reason = "rate_limited"
+	LoginFailed  Reason = "login"
 )
 
 // Reasons for failure.
@@ -85,7 +86,7 @@ const (
 // Status returns the status of a read that got nothing for this reason.
 func (r Reason) Status() Status {
 	switch r {
-	case RobotsDenied, AccessDenied, RateLimited:
+	case RobotsDenied, AccessDenied, RateLimited, LoginFailed:
 		return Blocked
 	case AlreadyRunning, Terms:
 		return Skipped

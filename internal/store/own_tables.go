@@ -41,5 +41,6 @@ func ownTables() []ownTable {
 		{name: "sujip_hosts"},
 		{name: "sujip_robots"},
 		{name: "sujip_logins"},
+		{name: "sujip_login_tries"},
 	}
 }

@@ -2,7 +2,6 @@ package value
 
 import (
 	"bytes"
-	"net/url"
 	"strings"
 	"sync"
 
@@ -20,9 +19,9 @@ var policy = sync.OnceValue(func() *bluemonday.Policy {
 	return p
 })
 
-func readHTML(markup string, base *url.URL) model.Value {
+func readHTML(markup string, c Context) model.Value {
 	// Sanitising comes last, so that nothing can be put back after it.
-	clean := strings.TrimSpace(policy().Sanitize(absoluteLinks(markup, base)))
+	clean := strings.TrimSpace(policy().Sanitize(absoluteLinks(markup, c)))
 	clean = strings.Map(func(r rune) rune {
 		if r < ' ' && r != '\n' && r != '\t' {
 			return -1
@@ -35,10 +34,10 @@ func readHTML(markup string, base *url.URL) model.Value {
 	return model.Of(clean)
 }
 
-func writeTag(out *strings.Builder, tag html.Token, base *url.URL) {
+func writeTag(out *strings.Builder, tag html.Token, c Context) {
 	for i, attr := range tag.Attr {
 		if attr.Val != "" && (attr.Key == "href" || attr.Key == "src" || attr.Key == "cite") {
-			if link, err := resolve(attr.Val, base); err == nil {
+			if link, err := resolve(c.Charset.Link(attr.Val), c.Base); err == nil {
 				tag.Attr[i].Val = DropParams(link, nil)
 			}
 		}
@@ -47,7 +46,7 @@ func writeTag(out *strings.Builder, tag html.Token, base *url.URL) {
 }
 
 // absoluteLinks also gives lazy pictures their real addresses, and composes the text, but not the links.
-func absoluteLinks(markup string, base *url.URL) string {
+func absoluteLinks(markup string, c Context) string {
 	var out strings.Builder
 	out.Grow(len(markup))
 	decomposed := isDecomposed(markup)
@@ -61,7 +60,7 @@ func absoluteLinks(markup string, base *url.URL) string {
 		}
 		isNoscript := kind == html.StartTagToken && bytes.HasPrefix(tokens.Raw(), []byte("<noscript"))
 		if standIn != nil && !isNoscript && (kind != html.TextToken || len(bytes.TrimSpace(tokens.Raw())) > 0) {
-			if writeTag(&out, *standIn, base); inNoscript {
+			if writeTag(&out, *standIn, c); inNoscript {
 				out.WriteString("<noscript>")
 			}
 			standIn = nil
@@ -75,10 +74,10 @@ func absoluteLinks(markup string, base *url.URL) string {
 		case html.StartTagToken, html.SelfClosingTagToken:
 			tag := tokens.Token()
 			if tag.Data != "img" {
-				writeTag(&out, tag, base)
+				writeTag(&out, tag, c)
 			} else if address := Picture(tag.Attr); address != "" {
 				tag.Attr = withPicture(tag.Attr, address)
-				writeTag(&out, tag, base)
+				writeTag(&out, tag, c)
 			} else {
 				standIn = &html.Token{Type: tag.Type, Data: tag.Data, Attr: tag.Attr}
 			}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sujip/internal/html/query"
 	"sujip/internal/model"
 )
 
@@ -14,7 +15,10 @@ var (
 	errNoURL  = errors.New("not a URL: pick the link out with `regex:`")
 )
 
-func readURL(text string, base *url.URL) model.Value {
+// LinkSpellings returns what a link whose query was read as UTF-8 is on pages in other charsets.
+func LinkSpellings(link string) []string { return query.Spellings(link) }
+
+func readURL(text string, c Context) model.Value {
 	link := text
 	if inner, ok := cssURL(text); ok {
 		link = inner
@@ -24,7 +28,7 @@ func readURL(text string, base *url.URL) model.Value {
 	if link == "" || link == "-" {
 		return model.Value{}
 	}
-	link, err := resolve(link, base)
+	link, err := resolve(c.Charset.Link(link), c.Base)
 	switch {
 	case err != nil:
 		return model.Bad(text, err.Error())

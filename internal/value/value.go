@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"sujip/internal/html/query"
 	"sujip/internal/model"
 )
 
@@ -18,9 +19,10 @@ const maxText = 2000
 
 // Context is what a text does not say about itself. The zero Context is usable.
 type Context struct {
-	Base     *url.URL // what relative links are resolved against
-	Locale   string   // the source's locale, which outranks all that the page shows
-	Lang     string   // the page's language
+	Base     *url.URL      // what relative links are resolved against
+	Charset  query.Charset // what the queries of links are sent in
+	Locale   string        // the source's locale, which outranks all that the page shows
+	Lang     string        // the page's language
 	Notation Notation
 	Column   *Column // the same field's other values on the page
 	// DetectLang, if set, returns the language that the page is really in. It is called only for a value that Lang leaves open.
@@ -55,9 +57,9 @@ func Read(t model.Type, text string, c Context) model.Value {
 	case model.Text:
 		return model.Of(text)
 	case model.HTML:
-		return readHTML(trimmed, c.Base)
+		return readHTML(trimmed, c)
 	case model.URL:
-		return readURL(trimmed, c.Base)
+		return readURL(trimmed, c)
 	}
 	if len(trimmed) > maxText {
 		if trimmed = Collapse(trimmed); len(trimmed) > maxText {

@@ -76,6 +76,7 @@ type serialized struct {
 	TooLarge bool
 	URL      string
 	HTML     string
+	Charset  string // that the page came in
 }
 
 // serialize returns a frame's document through one of the agent's functions that take the size limit first.
@@ -94,7 +95,7 @@ func (t *Tab) serialize(frame cdp.FrameID, function string, option any) (*model.
 	case err != nil || !isWeb(address): // a frame that a script has written
 		address = t.traffic.location()
 	}
-	return &model.Page{URL: address, ContentType: "text/html; charset=utf-8", Body: []byte(w.HTML), Fetched: t.opened, Rendered: true}, nil
+	return &model.Page{URL: address, ContentType: "text/html; charset=utf-8", Body: []byte(w.HTML + dom.CharsetMark(w.Charset)), Fetched: t.opened, Rendered: true}, nil
 }
 
 func (t *Tab) tooLarge() *model.Fault {

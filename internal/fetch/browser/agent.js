@@ -8,7 +8,7 @@ globalThis.sujip = (() => {
   // taken for loading, unless the element grows.
   let changes = 0, batch = 0, changed = new WeakMap();
   const loadingScripts = new Set();
-  new MutationObserver(records => {
+  const observer = new MutationObserver(records => {
     batch++;
     for (const { target, type, addedNodes } of records) {
       const element = type === 'characterData' ? target.parentNode ?? target : target;
@@ -22,7 +22,26 @@ globalThis.sujip = (() => {
         if (node.localName === 'script' && node.src && !node.noModule) loadingScripts.add(node);
       }
     }
-  }).observe(document, { subtree: true, childList: true, characterData: true });
+  });
+  const observe = root => observer.observe(root, { subtree: true, childList: true, characterData: true });
+  observe(document);
+
+  // Nothing tells of a new shadow root, so they are looked for. findShadows reports whether the page has an open one.
+  const shadows = new WeakSet();
+  function findShadows(root = document) {
+    let found = false;
+    for (const { shadowRoot } of root.querySelectorAll('*')) {
+      if (!shadowRoot) continue;
+      if (!shadows.has(shadowRoot)) {
+        shadows.add(shadowRoot);
+        observe(shadowRoot);
+        changes++;
+      }
+      findShadows(shadowRoot);
+      found = true;
+    }
+    return found;
+  }
   for (const type of ['load', 'error']) document.addEventListener(type, event => loadingScripts.delete(event.target), true);
 
   // Scroll events and IntersectionObservers fire with a frame. A hidden iframe gets no frames.
@@ -34,6 +53,7 @@ globalThis.sujip = (() => {
   let measured = 0;
   async function probe(limit) {
     if (limit) await nextFrame();
+    findShadows();
     if (limit && performance.now() - measured > 500) {
       if (document.documentElement?.outerHTML.length > limit) return tooLarge;
       measured = performance.now();
@@ -54,13 +74,43 @@ globalThis.sujip = (() => {
   // copy returns the page's elements, and the same elements in a document where nothing loads or runs.
   function copy() {
     const inert = document.implementation.createHTMLDocument('');
+    if (findShadows()) return flatCopy(inert);
     inert.documentElement.replaceWith(inert.importNode(document.documentElement, true));
     return [[...document.querySelectorAll('*')], [...inert.querySelectorAll('*')]];
   }
 
+  // flatCopy is copy for a page with shadow roots. It is put together as it is shown: a host holds its root's
+  // content, with its own children in their slots. Those that have no slot follow, hidden.
+  function flatCopy(inert) {
+    const originals = [], copies = [];
+    function twinOf(node) {
+      const twin = inert.importNode(node, node.localName === 'template');
+      if (node.nodeType !== Node.ELEMENT_NODE) return twin;
+      originals.push(node);
+      copies.push(twin);
+      if (node.localName !== 'template') addChildren(twin, (node.shadowRoot ?? node).childNodes);
+      for (const child of node.shadowRoot ? node.children : []) {
+        if (!child.assignedSlot) twin.appendChild(twinOf(child)).setAttribute('hidden', '');
+      }
+      return twin;
+    }
+    function addChildren(twin, children) {
+      for (const child of children) {
+        if (child instanceof HTMLSlotElement && child.getRootNode() !== document) {
+          const assigned = child.assignedNodes();
+          addChildren(twin, assigned.length > 0 ? assigned : child.childNodes);
+        } else {
+          twin.appendChild(twinOf(child));
+        }
+      }
+    }
+    inert.documentElement.replaceWith(twinOf(document.documentElement));
+    return [originals, copies];
+  }
+
   function written(root, limit) {
     const html = (document.compatMode === 'BackCompat' ? '' : '<!DOCTYPE html>') + (root?.outerHTML ?? '');
-    return html.length > limit ? tooLarge : { url: location.href, html: html.toWellFormed() };
+    return html.length > limit ? tooLarge : { url: location.href, html: html.toWellFormed(), charset: document.characterSet };
   }
 
   // A list that recycles its rows may move them by style, and leave them in any order in the DOM.
@@ -77,11 +127,11 @@ globalThis.sujip = (() => {
 
   function snapshot(limit, asShown) {
     const lists = asShown ? shuffledLists() : [];
-    if (lists.length === 0) return written(document.documentElement, limit);
+    if (lists.length === 0 && !findShadows()) return written(document.documentElement, limit);
     const [elements, copies] = copy();
     for (const { list, order } of lists) {
-      const twin = copies[elements.indexOf(list)], rows = [...twin.children];
-      twin.append(...order.map(index => rows[index]));
+      const twin = copies[elements.indexOf(list)], rows = [...twin?.children ?? []];
+      if (rows.length === order.length) twin.append(...order.map(index => rows[index]));
     }
     return written(copies[0], limit);
   }
@@ -139,7 +189,7 @@ globalThis.sujip = (() => {
     } else {
       return 'is not an input';
     }
-    for (const event of [new InputEvent('input', { bubbles: true }), new KeyboardEvent('keyup', { bubbles: true }), new Event('change', { bubbles: true })]) {
+    for (const event of [new InputEvent('input', { bubbles: true, composed: true }), new KeyboardEvent('keyup', { bubbles: true, composed: true }), new Event('change', { bubbles: true })]) {
       chosen.dispatchEvent(event);
     }
     return '';
@@ -153,7 +203,7 @@ globalThis.sujip = (() => {
     const root = document.scrollingElement ?? document.documentElement;
     let boxes = [];
     if (chosen) {
-      for (let element = chosen; element; element = element.parentElement) boxes.push(element);
+      for (let element = chosen; element; element = element.assignedSlot ?? element.parentElement ?? element.getRootNode().host) boxes.push(element);
       boxes = boxes.filter(scrolls);
     } else {
       boxes = [...document.querySelectorAll('body, body *')].filter(scrolls).sort((a, b) => area(b) - area(a)).slice(0, 1);

@@ -41,6 +41,7 @@ func (tr *traffic) takeDocument(ev *fetch.EventRequestPaused, r gate.Relayed) bo
 		}
 		n.SkipDelay, n.Once = true, tr.request.Recipe.Frame == ""
 	}
+	n.Once = n.Once || tr.request.LoggingIn && r.Method != http.MethodGet // a retry would be another try of the password
 	// The navigation takes a slot of its own, and might wait for ever for the one that its tab holds.
 	tr.releaseSlot()
 	tr.fetching++
@@ -92,13 +93,35 @@ func (tr *traffic) handlePage(address *url.URL, reply *gate.Reply, err error) *g
 		}
 		return nil
 	}
-	// A challenge's script is not run: passing it would be working round a block.
-	if doc, err := dom.Parse(page, tr.request.Encoding); err == nil && doc.Interstitial() == model.Challenge {
-		tr.fail(model.Faultf(model.AccessDenied, "%s", model.Challenge.Advice()))
+	if err := tr.inspect(page); err != nil {
+		tr.fail(err)
 		return nil
 	}
 	tr.address = address
 	return reply
+}
+
+// inspect returns why the browser is not to have a page, or nil. tr.mu is held.
+func (tr *traffic) inspect(page *model.Page) error {
+	doc, err := dom.Parse(page, tr.request.Encoding)
+	if err != nil {
+		return nil // the browser may make more of it
+	}
+	interstitial := doc.Interstitial()
+	// A challenge's script is not run: passing it would be working round a block.
+	if interstitial == model.Challenge {
+		return &model.Fault{Reason: model.AccessDenied, Message: interstitial.Advice(), Cause: model.ErrChallenge}
+	}
+	if tr.atLogin = interstitial == model.Login; tr.request.Inspect != nil {
+		return tr.request.Inspect(doc)
+	}
+	return nil
+}
+
+func (tr *traffic) showsLogin() bool {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	return tr.atLogin
 }
 
 // setHTMLType gives a reply that is HTML the type and charset that sujip would read it by, and reports whether it is.

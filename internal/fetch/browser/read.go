@@ -37,6 +37,12 @@ func (t *Tab) Read(ctx context.Context, list List) (last *model.Page, err error)
 // Capped reports whether a step's `times` or `scroll` ran out while the list was still growing.
 func (t *Tab) Capped() bool { return t.capped }
 
+// Clicked reports whether a step has clicked since the last one that typed, as one that sends a form does.
+func (t *Tab) Clicked() bool { return t.clicked }
+
+// Last returns the page as it was last gathered, or nil. It is still there after a Read that failed.
+func (t *Tab) Last() *model.Page { return t.last }
+
 // HasNext reports whether the page has a button that can be clicked.
 func (t *Tab) HasNext(ctx context.Context, button string) (found bool, err error) {
 	err = t.work(ctx, func() error {

@@ -167,6 +167,11 @@ func (t *Tab) checkSecret(frame cdp.FrameID, text config.Secret) error {
 	if err != nil {
 		return err
 	}
+	if t.clicked = false; t.request.BeforeFill != nil {
+		if err := t.request.BeforeFill(shown); err != nil {
+			return err
+		}
+	}
 	return t.traffic.session.CheckSecret(fetch.Request{URL: shown.URL.String(), Origin: t.request.Origin}, text.Reveal())
 }
 
@@ -253,6 +258,7 @@ func (t *Tab) click(button string, sure bool) (change Change, clicked bool, err 
 			clicked = true
 		}
 	}
+	t.clicked = true
 	change, err = t.outcome(sure)
 	return change, true, err
 }

@@ -14,6 +14,7 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/fetch/gate"
+	"sujip/internal/html/dom"
 	"sujip/internal/model"
 )
 
@@ -32,6 +33,12 @@ type Request struct {
 	// Lacking, which may be nil, reports whether a page that is read with no List lacks something. If it
 	// does and one of its calls for data has failed, that failure is the page's.
 	Lacking func(*model.Page) bool
+	// LoggingIn marks the page of a login, whose forms are sent once and which must not be kept.
+	LoggingIn bool
+	// Inspect, which may be nil, gets each document of the page before its scripts run, and BeforeFill the page
+	// that is about to be typed into. An error of either is the page's.
+	Inspect    func(*dom.Document) error
+	BeforeFill func(*model.Page) error
 	// Paged says that the tab stays open, for Next, while other pages are rendered.
 	Paged bool
 	// Screenshot, if not nil, gets a PNG of the page as it stands at the end, whether or not it could be read.
@@ -59,6 +66,7 @@ type Tab struct {
 	list     List
 	last     *model.Page // the last that the list got
 	capped   bool
+	clicked  bool // since the last fill
 }
 
 var errOutOfTime = errors.New("out of time")
@@ -191,6 +199,9 @@ func (t *Tab) explain(err error) *model.Fault {
 	case errors.Is(cause, errOutOfTime) && t.awaited != "":
 		if failure := t.traffic.calls.failure(); failure != nil {
 			return failure
+		}
+		if t.traffic.showsLogin() && !t.request.LoggingIn {
+			return model.Faultf(model.AccessDenied, "`%s` did not appear, because %s", t.awaited, model.Login.Advice())
 		}
 		return model.Faultf(model.Timeout, "`%s` did not appear within %s: see the page with `sujip try --screenshot`, then correct the selector or raise `network.page_timeout`", t.awaited, limit)
 	case errors.Is(cause, errOutOfTime):

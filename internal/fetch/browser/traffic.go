@@ -47,6 +47,7 @@ type traffic struct {
 	active   bool // the tab is being worked on, and so may hold a slot
 	slot     *gate.Slot
 	address  *url.URL // of the last page
+	atLogin  bool     // that page is a login page
 	fetching int      // documents that are in the gate
 	frames   map[cdp.FrameID]error
 

@@ -37,6 +37,10 @@ type call struct {
 	skipDelay  bool          // it continues a page whose delay has been waited out
 	crawlDelay time.Duration // of url's origin
 
+	password  bool // its body holds a password
+	renewable bool // as in fetch.Request
+	refreshed bool // a page's refresh led to url
+
 	browserHeader http.Header // nil for a request of sujip's own
 	subresource   bool        // a browser's request that is no navigation: a reply of any status is read
 	once          bool        // no retries
@@ -54,6 +58,8 @@ func (s *Session) newCall(r fetch.Request) (*call, error) {
 		parser: cmp.Or[fetch.Slot](r.Slot, noSlot{}), start: u, credentials: &s.options.Credentials, wantGzip: r.WantGzip,
 		follows: r.Follows, onlyHTML: r.OnlyHTML,
 	}
+	c.password, c.renewable = r.Login == fetch.LoginPassword, r.Renewable
+	c.once = c.password
 	if r.Origin != "" && r.Origin != r.URL {
 		// A start URL that cannot be read matches no other, so the secrets go nowhere.
 		c.start, _ = parseTarget(r.Origin)

@@ -47,10 +47,16 @@ func (c *call) checkBody() error {
 		return nil
 	}
 	// The source's own body is known to be secret or not, while a page's script can send anything.
-	if c.browserHeader == nil && c.credentials.Body || c.credentials.AppearIn(string(c.body)) {
+	if c.password || c.browserHeader == nil && c.credentials.Body || c.credentials.AppearIn(string(c.body)) {
 		return c.secretFault()
 	}
 	return nil
+}
+
+// Trusts reports whether a request goes to the start URL's site, or to a host that the config names.
+func (s *Session) Trusts(r fetch.Request) bool {
+	c, err := s.newCall(r)
+	return err == nil && c.trusted()
 }
 
 // CheckSecret returns a Fault if a text holds a secret that the page at r.URL may not be given, as by typing it there.

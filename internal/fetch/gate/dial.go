@@ -19,6 +19,7 @@ var ErrUnknownHost = errors.New("unknown host")
 // which changes in between gains nothing.
 type dialer struct {
 	rule    addressRule
+	proxy   *proxy // nil for none
 	timeout time.Duration
 	resolve func(ctx context.Context, host string) ([]netip.Addr, error)
 	dial    func(ctx context.Context, to netip.AddrPort) (net.Conn, error)
@@ -31,7 +32,12 @@ func newDialer(o Options, timeout time.Duration) *dialer {
 			return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 		}
 	}
-	if d.dial == nil {
+	if address := o.Network.ProxyURL(); address != nil {
+		d.proxy = &proxy{url: address, resolves: o.Network.ProxyResolves}
+		d.dial = func(ctx context.Context, to netip.AddrPort) (net.Conn, error) {
+			return d.proxy.tunnel(ctx, to.String())
+		}
+	} else if d.dial == nil {
 		d.dial = func(ctx context.Context, to netip.AddrPort) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, "tcp", to.String())
 		}
@@ -41,8 +47,15 @@ func newDialer(o Options, timeout time.Duration) *dialer {
 
 // addresses returns all of a host's addresses, or a Fault if any is forbidden. No message holds
 // an address: it may be shown to an API caller, who must not learn the private network.
+// A name that is left to the proxy has none.
 func (d *dialer) addresses(ctx context.Context, host string) ([]netip.Addr, error) {
 	const advice = ": if the site is your own, add its range to `network.allow`"
+	if d.proxy.leavesName(host) {
+		return nil, nil
+	}
+	if d.proxy != nil && isLocalhost(host) {
+		host = "127.0.0.1"
+	}
 	if addr, err := netip.ParseAddr(host); err == nil {
 		if !d.rule.permits(addr) {
 			return nil, model.Faultf(model.AddressDenied, "the address is private or reserved"+advice)
@@ -52,11 +65,15 @@ func (d *dialer) addresses(ctx context.Context, host string) ([]netip.Addr, erro
 	ctx, cancel := context.WithTimeout(ctx, d.timeout)
 	defer cancel()
 	addrs, err := d.resolve(ctx, host)
+	orProxy := ""
+	if d.proxy != nil {
+		orProxy = ", or if only the proxy can resolve names, set `network.proxy_resolves: true`"
+	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound || err == nil && len(addrs) == 0 {
-		return nil, faultOf(ErrUnknownHost, model.Network, "the host name %s is unknown: check the URL", host)
+		return nil, faultOf(ErrUnknownHost, model.Network, "the host name %s is unknown: check the URL%s", host, orProxy)
 	}
 	if err != nil {
-		return nil, faultOf(err, model.Network, "DNS gave no answer for %s: check this machine's network", host)
+		return nil, faultOf(err, model.Network, "DNS gave no answer for %s: check this machine's network%s", host, orProxy)
 	}
 	if slices.ContainsFunc(addrs, func(a netip.Addr) bool { return !d.rule.permits(a) }) {
 		return nil, model.Faultf(model.AddressDenied, "%s has a private or reserved address"+advice, host)
@@ -73,6 +90,11 @@ func (d *dialer) connect(ctx context.Context, _, hostPort string) (net.Conn, err
 	port, err := strconv.ParseUint(portText, 10, 16)
 	if err != nil {
 		return nil, err
+	}
+	if d.proxy.leavesName(host) {
+		ctx, cancel := context.WithTimeout(ctx, d.timeout)
+		defer cancel()
+		return d.proxy.tunnel(ctx, hostPort)
 	}
 	addrs, err := d.addresses(ctx, host)
 	if err != nil {

@@ -49,7 +49,7 @@ func (s *Session) exchange(ctx context.Context, c *call) *result {
 	g := s.gate
 	w := newTimeouts(ctx, &g.network)
 	defer w.stop()
-	resp, err := g.transport.RoundTrip(c.request(w.ctx, g.userAgent))
+	resp, err := g.roundTrip(c.request(w.ctx, g.userAgent))
 	if err != nil {
 		return &result{fault: g.transportFault(w.ctx, err)}
 	}

@@ -38,9 +38,9 @@ func statusFault(reply *Reply) *model.Fault {
 	case reply.Header.Get("Cf-Mitigated") == "challenge":
 		reason, advice = model.AccessDenied, model.Challenge.Advice()
 	case status == http.StatusUnauthorized:
-		reason, advice = model.AccessDenied, "if you have an account, send its credentials in `headers`"
+		reason, advice = model.AccessDenied, "if you have an account, give the source a `login`, or send its key in `headers`"
 	case status == http.StatusForbidden:
-		reason, advice = model.AccessDenied, "sujip does not work round a block, so ask the site for access, a feed or an API"
+		reason, advice = model.AccessDenied, "if the page is for members and you have an account, give the source a `login`; sujip does not work round a block, so otherwise ask the site for access, a feed or an API"
 	case status == http.StatusTooManyRequests:
 		reason, advice = model.RateLimited, "give it a longer `delay` in `network.hosts`"
 	case status == http.StatusNotFound || status == http.StatusGone:
@@ -53,7 +53,9 @@ func statusFault(reply *Reply) *model.Fault {
 		advice = "it names no page to go to, so check the URL"
 	}
 	fault := model.Faultf(reason, "the site answered %s: %s", statusText(reply.Status), advice)
-	fault.HTTPStatus = reply.Status
+	if fault.HTTPStatus = reply.Status; advice == model.Challenge.Advice() {
+		fault.Cause = model.ErrChallenge
+	}
 	return fault
 }
 
@@ -80,12 +82,15 @@ func (g *Gate) transportFault(ctx context.Context, err error) *model.Fault {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return faultOf(err, model.Network, "the connection ended before the response was complete: run again later")
 	}
-	// The outer errors name the addresses at both ends.
-	inner := err
-	for errors.Unwrap(inner) != nil {
-		inner = errors.Unwrap(inner)
+	return faultOf(err, model.Network, "the connection failed (%.200v): check the URL, and that the site is up", innermost(err))
+}
+
+// innermost leaves out the outer errors, which name the addresses at both ends.
+func innermost(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
 	}
-	return faultOf(err, model.Network, "the connection failed (%.200v): check the URL, and that the site is up", inner)
+	return err
 }
 
 // tlsFault returns nil if err is not about TLS.
@@ -107,7 +112,7 @@ func tlsFault(err error) *model.Fault {
 	}
 	// crypto/tls has no exported type for a failed handshake.
 	if _, detail, found := strings.Cut(err.Error(), "tls: "); found {
-		return faultOf(err, model.TLS, "TLS could not be set up (%.200s): the site must offer TLS 1.2 or later", detail)
+		return faultOf(err, model.TLS, "TLS could not be set up (%.200s): the site needs a client certificate or a cipher that sujip lacks, or is set up wrongly, so tell its owner", detail)
 	}
 	return nil
 }

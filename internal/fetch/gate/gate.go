@@ -4,7 +4,7 @@
 // A fetch passes through, from the outside in: redirect.go (each hop is a new URL), robots.go,
 // retry.go, slot.go (every attempt waits for its host), exchange.go, and dial.go (the address rule).
 // credentials.go decides where secrets go, and budget.go bounds the memory of the bodies.
-// A browser's requests come in through relay.go.
+// Below dial.go there may be proxy.go, and above it are tls.go and forgive.go. A browser's requests come in through relay.go.
 package gate
 
 import (
@@ -57,6 +57,7 @@ type Gate struct {
 
 	dialer    *dialer
 	transport *http.Transport
+	forward   *http.Transport // for URLs that are handed to a proxy whole; nil without one
 	hosts     *hosts
 	robots    robotsCache
 	inFlight  chan struct{} // one for each request
@@ -87,6 +88,9 @@ func New(o Options) (*Gate, error) {
 	if g.transport, err = newTransport(g.dialer, &g.network); err != nil {
 		return nil, err
 	}
+	if proxy := g.dialer.proxy; proxy != nil {
+		g.forward = proxy.forwarder(g.transport, g.network.ConnectTimeout)
+	}
 	return g, nil
 }
 
@@ -115,4 +119,8 @@ func (g *Gate) Dial(ctx context.Context, hostPort string) (net.Conn, error) {
 }
 
 // Close closes the idle connections. Fetches under way end with their contexts.
-func (g *Gate) Close() { g.transport.CloseIdleConnections() }
+func (g *Gate) Close() {
+	if g.transport.CloseIdleConnections(); g.forward != nil {
+		g.forward.CloseIdleConnections()
+	}
+}

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 
@@ -21,6 +22,12 @@ func (s *Session) follow(ctx context.Context, c *call) (*Reply, error) {
 	hosts := make([]string, 0, MaxRedirects+1)
 	for {
 		reply, err := s.hop(ctx, c)
+		if err == nil {
+			reply = s.asRedirect(c, reply)
+		} else if c.password && c.method == http.MethodGet && ctx.Err() == nil && !errors.Is(err, model.ErrChallenge) {
+			// The password has had its answer, whatever is wrong with the page that this leads to.
+			return &Reply{Status: http.StatusNoContent, Header: http.Header{}}, nil
+		}
 		if err != nil && len(hosts) > 0 {
 			return nil, explain(err, "after a redirect, ")
 		}

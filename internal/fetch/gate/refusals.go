@@ -36,6 +36,10 @@ func (s *Session) countRefusal(c *call, r *result) {
 	if c.robots || c.once || !r.sent() || r.Redirects() {
 		return
 	}
+	// When a session ends, all the requests that were under way are refused at once.
+	if c.renewable && (r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden) {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	series := s.refusals[c.url.host]

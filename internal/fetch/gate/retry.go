@@ -114,7 +114,7 @@ func (s *Session) pauseIfAsked(ctx context.Context, h *host, r *result, last boo
 
 // retryable reports whether a failed attempt is worth another.
 func (r *result) retryable() bool {
-	if r.final || errors.Is(r.fault, ErrUnknownHost) {
+	if r.final || errors.Is(r.fault, ErrUnknownHost) || errors.Is(r.fault, errProxyRefused) {
 		return false
 	}
 	return r.fault.Reason == model.Network || r.fault.Reason == model.Timeout || retryableStatus(r.fault.HTTPStatus)

@@ -17,6 +17,7 @@ type SessionOptions struct {
 	Source       string // for the log
 	IgnoreRobots bool
 	Credentials  config.Credentials // what is secret in the requests, and where it may go
+	Encoding     string             // the source's, for the link of a refresh
 	// Urgent is for someone who is waiting: no retries, and no delay between this session's requests.
 	Urgent bool
 }
@@ -39,6 +40,9 @@ func (g *Gate) Session(v SessionOptions) *Session {
 	return &Session{gate: g, options: v, jar: newJar(), outages: map[string]outage{}, refusals: map[string]refusals{}, visited: map[string]bool{}}
 }
 
+// Guest starts a session like s, but without its cookies.
+func (s *Session) Guest() *Session { return s.gate.Session(s.options) }
+
 // Requests returns how many requests were sent, with retries, redirects and robots.txt.
 func (s *Session) Requests() int { return int(s.requests.Load()) }
 
@@ -58,6 +62,9 @@ func (s *Session) Fetch(ctx context.Context, r fetch.Request) (*fetch.Response, 
 		Body:        reply.Body,
 		Fetched:     time.Now(),
 		Validators:  model.Validators{ETag: reply.Header.Get("Etag"), LastModified: reply.Header.Get("Last-Modified")},
+	}
+	if c.refreshed {
+		page.Validators = model.Validators{} // the page that refreshes would answer them with a 304 for ever
 	}
 	if reply.Status == http.StatusNotModified {
 		// A 304 need not repeat the validators that it confirms.

@@ -37,7 +37,10 @@ func newTimeouts(ctx context.Context, n *config.Network) *timeouts {
 	})
 	t.silence.Stop() // until there is a connection, which has a timeout of its own
 	t.ctx = httptrace.WithClientTrace(context.WithValue(ctx, timeoutsKey{}, t), &httptrace.ClientTrace{
-		GotConn:              func(httptrace.GotConnInfo) { t.progressed() },
+		GotConn: func(got httptrace.GotConnInfo) {
+			expectHead(got.Conn)
+			t.progressed()
+		},
 		WroteHeaders:         func() { t.sent.Store(true) },
 		GotFirstResponseByte: t.progressed,
 	})

@@ -1,8 +1,10 @@
 package gate
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
+	"net"
 	"net/http"
 	"net/url"
 	"time"
@@ -10,23 +12,28 @@ import (
 	"sujip/internal/config"
 )
 
-// newTransport returns the one transport. It is used without an http.Client, which would follow
+// newTransport returns the transport. It is used without an http.Client, which would follow
 // redirects unjudged and tell each next host the previous URL in a Referer.
 func newTransport(d *dialer, n *config.Network) (*http.Transport, error) {
 	roots, err := n.TrustedRoots()
 	if err != nil {
 		return nil, err
 	}
+	if d.proxy != nil {
+		d.proxy.roots = roots
+	}
+	secure := newTLSDialer(d, n, &tls.Config{RootCAs: roots, ClientSessionCache: tls.NewLRUClientSessionCache(0)})
 	return &http.Transport{
-		Proxy:                  refuseReplay,
-		DialContext:            d.connect,
-		TLSClientConfig:        &tls.Config{RootCAs: roots, ClientSessionCache: tls.NewLRUClientSessionCache(0)},
-		TLSHandshakeTimeout:    n.ConnectTimeout,
+		Proxy: refuseReplay,
+		DialContext: func(ctx context.Context, _, hostPort string) (net.Conn, error) {
+			return forgiving(d.connect(ctx, "tcp", hostPort))
+		},
+		DialTLSContext:         secure.connect,
 		DisableCompression:     true, // decode.go does it, within the size limit
 		MaxIdleConns:           max(512, 2*n.Concurrency),
 		MaxIdleConnsPerHost:    perDomain,
 		IdleConnTimeout:        30 * time.Second,
-		MaxResponseHeaderBytes: 256 << 10,
+		MaxResponseHeaderBytes: maxHead,
 		ForceAttemptHTTP2:      true,
 		HTTP2: &http.HTTP2Config{
 			// Without pings, every retry would go down the same dead connection.

@@ -2,7 +2,6 @@ package dom
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -19,22 +18,17 @@ const utf8Name = "utf-8"
 // The charset is the BOM's, else encoding, else the header's or the document's, else UTF-8. It is never guessed.
 // Bytes that are not of that charset become U+FFFD.
 func Decode(body []byte, contentType, encoding string) ([]byte, error) {
-	for _, bom := range [...]struct{ mark, name string }{{"\xef\xbb\xbf", utf8Name}, {"\xff\xfe", "utf-16le"}, {"\xfe\xff", "utf-16be"}} {
-		if rest, ok := bytes.CutPrefix(body, []byte(bom.mark)); ok {
-			return decodeAs(rest, bom.name)
-		}
+	text, _, err := decode(body, contentType, encoding)
+	return text, err
+}
+
+// decode also returns the name of the charset.
+func decode(body []byte, contentType, encoding string) (text []byte, name string, err error) {
+	if name, body = sourceCharset(body, contentType, encoding); name == "" {
+		return nil, "", model.Faultf(model.Unreadable, "`encoding:` %v", CheckEncoding(encoding))
 	}
-	if encoding != "" {
-		if err := CheckEncoding(encoding); err != nil {
-			return nil, model.Faultf(model.Unreadable, "`encoding:` %v", err)
-		}
-		return decodeAs(body, charsetName(encoding))
-	}
-	name := charsetName(labelAfter(contentType, "charset"))
-	if name == "" {
-		name = cmp.Or(declared(body), utf8Name)
-	}
-	return decodeAs(body, name)
+	text, err = decodeAs(body, name)
+	return text, name, err
 }
 
 // CheckEncoding reports whether label names a charset that can be read.

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"sujip/internal/html/query"
 	"sujip/internal/html/tree"
 	"sujip/internal/model"
 )
@@ -20,18 +21,25 @@ type Document struct {
 	Root *html.Node
 	Base *url.URL // what links are relative to: the page's URL, or its <base href>
 	Lang string
+	// Charset is what its links and forms are sent in.
+	Charset query.Charset
 }
 
 // Parse decodes and parses a page. A non-empty encoding overrides the charset that the page declares.
 func Parse(page *model.Page, encoding string) (*Document, error) {
-	source, err := Source(page, encoding)
+	text, charset, err := decodePage(page, encoding)
 	if err != nil {
 		return nil, err
 	}
+	source := unsafe.String(unsafe.SliceData(text), len(text)) // as in Source
 	if isXHTML(page, source) {
 		source = tree.FromXHTML(source)
 	}
-	return parse(source, page.URL)
+	doc, err := parse(source, page.URL)
+	if err == nil {
+		doc.Charset = charset
+	}
+	return doc, err
 }
 
 // isXHTML reports whether a browser would give the page to its XML parser. A saved file has only its first line to say so.
@@ -48,13 +56,8 @@ func Source(page *model.Page, encoding string) (string, error) {
 
 // Body returns a page's body as UTF-8. It refuses a file that is no text, such as a PDF.
 func Body(page *model.Page, encoding string) ([]byte, error) {
-	if err := refuseBinary(page.Body); err != nil {
-		return nil, err
-	}
-	if page.Rendered {
-		encoding = utf8Name
-	}
-	return Decode(page.Body, page.ContentType, encoding)
+	text, _, err := decodePage(page, encoding)
+	return text, err
 }
 
 func parse(source string, address *url.URL) (*Document, error) {

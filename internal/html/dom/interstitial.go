@@ -56,10 +56,12 @@ var signs = sync.OnceValue(func() *interstitialSigns {
 func (d *Document) Interstitial() model.Interstitial {
 	s, short := summarise(d.Root)
 	switch {
+	case short && s.challenge():
+		return model.Challenge
+	case d.isLoginAddress():
+		return model.Login
 	case !short:
 		return ""
-	case s.challenge():
-		return model.Challenge
 	case signs().emptyList.MatchString(s.text):
 		return ""
 	case s.login():

@@ -51,6 +51,7 @@ func (l locale) reason(reason model.Reason) string {
 		model.PageLimit:        "A limit cut the list short",
 		model.RobotsDenied:     "The site's robots.txt does not allow it",
 		model.AccessDenied:     "The site refused access",
+		model.LoginFailed:      "The login did not work",
 		model.RateLimited:      "The site asked for a pause",
 		model.AddressDenied:    "The address is not allowed",
 		model.Network:          "The site could not be reached",
