@@ -181,6 +181,8 @@ func whyEmpty(trial *collect.Trial, name string) string {
 func formCause(form config.Form) string {
 	var cause string
 	switch {
+	case len(form.Column) > 0:
+		cause = fmt.Sprintf("`column: %s` finds no text", strings.Join(form.Column, ", "))
 	case form.Select != "":
 		cause = fmt.Sprintf("`%s` finds no text", form.Select)
 	case len(form.Label) > 0:

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/net/html/atom"
 
 	"sujip/internal/config"
 	"sujip/internal/extract"
@@ -46,6 +47,10 @@ type Site struct {
 
 // Propose works out a source. It also returns the page that the source starts at, which is another where a feed is best.
 func Propose(ctx context.Context, site Site) (*Draft, *model.Page, error) {
+	if format := site.sheetFormat(); format != "" {
+		draft, err := site.sheetDraft(format)
+		return draft, site.Page, err
+	}
 	body, err := dom.Body(site.Page, site.Encoding)
 	if err != nil {
 		return nil, nil, err
@@ -59,6 +64,10 @@ func Propose(ctx context.Context, site Site) (*Draft, *model.Page, error) {
 	}
 	if data, ok := wholeJSON(body); ok {
 		draft, err := site.jsonDraft(data)
+		return draft, site.Page, err
+	}
+	if !site.Page.Rendered && extract.IsXML(string(body), site.Page.ContentType) {
+		draft, err := site.xmlDraft("")
 		return draft, site.Page, err
 	}
 	return site.htmlDraft(ctx)
@@ -122,6 +131,17 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 	if single := s.singleDraft(doc, d); single != nil {
 		return single, s.Page, checkCharset(single.read(s))
 	}
+	// A table whose rows lead nowhere is the data itself.
+	if d == nil && interstitial == "" {
+		if d = doc.tableDraft(nil); d != nil {
+			d.URL, d.Encoding = s.URL, s.Encoding
+			doc.paging(d)
+		}
+	} else if d != nil && listed != nil && listed[0].item.DataAtom == atom.Tr && !d.has("url") && !d.has("id") {
+		if records := doc.tableDraft(listed[0].item); records != nil {
+			d.Items, d.Fields, d.columns = records.Items, nil, records.columns
+		}
+	}
 	switch {
 	case d == nil && interstitial != "":
 		return nil, nil, errors.New(interstitial.Advice())
@@ -132,7 +152,13 @@ func (s Site) htmlDraft(ctx context.Context) (*Draft, *model.Page, error) {
 	case d == nil:
 		return nil, nil, ErrNoList
 	}
-	items := s.complete(d, doc, listed)
+	var items []model.Item
+	if d.columns == nil {
+		doc.useHeadings(d, listed, s)
+		items = s.complete(d, doc, listed)
+	} else if items, err = s.completeRecords(d, d.columns); err != nil {
+		return nil, nil, err
+	}
 	if len(items) == 0 {
 		return nil, nil, ErrNoList
 	}
@@ -195,11 +221,25 @@ func builtInFormat(body []byte) config.Format {
 }
 
 func wholeJSON(body []byte) (gjson.Result, bool) {
-	if body = bytes.TrimSpace(body); len(body) > 0 && (body[0] == '{' || body[0] == '[') {
-		data, err := loosejson.First(string(body))
-		return data, err == nil
+	text := string(bytes.TrimSpace(body))
+	if text == "" || text[0] == '<' {
+		return gjson.Result{}, false
 	}
-	return gjson.Result{}, false
+	if loosejson.IsLines(text) {
+		var lines []string
+		for line, err := range loosejson.Lines(text) {
+			if err != nil || len(lines) == sampledRecords {
+				break
+			}
+			lines = append(lines, line.Raw)
+		}
+		return gjson.Parse("[" + strings.Join(lines, ",") + "]"), true
+	}
+	data, err := loosejson.Reply(text)
+	if err != nil && (text[0] == '{' || text[0] == '[') {
+		data, err = loosejson.First(text)
+	}
+	return data, err == nil && data.Type == gjson.JSON
 }
 
 // Items reads a page as a run of the source would.
@@ -208,7 +248,10 @@ func Items(source *config.Source, page *model.Page) ([]model.Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	list, err := reader.List(page, nil)
+	list, err := reader.ListInParts(page, nil, 0)
+	if err == nil {
+		err = list.Gather()
+	}
 	if err != nil {
 		return nil, err
 	}
