@@ -62,6 +62,7 @@ var usualNames = []struct {
 func (s Site) completeRecords(d *Draft, columns []recordColumn) ([]model.Item, error) {
 	var all strings.Builder
 	var headings []string
+	title, widest := -1, 0.0
 	for _, c := range columns {
 		if c.share(func(string) bool { return true }) == 0 || len(d.Fields) == mostFields {
 			continue
@@ -69,13 +70,16 @@ func (s Site) completeRecords(d *Draft, columns []recordColumn) ([]model.Item, e
 		f := c.input
 		f.Type = cmp.Or(f.Type, c.kind(s.context()))
 		f.MayBeEmpty = c.share(func(string) bool { return true }) < 0.9
+		if spread := c.distinct() * c.share(isTitle); f.Type == model.Text && spread > widest {
+			title, widest = len(d.Fields), spread
+		}
 		d.Fields, headings = append(d.Fields, f), append(headings, c.path)
 		all.WriteString(c.path + c.texts[0])
 	}
 	if isGarbled(all.String()) || strings.ContainsRune(strings.Join(headings, ""), unicode.ReplacementChar) {
 		return nil, errGarbled
 	}
-	d.nameFields(headings)
+	d.nameFields(headings, title)
 	items := d.read(s)
 	if len(items) == 0 {
 		return nil, ErrNoList
@@ -112,6 +116,9 @@ func (c *recordColumn) kind(context value.Context) model.Type {
 	reads := func(as model.Type) bool {
 		return every(func(text string) bool { return canonical(value.Read(as, text, context)) != "" })
 	}
+	// A price drops all but its amount, so the rest must be one currency's sign.
+	first := cmp.Or(c.texts...)
+	unit := func(text string) string { return strings.Trim(text, "0123456789,. ") }
 	switch {
 	case every(isLink) && c.share(func(text string) bool { return strings.Contains(text, " ") }) == 0:
 		return model.URL
@@ -128,24 +135,15 @@ func (c *recordColumn) kind(context value.Context) model.Type {
 		return model.Int
 	case every(p.decimal.MatchString): // a whole amount today may have cents tomorrow
 		return model.Number
-	case every(func(text string) bool { return len(text) <= 24 && valuePattern().price.MatchString(text) }) && c.distinct() > 0 && isUsual("price", c.path) && reads(model.Price):
+	case every(valuePattern().price.MatchString) && len(unit(first)) <= len("USD$") && every(func(text string) bool { return unit(text) == unit(first) }) && reads(model.Price):
 		return model.Price
 	default:
 		return model.Text
 	}
 }
 
-func isUsual(name, heading string) bool {
-	for _, usual := range usualNames {
-		if usual.name == name {
-			return slices.Contains(strings.Fields(usual.headings), table.Fold(heading))
-		}
-	}
-	return false
-}
-
-// nameFields names each field after its heading, in letters, digits and _ alone.
-func (d *Draft) nameFields(headings []string) {
+// nameFields names each field after its heading, in letters, digits and _ alone. Title is the one most like a title.
+func (d *Draft) nameFields(headings []string, title int) {
 	const longest = 58 // bytes, which leaves room for a number
 	taken := map[string]bool{}
 	for _, usual := range usualNames {
@@ -157,6 +155,15 @@ func (d *Draft) nameFields(headings []string) {
 		}
 	}
 	for i, heading := range headings {
+		// A page's table is a list like any other, so its fields get the usual names whatever their headings.
+		if name := map[model.Type]string{model.Price: "price", model.Date: "published", model.DateTime: "published"}[d.Fields[i].Type]; d.Format == config.HTML && d.Fields[i].Name == "" {
+			if i == title {
+				name = "title"
+			}
+			if name != "" && !taken[name] {
+				d.Fields[i].Name, taken[name] = name, true
+			}
+		}
 		base := strings.Join(strings.FieldsFunc(snakeCase(heading), func(r rune) bool { return r > 0xFFFF || !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "_")
 		base = cmp.Or(strings.ToValidUTF8(base[:min(len(base), longest)], ""), "column")
 		for n, name := 2, base; d.Fields[i].Name == ""; n, name = n+1, fmt.Sprint(base, "_", n) {
