@@ -29,7 +29,7 @@ linters:
             - {pkg: net/http$, desc: this layer never touches the web}
         pure-readers:
           list-mode: lax
-          files: ["**/internal/{value,loosejson,site,condition,html}/**", "!$test"]
+          files: ["**/internal/{value,loosejson,sheet,site,condition,html}/**", "!$test"]
           allow: [sujip/internal/model, sujip/internal/value, sujip/internal/loosejson, sujip/internal/html]
           deny:
             - {pkg: sujip/internal, desc: that is not below this layer}
@@ -38,7 +38,7 @@ linters:
         extract:
           list-mode: lax
           files: ["**/internal/{extract,infer}/**", "!$test"]
-          allow: [sujip/internal/model, sujip/internal/condition, sujip/internal/config, sujip/internal/value, sujip/internal/loosejson, sujip/internal/html, sujip/internal/extract, sujip/internal/edit]
+          allow: [sujip/internal/model, sujip/internal/condition, sujip/internal/config, sujip/internal/value, sujip/internal/loosejson, sujip/internal/sheet, sujip/internal/html, sujip/internal/extract, sujip/internal/edit]
           deny:
             - {pkg: sujip/internal, desc: that is not below this layer}
             - {pkg: database/sql, desc: only store writes SQL}
@@ -149,7 +149,7 @@ linters:
         # A folder that is new or has moved matches no rule above, and must be given its layer.
         no-layer:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/{model,edit,value,loosejson,site,condition,html,extract,infer,verdict,config,service,blob,schedule,export,chart,k8s,archive,fetch,collect,store,ingest,notify,stream,posting,demo,app,cli,web,mcp,testkit}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{model,edit,value,loosejson,sheet,site,condition,html,extract,infer,verdict,config,service,blob,schedule,export,chart,k8s,archive,fetch,collect,store,ingest,notify,stream,posting,demo,app,cli,web,mcp,testkit}/**", "!$test"]
           deny:
             - {pkg: sujip/internal, desc: give this folder a layer in .golangci.yml}
     nolintlint:

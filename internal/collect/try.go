@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"sujip/internal/config"
@@ -36,6 +37,10 @@ type Trial struct {
 // stands for that page, or for the command's output, and nothing is fetched or run.
 func (c *Collector) Try(ctx context.Context, source *config.Source, saved []byte) (*Trial, error) {
 	j, err := c.prepareLook(ctx, source, saved == nil)
+	if err != nil && saved != nil && source.URLSQL != "" {
+		c.Log.Warn("`url_sql` gave no start URL, so the file is read without its columns, as the page at "+standInURL, "error", err)
+		j, err = c.prepareLook(ctx, withoutQuery(source), false)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +50,11 @@ func (c *Collector) Try(ctx context.Context, source *config.Source, saved []byte
 	var trace *extract.Trace
 	j.reader, trace = j.reader.Traced()
 	l := newListReader(j.startURL(0, nil))
+	l.inParts = true
 	page, err := l.firstPage(ctx, l.report, saved)
+	if err == nil {
+		err = page.gather()
+	}
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -75,6 +84,19 @@ func (j *job) maskedSteps(trace *extract.Trace) map[string][][]model.Step {
 		}
 	}
 	return all
+}
+
+// standInURL is the address of a saved page whose own is not known. RFC 2606 keeps the name from ever resolving.
+const standInURL = "https://site.invalid/"
+
+// withoutQuery returns a source that needs no database for its start URLs.
+func withoutQuery(source *config.Source) *config.Source {
+	plain := *source
+	plain.URLSQL, plain.URLs = "", []config.StartURL{{URL: standInURL}}
+	plain.Key = slices.DeleteFunc(slices.Clone(source.Key), func(name string) bool {
+		return name != "url" && !slices.ContainsFunc(source.Outputs, func(o config.Output) bool { return o.Name == name })
+	})
+	return &plain
 }
 
 // prepareLook makes a source ready for a look that stores nothing.

@@ -12,8 +12,10 @@ import (
 
 // openJSON reads a reply. Of JSON Lines, the last stands for the reply where `pages` selects in it.
 func (s *openPage) openJSON() (err error) {
-	text := strings.TrimSpace(s.text)
-	if !loosejson.IsLines(text) {
+	if !strings.Contains(s.text, "\n") { // a carriage return is never part of a value
+		s.text = strings.ReplaceAll(s.text, "\r", "\n")
+	}
+	if !loosejson.IsLines(strings.TrimSpace(s.text)) {
 		s.json, err = readJSON(s.text)
 		return err
 	}

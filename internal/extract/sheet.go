@@ -86,7 +86,7 @@ func (s *openPage) rowInputs(row *sheet.Row, f *form) []input {
 		cols := s.columnsOf[heading]
 		for i, col := range cols {
 			cell := row.At(col)
-			in := input{text: strings.TrimPrefix(clean(cell.Text), "\ufeff"), fault: cell.Fault}
+			in := input{text: strings.ReplaceAll(strings.TrimPrefix(clean(cell.Text), "\ufeff"), "\u00a0", " "), fault: cell.Fault}
 			if cell.Number {
 				in.notation = value.JSON
 			}

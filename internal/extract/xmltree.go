@@ -75,6 +75,8 @@ func (b *treeBuilder) build() (*html.Node, error) {
 	switch {
 	case len(b.open) > 1 && !b.lenient:
 		return nil, model.Faultf(model.Unreadable, "the XML stops before </%.40s>: the reply was cut, so try again or tell the site", b.open[1].name)
+	case strings.TrimSpace(b.text) == "":
+		return nil, model.Faultf(model.Unreadable, "the body is empty where XML was expected: check the URL, `method` and `headers`")
 	case document.FirstChild == nil:
 		return nil, model.Faultf(model.Unreadable, "the body is not XML, but %q: check the URL and `format`", model.Excerpt(clean(b.text[:min(len(b.text), 400)])))
 	}

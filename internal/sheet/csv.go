@@ -3,6 +3,7 @@ package sheet
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -101,7 +102,12 @@ func (p *splitter) record(usualWidth int) (*Row, error) {
 		if err != nil {
 			return nil, err
 		}
-		if row.Cells = append(row.Cells, Cell{Text: text}); len(row.Cells) > maxColumns {
+		cell := Cell{Text: text}
+		// Read as a number, #DIV/0! would be 0.
+		if strings.HasPrefix(text, "#") && slices.Contains([]string{"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!"}, text) {
+			cell.Fault = spreadsheetError
+		}
+		if row.Cells = append(row.Cells, cell); len(row.Cells) > maxColumns {
 			return nil, model.Faultf(model.TooLarge, "line %d of the CSV has more than %d cells: check the URL and `format`", row.Line, maxColumns)
 		}
 		if row.unended = p.text == ""; row.unended {

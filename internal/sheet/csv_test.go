@@ -47,6 +47,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"name,unit price\npear,1\n\nplum,\nfig,2\n":                           "pear|1/plum|/fig|2",
 		"name,unit price\n5\" disk,=\"007\"\n\"Big\" sale,\"a\r\n\"\"b\"\"\"": "5\" disk|007/\"Big\" sale|a\n\"b\"",
 		"name;unit price\npear, ripe;1,5\n":                                   "pear, ripe|1,5",
+		"name,unit price\npear,#DIV/0!\n":                                     "pear|!",
 		"unit price\n1,200\n3,400\n":                                          "1,200/3,400",
 		"name,unit price\npear, ripe,1\nfig,2\n":                              "!|!/fig|2",
 		"name,unit price\n\"pear,1\nfig,2\n":                                  "error: a quote in line 2",

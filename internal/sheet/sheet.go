@@ -20,6 +20,8 @@ const (
 	maxNotes = 30
 )
 
+const spreadsheetError = "the cell holds a spreadsheet's error"
+
 // Cell is one value of a row.
 type Cell struct {
 	Text   string

@@ -150,7 +150,7 @@ func (w *workbook) cell(r *partReader, start xml.StartElement) (Cell, error) {
 	case kind == "b":
 		return Cell{Text: strings.ToUpper(strconv.FormatBool(text == "1" || text == "true"))}, nil
 	case kind == "e":
-		return Cell{Text: text, Fault: "the cell holds a spreadsheet's error"}, nil
+		return Cell{Text: text, Fault: spreadsheetError}, nil
 	case kind == "d":
 		return Cell{Text: strings.TrimSuffix(strings.TrimSuffix(text, "Z"), "T00:00:00")}, nil
 	case kind != "" && kind != "n":
