@@ -19,20 +19,12 @@ func (j *job) siteItem(kept *warc.Page) (key string, item model.Item, err error)
 	if err != nil || parsed.Interstitial != "" {
 		return "", nil, err
 	}
-	var rules site.Rules
-	for _, field := range j.source.Fields {
-		for _, form := range field.Forms {
-			if field.Name == "url" {
-				rules.DropParams = append(rules.DropParams, form.DropParams...)
-			}
-		}
-	}
 	var set map[string]string
 	if len(j.source.URLs) == 1 {
 		set = j.source.URLs[0].Set
 	}
 	address := j.Config.Mask(kept.URL)
-	address = site.NewScope(address, "/", rules).Clean(address)
+	address = site.NewScope(address, "/", siteRules(j.source)).Clean(address)
 	if item, err = parsed.Item(address, 0, set); err != nil {
 		return "", nil, err
 	}

@@ -82,7 +82,7 @@ func (c *siteCrawl) cleaned(address *url.URL) string {
 func (c *siteCrawl) ask(ctx context.Context, v *visit, request fetch.Request, read func(*fetch.Response) siteAnswer) (got siteAnswer) {
 	slot := c.newSlot()
 	defer slot.Leave()
-	request.Slot, request.OnlyHTML = slot, !v.Sitemap
+	request.Slot, request.OnlyHTML, request.Guessed = slot, !v.Sitemap, v.Guessed
 	response, err := c.fetcher(v).Fetch(ctx, request)
 	if err != nil {
 		return siteAnswer{asked: true, err: err}

@@ -5,22 +5,27 @@ import (
 	"strconv"
 	"strings"
 
+	"sujip/internal/config"
 	"sujip/internal/fetch"
 	"sujip/internal/model"
 	"sujip/internal/site"
 )
 
-// setScope makes the scope of the start page and the folder that the progress names.
-func (c *siteCrawl) setScope() {
-	rules := site.Rules{Include: c.source.Site.Include, Exclude: c.source.Site.Exclude}
-	for _, field := range c.source.Fields {
+func siteRules(source *config.Source) site.Rules {
+	rules := site.Rules{Include: source.Site.Include, Exclude: source.Site.Exclude}
+	for _, field := range source.Fields {
 		for _, form := range field.Forms {
 			if field.Name == "url" {
 				rules.DropParams = append(rules.DropParams, form.DropParams...)
 			}
 		}
 	}
-	c.scope = site.NewScope(c.progress.Start, c.progress.Folder, rules)
+	return rules
+}
+
+// setScope makes the scope of the start page and the folder that the progress names.
+func (c *siteCrawl) setScope() {
+	c.scope = site.NewScope(c.progress.Start, c.progress.Folder, siteRules(c.source))
 	parts := []string{c.source.Definition, strconv.Itoa(model.ReaderVersion), c.scope.FolderURL(), c.Config.Agent, strconv.FormatBool(c.source.IgnoreRobots == "")}
 	for _, output := range c.source.Outputs {
 		parts = append(parts, output.Definition)

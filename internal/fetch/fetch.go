@@ -31,6 +31,8 @@ type Request struct {
 	// Either ends in a Fault whose Cause is a *Redirect or ErrNotHTML. Other Fetchers pass over both.
 	Follows  func(to *url.URL) bool
 	OnlyHTML bool
+	// Guessed says that there may well be no such page, so that a 4xx is not logged as a failure is.
+	Guessed bool
 	// WantGzip asks for Response.Gzip.
 	WantGzip bool
 	Login    LoginPart

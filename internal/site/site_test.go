@@ -177,8 +177,9 @@ func FuzzAddresses(f *testing.F) {
 			t.Errorf("%q leaves the host as %q", link, address)
 		}
 		traps := NewTraps()
-		traps.IsNew(Identity(address), text)
-		traps.IsNew(Identity(address), text)
+		for range 2 + len(text)/mostLearned {
+			traps.IsNew(Identity(address), text)
+		}
 		if traps.IsNew(Identity(address), text) || Loops("") || !Alike(text, text) {
 			t.Errorf("%q is not like itself", text)
 		}

@@ -7,9 +7,8 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"sync"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 )
 
 // Store keeps a source's crawls between pages and between runs, as named sets of entries. Names and ids are
@@ -54,21 +53,10 @@ func digestOf(text string) digest {
 
 func (d digest) String() string { return hex.EncodeToString(d[:]) }
 
-// Neither constructor can fail with these options.
-var (
-	packer = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<18))
-		return encoder
-	})
-	unpacker = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
-		return decoder
-	})
-)
-
+// pack uses S2, which halves a page at a fraction of the CPU time of Zstandard.
 func pack[T Page | Progress | []Link](v *T) []byte {
 	text, _ := json.Marshal(v) // these types always have a JSON form
-	return packer().EncodeAll(text, nil)
+	return s2.Encode(nil, text)
 }
 
 // unpack returns nil for an entry that is missing or damaged.
@@ -77,7 +65,7 @@ func unpack[T Page | Progress | []Link](packed []byte) *T {
 		return nil
 	}
 	v := new(T)
-	if text, err := unpacker().DecodeAll(packed, nil); err != nil || json.Unmarshal(text, v) != nil {
+	if text, err := s2.Decode(nil, packed); err != nil || json.Unmarshal(text, v) != nil {
 		return nil
 	}
 	return v

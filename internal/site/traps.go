@@ -18,6 +18,8 @@ const (
 	// wordBits is the size of the memory of words. It is emptied when a sixteenth is used, which can only make a trail longer.
 	wordBits   = 1 << 21
 	mostTrails = 10_000
+	// mostLearned is how many new pairs of words are taken from one page. A trap shows the rest again on its next pages.
+	mostLearned = 200
 )
 
 // Traps notices endless calendars, filters and paths by what they have in common: page after page says nothing new.
@@ -109,17 +111,19 @@ func (t *Traps) IsNew(identity, text string) bool {
 	}
 	_, path, _ := strings.Cut(identity, "/")
 	echoes := dated || sizeOf(text) <= shortText && patterns().paged.MatchString("/"+path)
-	found, before := false, ""
+	found, before := 0, ""
 	for word := range words(text) {
 		if word != "" && isDigit(word[0]) && (dated && (len(word) <= 2 || len(word) == 4) || echoes && strings.Contains(path, word)) {
 			word = "0"
 		}
 		if t.add(hashOn(hashOn(seed, before), word)) {
-			found = true
+			if found++; found == mostLearned {
+				break
+			}
 		}
 		before = word
 	}
-	return found
+	return found > 0
 }
 
 // sizeOf counts the bytes of a text's words, as far as is needed to tell a short one.

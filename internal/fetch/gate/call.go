@@ -27,6 +27,7 @@ type call struct {
 	parser     fetch.Slot
 	follows    func(to *url.URL) bool // nil follows every redirect
 	onlyHTML   bool
+	guessed    bool
 	wantGzip   bool
 
 	start       target // the start URL, which decides where secrets may go
@@ -56,7 +57,7 @@ func (s *Session) newCall(r fetch.Request) (*call, error) {
 	c := &call{
 		method: cmp.Or(r.Method, http.MethodGet), url: u, header: r.Header, body: r.Body, validators: r.Validators,
 		parser: cmp.Or[fetch.Slot](r.Slot, noSlot{}), start: u, credentials: &s.options.Credentials, wantGzip: r.WantGzip,
-		follows: r.Follows, onlyHTML: r.OnlyHTML,
+		follows: r.Follows, onlyHTML: r.OnlyHTML, guessed: r.Guessed,
 	}
 	c.password, c.renewable = r.Login == fetch.LoginPassword, r.Renewable
 	c.once = c.password

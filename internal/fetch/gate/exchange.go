@@ -92,7 +92,7 @@ func (s *Session) logFetch(ctx context.Context, c *call, r *result, latency time
 		kind = string(r.fault.Reason)
 		if ctx.Err() != nil {
 			kind = string(model.Interrupted)
-		} else if !c.subresource && (!c.robots || r.Status/100 != 4) {
+		} else if !c.subresource && (!c.robots && !c.guessed || r.Status/100 != 4) {
 			level = slog.LevelInfo
 		}
 	}

@@ -140,7 +140,7 @@ func (s *selection) dateIn(ln line, previous, text string) (date string, labelle
 	if !isDate(stamp) {
 		stamp = ""
 	}
-	if !containsAny(text, "0", "1", "2") {
+	if !containsAny(text, "0", "1", "2") || !hasDateDigits(text) {
 		return stamp, false
 	}
 	for n, at := range p.date.FindAllStringIndex(text, 3) {
@@ -158,4 +158,16 @@ func (s *selection) dateIn(ln line, previous, text string) (date string, labelle
 		}
 	}
 	return stamp, false
+}
+
+// hasDateDigits reports whether a text has four digits running, or two with a mark between them, as every date does.
+// It spares most lines the pattern, which is slow.
+func hasDateDigits(text string) bool {
+	isDigit := func(i int) bool { return i < len(text) && '0' <= text[i] && text[i] <= '9' }
+	for i := range len(text) {
+		if isDigit(i) && isDigit(i+2) && (isDigit(i+1) && isDigit(i+3) || text[i+1] == '.' || text[i+1] == '/' || text[i+1] == '-') {
+			return true
+		}
+	}
+	return false
 }
