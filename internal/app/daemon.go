@@ -45,6 +45,10 @@ type Daemon struct {
 	stop func()
 	work sync.WaitGroup
 
+	// reloading is held while the config's files are judged or edited, and guards loaded.
+	reloading sync.Mutex
+	loaded    string // the fingerprint of the files that were last judged
+
 	mu        sync.Mutex
 	current   *generation
 	reloadErr error
@@ -56,7 +60,7 @@ type Daemon struct {
 type generation struct {
 	*App
 	// collect runs a source, or leaves it to the workers, and logs the result.
-	collect func(ctx context.Context, source *config.Source, progress *collect.Progress)
+	collect func(ctx context.Context, source *config.Source, request collect.Request)
 	tasks   []task
 	leases  *ingest.Ingester
 	users   sync.WaitGroup
@@ -106,8 +110,8 @@ func (a *App) generation(db *store.Store, previous *generation) (*generation, er
 	}
 	a.warn()
 	return &generation{App: a, tasks: a.reportTasks(), leases: a.ingester(db),
-		collect: func(ctx context.Context, source *config.Source, progress *collect.Progress) {
-			a.LogRun(ctx, collectOne(ctx, source, collect.Request{Progress: progress}))
+		collect: func(ctx context.Context, source *config.Source, request collect.Request) {
+			a.LogRun(ctx, collectOne(ctx, source, request))
 		}}, nil
 }
 
@@ -125,8 +129,8 @@ func (a *App) startDaemon(ctx context.Context, db *store.Store, m *monitor, conc
 	}
 	d.scheduler.StartDue()
 	d.Go(d.scheduler.Run)
-	files := loadedFingerprint(a.Config)
-	d.Go(func(ctx context.Context) { d.watch(ctx, files) })
+	d.loaded = loadedFingerprint(a.Config)
+	d.Go(d.watch)
 	d.Go(d.recoverDead)
 	m.recovered = d.catchUp
 	d.Go(d.watchHealth)

@@ -26,18 +26,22 @@ const (
 )
 
 // watch polls, which also sees through an editor's rename and a ConfigMap's swapped link.
-func (d *Daemon) watch(ctx context.Context, loaded string) {
-	last, changed, next := loaded, time.Now(), time.Now()
+func (d *Daemon) watch(ctx context.Context) {
+	d.reloading.Lock()
+	last, changed, next := d.loaded, time.Now(), time.Now()
+	d.reloading.Unlock()
 	for pause(ctx, pollEvery) {
+		d.reloading.Lock()
 		now := fingerprint(d.Config())
 		if now != last {
 			last, changed, next = now, time.Now(), time.Time{}
 		}
-		if time.Since(changed) >= stillFor && !time.Now().Before(next) && (now != loaded || d.ReloadError() != nil) {
+		if time.Since(changed) >= stillFor && !time.Now().Before(next) && (now != d.loaded || d.ReloadError() != nil) {
 			if next = time.Now().Add(retryEvery); d.reload(ctx, now) {
-				loaded = now
+				d.loaded = now
 			}
 		}
+		d.reloading.Unlock()
 	}
 }
 
@@ -174,7 +178,7 @@ func (d *Daemon) adopt(ctx context.Context, cfg *config.Config) error {
 		return err
 	}
 	if old != nil {
-		d.work.Go(func() { // watch is part of the work, so Stop is still waiting
+		d.work.Go(func() { // a reload is part of the work, so Stop is still waiting
 			old.users.Wait()
 			old.Close()
 		})

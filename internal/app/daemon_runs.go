@@ -22,10 +22,15 @@ var (
 type activeRun struct {
 	progress   collect.Progress
 	collecting atomic.Bool // it has its slot
+	accept     bool
 }
 
 // RunNow starts a run of a source in the background. It gives ErrRunning also if another process holds the source.
 func (d *Daemon) RunNow(ctx context.Context, name string) error {
+	return d.request(ctx, name, &activeRun{})
+}
+
+func (d *Daemon) request(ctx context.Context, name string, run *activeRun) error {
 	g := d.generation()
 	switch source := g.Config.Source(name); {
 	case source == nil:
@@ -40,7 +45,7 @@ func (d *Daemon) RunNow(ctx context.Context, name string) error {
 	if held {
 		return ErrRunning
 	}
-	return d.launch(name, nil)
+	return d.start(name, nil, run)
 }
 
 // held reports whether a live run of any process has the source.
@@ -63,7 +68,9 @@ func (a *App) withWorkers(ctx context.Context) (map[string]bool, error) {
 }
 
 // launch starts a run that is due by the schedule, or with a nil due one that somebody asked for.
-func (d *Daemon) launch(name string, due *time.Time) error {
+func (d *Daemon) launch(name string, due *time.Time) error { return d.start(name, due, &activeRun{}) }
+
+func (d *Daemon) start(name string, due *time.Time, run *activeRun) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	switch {
@@ -72,7 +79,7 @@ func (d *Daemon) launch(name string, due *time.Time) error {
 	case d.active[name] != nil:
 		return ErrRunning
 	}
-	run, ahead, behind := &activeRun{}, d.queue, make(chan struct{})
+	ahead, behind := d.queue, make(chan struct{})
 	d.active[name], d.queue = run, behind
 	d.work.Go(func() {
 		if ahead != nil {
@@ -98,7 +105,7 @@ func (d *Daemon) collect(ctx context.Context, name string, due *time.Time, run *
 		return
 	}
 	run.collecting.Store(true)
-	g.collect(ctx, source, &run.progress)
+	g.collect(ctx, source, collect.Request{Accept: run.accept, Progress: &run.progress})
 }
 
 // taken reports whether another process is running the source, or has run it since it was due.

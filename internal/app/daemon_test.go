@@ -95,7 +95,7 @@ func (b *bench) build(cfg *config.Config, _ *generation) (*generation, error) {
 	if cfg.Agent == "watched" {
 		g.onClose(func() { b.note("closed") })
 	}
-	g.collect = func(ctx context.Context, source *config.Source, _ *collect.Progress) {
+	g.collect = func(ctx context.Context, source *config.Source, _ collect.Request) {
 		storing := context.WithoutCancel(ctx)
 		start := &model.Start{UID: rand.Text(), Plan: collect.PlanOf(source), Started: time.Now(), Targets: []model.Target{{ID: model.Key("")}}}
 		defer sink.Release(start, true)

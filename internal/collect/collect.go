@@ -92,6 +92,8 @@ type Progress struct {
 	Items atomic.Int64
 	// Done counts the list pages and details that were read, and Due those known of so far.
 	Done, Due atomic.Int64
+	// UID is the run's, once the sink has taken it.
+	UID atomic.Pointer[string]
 }
 
 // problem words an error for a run's record.

@@ -60,6 +60,7 @@ func (r *run) collect(ctx context.Context, source *config.Source) error {
 	if err := r.persist(ctx, func() error { return r.Sink.Begin(model.Detach(waiting), r.start) }); err != nil {
 		return err
 	}
+	r.request.Progress.UID.Store(&r.start.UID)
 	// Read under the lease, so that no other run changes them meanwhile.
 	r.job.recallHistories(ctx)
 	r.beginKeeping(ctx, source)

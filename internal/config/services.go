@@ -24,6 +24,7 @@ type Model struct {
 type Server struct {
 	Listen string `yaml:"listen" default:"127.0.0.1:8080" doc:"The address to listen on. Off loopback it needs a token."`
 	Token  Secret `yaml:"token" doc:"The bearer token of the API, and the password of the dashboard."`
+	Edit   bool   `yaml:"edit" doc:"Let the dashboard and the API add and mend sources, which writes to the config's files."`
 }
 
 // Mail is the SMTP server for reports and alerts.

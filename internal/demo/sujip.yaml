@@ -1,5 +1,6 @@
 contact: demo@example.org
 timezone: Asia/Seoul
+server: {edit: true}    # the dashboard may add and mend sources
 network:
   allow: [127.0.0.1/32] # the practice site is on this machine
   delay: 0s             # a real site gets 2s..4s

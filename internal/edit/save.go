@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 )
 
+// ErrChanged is why a file that someone else has written since it was read is not saved.
+var ErrChanged = errors.New("was changed meanwhile")
+
 // Save replaces a file's content in one step, so that a crash leaves the old text or the new. It keeps the file's
 // mode, its owner and any symbolic link to it, and refuses if the file no longer holds before. A config may hold
 // secrets, so a new file, and any new folder for it, is its owner's alone.
@@ -41,7 +44,7 @@ func Save(path string, before, after []byte) error {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	if !bytes.Equal(now, before) {
-		return fmt.Errorf("%s was changed meanwhile, so it is left as it is: run the command again", path)
+		return fmt.Errorf("%s %w, so it is left as it is: try again", path, ErrChanged)
 	}
 	if err := os.Rename(draft.Name(), path); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)

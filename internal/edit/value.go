@@ -53,6 +53,20 @@ func (m *Map) Add(key string, value Value) {
 	}
 }
 
+// With returns a copy of a Block in which each of the keys has the value given for it.
+func With(mapping Value, keys Map) Block {
+	block, _ := mapping.(Block)
+	block = slices.Clone(block)
+	for _, p := range keys {
+		if at := slices.IndexFunc(block, func(old pair) bool { return old.key == p.key }); at >= 0 {
+			block[at] = p
+		} else {
+			block = append(block, p)
+		}
+	}
+	return block
+}
+
 func (t Text) line(inFlow bool) string {
 	text := strings.ReplaceAll(string(t), "${", "$${")
 	switch {

@@ -60,7 +60,7 @@ func (in *Ingester) settle(ctx context.Context, tx *store.Tx, stamp store.Stamp,
 		}
 	}
 	s.describe()
-	return s.result, nil
+	return s.result, s.describeHeld(ctx)
 }
 
 // mayRemove reports whether the run is a snapshot that has the items of all its start URLs.

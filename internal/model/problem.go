@@ -9,6 +9,8 @@ type Problem struct {
 	Finding Finding `json:"finding,omitempty"`
 	Facts   *Facts  `json:"facts,omitempty"`
 	Advice  Advice  `json:"advice,omitempty"`
+	// Held is on the first problem of a run that could be accepted.
+	Held *Held `json:"held,omitempty"`
 }
 
 // Finding says exactly what the verdict saw. Several findings share a Reason.

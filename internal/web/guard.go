@@ -153,9 +153,9 @@ func challenge(w http.ResponseWriter, r *http.Request, why error) {
 		return
 	}
 	feed, sent := strings.HasPrefix(r.URL.Path, FeedsPath), r.Header.Get("Authorization") != ""
-	page := r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), "text/html")
+	page := (r.Method == http.MethodGet || isPageForm(r)) && strings.Contains(r.Header.Get("Accept"), "text/html")
 	if page && !feed && !sent && !strings.HasPrefix(r.URL.Path, "/api/") {
-		http.Redirect(w, r, LoginPath+"?"+url.Values{"next": {r.URL.RequestURI()}}.Encode(), http.StatusSeeOther)
+		http.Redirect(w, r, LoginPath+"?"+url.Values{"next": {pageToReturnTo(r)}}.Encode(), http.StatusSeeOther)
 		return
 	}
 	w.Header().Set("WWW-Authenticate", `Bearer realm="sujip"`)
@@ -163,6 +163,17 @@ func challenge(w http.ResponseWriter, r *http.Request, why error) {
 		w.Header().Add("WWW-Authenticate", `Basic realm="sujip", charset="UTF-8"`)
 	}
 	refuse(w, r, Errorf(http.StatusUnauthorized, "unauthorized", "%s: send `Authorization: Bearer` with the value of `server.token`", why))
+}
+
+// pageToReturnTo is the page that was asked for, or the one whose form was sent.
+func pageToReturnTo(r *http.Request) string {
+	if r.Method == http.MethodGet {
+		return r.URL.RequestURI()
+	}
+	if from, err := url.Parse(r.Referer()); err == nil {
+		return from.RequestURI()
+	}
+	return "/"
 }
 
 // refuse answers at once, and then reads on for a moment: many clients look for the answer only

@@ -62,15 +62,21 @@ func moment(t time.Time) *time.Time {
 
 type startedRun struct {
 	Source string       `json:"source"`
+	Run    *int64       `json:"run" jsonschema:"Its number, or null if it waits in a queue and has none yet."`
 	Status model.Status `json:"status"`
 }
 
 func (s *server) startRun(w http.ResponseWriter, r *http.Request) error {
 	name := r.PathValue("name")
-	if err := s.daemon.RunNow(r.Context(), name); err != nil {
+	id, err := s.daemon.StartRun(r.Context(), name, false)
+	if err != nil {
 		return err
 	}
-	return web.JSON(w, http.StatusAccepted, startedRun{name, model.Running})
+	started := startedRun{Source: name, Status: model.Running}
+	if id != 0 {
+		started.Run = &id
+	}
+	return web.JSON(w, http.StatusAccepted, started)
 }
 
 type runPage struct {

@@ -62,6 +62,14 @@ func (s *server) routes() []route {
 		method: http.MethodGet, path: "/api/sources", handle: s.sources, id: "listSources", summary: "List the sources and how they stand",
 		replies: []reply{gives[sourceList](http.StatusOK, "Every source, in the config's order.")},
 	}, {
+		method: http.MethodPost, path: "/api/sources", handle: s.addSource, id: "addSource", summary: "Write a source into the config",
+		body: reflect.TypeFor[map[string]any](),
+		replies: []reply{
+			gives[addedSource](http.StatusCreated, "The source is in force. The body had its `url`, and any other keys of a source that are safe."),
+			badQuery, fails(http.StatusForbidden, "`edit_off`"), fails(http.StatusConflict, "`config_changed`"),
+			fails(http.StatusUnprocessableEntity, "`not_added`: the page gave no items, or the file cannot be written"),
+		},
+	}, {
 		method: http.MethodPost, path: "/api/sources/{name}/runs", handle: s.startRun, id: "startRun", summary: "Start a run",
 		replies: []reply{
 			gives[startedRun](http.StatusAccepted, "The run goes on in the background."), unknown,
