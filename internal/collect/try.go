@@ -159,6 +159,7 @@ func (l *listReader) try(ctx context.Context, page *listPage, online bool) *Tria
 		r.read.Interstitial, listItems = interstitial, nil
 	}
 	r.read.Hint, r.read.Tally.Items = l.hint(page), len(listItems)
+	r.noteEmptyFields(page)
 	asked := 0
 	for _, e := range listItems {
 		unwanted := l.rules.older(e.Item) || l.rules.unwanted(e.Item, listed)

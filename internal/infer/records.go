@@ -38,7 +38,7 @@ var recordPattern = sync.OnceValue(func() *recordPatterns {
 	return &recordPatterns{
 		integer: regexp.MustCompile(`^-?(0|[1-9]\d{0,14}|[1-9]\d{0,2}(,\d{3}){1,4})$`),
 		decimal: regexp.MustCompile(`^[-+]?(0|[1-9]\d{0,14}|[1-9]\d{0,2}([,. ]\d{3}){1,4})([.,]\d+)?%?$`),
-		code:    regexp.MustCompile(`(?i)(^|[ _./])(id|no|nr|seq|sn|idx|uuid|guid|code|cd|key|sku|isbn|zip|tel|phone)\.?$|(?-i:[a-z](Id|ID|No|Cd|Code|Seq|Sn))$|번호|코드|아이디|^#$`),
+		code:    regexp.MustCompile(`(?i)(^|[ _./])(id|no|nr|seq|sn|idx|uuid|guid|code|cd|key|sku|isbn|version|zip|tel|phone)\.?$|(?-i:[a-z](Id|ID|No|Cd|Code|Seq|Sn))$|번호|코드|아이디|^#$`),
 		counter: regexp.MustCompile(`(?i)^(no\.?|#|번호|순번|연번|순위|rank|rnum|rownum)$`),
 		period:  regexp.MustCompile(`(?i)year|month|quarter|day$|(년|연도|년도|월|분기|일)$`),
 		day:     regexp.MustCompile(`(?i)date|ymd|(^|_)(dt|de)$|(?-i:[a-z](Dt|De))$|일자|날짜|일$`),

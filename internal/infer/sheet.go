@@ -3,16 +3,19 @@ package infer
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"strings"
+	"unicode"
 
 	"sujip/internal/config"
 	"sujip/internal/extract"
+	"sujip/internal/model"
 	"sujip/internal/sheet"
 )
 
 var errNoRows = errors.New("found no rows under a row of headings in the file: write the source by hand (docs/files.md)")
 
-// sheetFormat tells a workbook by its first bytes, and CSV by rows that have as many cells as their headings.
+// sheetFormat tells a workbook by its first bytes, and CSV by rows that fit their headings.
 func (s Site) sheetFormat() config.Format {
 	if bytes.HasPrefix(s.Page.Body, []byte("PK\x03\x04")) {
 		return config.XLSX
@@ -26,7 +29,7 @@ func (s Site) sheetFormat() config.Format {
 		if err != nil || rows == sampledRecords {
 			break
 		}
-		if rows++; len(row.Cells) >= len(file.Headings) && row.Fault == "" {
+		if rows++; 2*len(row.Cells) > len(file.Headings) && row.Fault == "" {
 			even++
 		}
 	}
@@ -52,6 +55,9 @@ func (s Site) sheetDraft(format config.Format) (*Draft, error) {
 	}
 	if rows == nil {
 		return nil, errNoRows
+	}
+	if first := file.Headings.Name(0); isLink(first) || recordPattern().decimal.MatchString(first) || valuePattern().date.MatchString(first) && !strings.ContainsFunc(first, unicode.IsLetter) {
+		return nil, fmt.Errorf("the file starts with the value %q, and fields need a row of headings: if that is one, write the source by hand (docs/files.md)", model.Excerpt(first))
 	}
 	d := &Draft{URL: s.URL, Format: format, Encoding: s.Encoding}
 	var columns []recordColumn

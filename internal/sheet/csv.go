@@ -47,7 +47,7 @@ func (s *Sheet) width() int {
 	return s.heading.filled()
 }
 
-// weight says how much a row looks like headings, which are many, and words more often than numbers.
+// weight says how much a row looks like headings, which are many, are words more often than numbers, and fit the rows below.
 func (s *Sheet) weight() int {
 	weight := s.width()
 	for _, tiers := range s.Headings {
@@ -55,7 +55,16 @@ func (s *Sheet) weight() int {
 			weight += 2
 		}
 	}
-	return weight
+	seen, fitting := 1, 1
+	for row, err := range s.Rows() {
+		if err != nil || seen == searchedRows {
+			break
+		}
+		if seen++; len(row.Cells) >= min(2, len(s.Headings)) && len(row.Cells) <= len(s.Headings)+1 {
+			fitting++
+		}
+	}
+	return 100 * weight * fitting / seen
 }
 
 // checkRecord marks a record that has slipped to the right, and refuses a file that ends in the middle of one.
