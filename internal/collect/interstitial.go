@@ -84,6 +84,8 @@ func (s *startURL) hint(page *listPage) string {
 	case source.Login == nil && len(page.items) == 0 && page.parsed.AsksForPassword():
 		return fmt.Sprintf("selector `%s` matches nothing, and the page has a login form: if the list is for members, give the source a `login`, and else try `sujip repair %s`",
 			source.Items, source.Name)
+	case page.parsed != nil && page.parsed.NoItems != "":
+		return s.Config.Hide(page.parsed.NoItems)
 	case source.Items == "":
 		return fmt.Sprintf("no field matches anything on the page: try `sujip repair %s`", source.Name)
 	}

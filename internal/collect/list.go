@@ -113,7 +113,7 @@ func (l *listReader) take(ctx context.Context, page *listPage, listItems []listI
 		read.Pages++
 	}
 	if isFirst {
-		l.report.first, read.Hint = page.page, l.hintFor(page)
+		l.report.first, read.Hint = page.page, l.hint(page)
 		l.report.noteEmptyFields(page)
 		// An index of sitemaps stays the same while they change.
 		if page.page != nil && !page.part && l.conditional() {

@@ -42,14 +42,6 @@ func (p *listPage) gather() error {
 	return err
 }
 
-// hintFor is hint, but with what the page itself shows of the cause.
-func (s *startURL) hintFor(page *listPage) string {
-	if page.parsed != nil && page.parsed.NoItems != "" {
-		return s.Config.Hide(page.parsed.NoItems)
-	}
-	return s.hint(page)
-}
-
 // noteEmptyFields lists what a page shows of why a field is empty in all its items.
 func (r *report) noteEmptyFields(page *listPage) {
 	if page.parsed == nil {
