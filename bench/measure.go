@@ -21,7 +21,7 @@ const launchCommand = "launch"
 // cost is what one process took.
 type cost struct {
 	CPU, Interstitial time.Duration // CPU is user and system time
-	MB        float64       // the peak of resident memory
+	MB                float64       // the peak of resident memory
 }
 
 // launch runs a command, writes its cost to descriptor 3, and returns its exit status.
@@ -78,9 +78,9 @@ func inTurn(rounds int, round func() ([]cost, error)) ([]cost, error) {
 	medians := make([]cost, len(all[0]))
 	for i := range medians {
 		medians[i] = cost{
-			CPU:  median(all, func(costs []cost) time.Duration { return costs[i].CPU }),
+			CPU:          median(all, func(costs []cost) time.Duration { return costs[i].CPU }),
 			Interstitial: median(all, func(costs []cost) time.Duration { return costs[i].Interstitial }),
-			MB:   median(all, func(costs []cost) float64 { return costs[i].MB }),
+			MB:           median(all, func(costs []cost) float64 { return costs[i].MB }),
 		}
 	}
 	return medians, nil
