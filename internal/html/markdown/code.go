@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -45,7 +46,7 @@ func codeOf(n *html.Node) string {
 		switch {
 		case r == '\u00a0':
 			return ' '
-		case r != '\n' && r != '\t' && isInvisible(r):
+		case r != '\n' && r != '\t' && unicode.IsControl(r): // a character of no width may be what the code is about, and stays
 			return -1
 		}
 		return r
