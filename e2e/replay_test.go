@@ -224,6 +224,7 @@ func TestNoSecretOrCookieIsKeptAndKeysStillMatch(t *testing.T) {
 	site.Handle("/", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Set-Cookie", "sid="+session)
 		w.Header().Set("X-Echo", r.Header.Get("Authorization"))
+		w.Header().Set("Content-Type", "text/html")
 		w.Header().Set("Content-Encoding", "gzip")
 		packed := gzip.NewWriter(w)
 		defer packed.Close()
