@@ -370,3 +370,16 @@ func TestASitesPagesAreReplayedAndTested(t *testing.T) {
 	p.replay(model.OK, 0, 2, "manual", "--write")
 	same(t, "what the crawl gave", p.sql("SELECT url, depth, markdown FROM manual"), before)
 }
+
+func TestAReplayStepsBackFromADetailThatBecameAnErrorPage(t *testing.T) {
+	t.Parallel()
+	source := strings.Replace(newsSource, "mode: new", "mode: upsert", 1)
+	p, site := newProject(t), storySite(t, 1, 2, 3, 4, 5, 6)
+	p.keeping(site, source, "DETAIL", "writer: .desk")
+	p.run(model.OK)
+	site.Page("/good/5", `<div class="sorry">There is no such story.</div>`)
+	p.run(model.Partial)
+	p.keeping(site, source, "DETAIL", "writer: .by")
+	p.replay(model.OK, 0, 6, "news", "--write")
+	contains(t, p.column("news", "writer"), "Writer 4,Writer 5,Writer 6")
+}

@@ -71,7 +71,10 @@ type keptDetails struct {
 
 type keptDetail struct {
 	warc.Location
+	// earlier is the page before it that had another body, if there is one.
+	earlier *warc.Location
 	fetched int64
+	body    uint32
 	used    bool
 }
 
@@ -81,11 +84,29 @@ func newKeptDetails(j *job, kept *warc.Reader) *keptDetails {
 
 func (k *keptDetails) reset() { clear(k.byURL) }
 
+// add takes the pages of the newest run first.
 func (k *keptDetails) add(entry warc.Entry) {
-	id, at := xxh3.HashString128(entry.Asked), entry.Fetched.UnixMicro()
-	if entry.List == nil && at > k.byURL[id].fetched {
-		k.byURL[id] = keptDetail{Location: entry.Location, fetched: at}
+	if entry.List != nil {
+		return
 	}
+	id, at, body := xxh3.HashString128(entry.Asked), entry.Fetched.UnixMicro(), model.Hash(entry.Body)
+	switch detail := k.byURL[id]; {
+	case at > detail.fetched:
+		k.byURL[id] = keptDetail{Location: entry.Location, fetched: at, body: body}
+	case detail.earlier == nil && body != detail.body:
+		detail.earlier = new(entry.Location)
+		k.byURL[id] = detail
+	}
+}
+
+// stepBack puts a detail's earlier page in the place of one that could not be used, and reports whether there was one.
+func (k *keptDetails) stepBack(address string) bool {
+	id := k.idOf(address)
+	detail := k.byURL[id]
+	if detail.earlier != nil {
+		k.byURL[id] = keptDetail{Location: *detail.earlier, used: true}
+	}
+	return detail.earlier != nil
 }
 
 func (k *keptDetails) idOf(address string) xxh3.Uint128 {

@@ -52,10 +52,7 @@ func (f *refresh) note(address string) {
 // eachStored calls fn with the source's stored rows as items that wait for their details, a few hundred at a time.
 func (j *job) eachStored(ctx context.Context, fn func(context.Context, []listItem) error) error {
 	from := j.source.Detail.From
-	if !slices.ContainsFunc(j.start.Plan.Columns, func(c model.Column) bool { return c.Name == from }) {
-		return nil
-	}
-	for after := int64(0); ; {
+	for after := int64(0); j.storesLinks(); {
 		rows, err := j.StoredRows(ctx, &j.start.Plan, after, batchRecords)
 		if err != nil || len(rows) == 0 {
 			return err
@@ -71,6 +68,12 @@ func (j *job) eachStored(ctx context.Context, fn func(context.Context, []listIte
 		}
 		after = rows[len(rows)-1].ID
 	}
+	return nil
+}
+
+// storesLinks reports whether a row says where its detail is.
+func (j *job) storesLinks() bool {
+	return slices.ContainsFunc(j.start.Plan.Columns, func(c model.Column) bool { return c.Name == j.source.Detail.From })
 }
 
 // storedItem lets a row's values stand for those that its list gave.
@@ -133,6 +136,10 @@ func (j *job) refreshStored(ctx context.Context, queue *batchQueue, reads []mode
 		if byHost[""] == nil || l.report.read.Pages > 0 {
 			byHost[""] = l
 		}
+	}
+	if !j.storesLinks() {
+		byHost[""].report.note("", model.Faultf(model.FieldEmpty, "only the listed items were refreshed, since `%s` has `store: false` "+
+			"and so no row says where its detail is: store that field", j.source.Detail.From))
 	}
 	whole := true
 	err := j.eachStored(ctx, func(ctx context.Context, rows []listItem) error {

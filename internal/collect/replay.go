@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -217,18 +216,9 @@ func (r *Replay) complete(ctx context.Context, held []listItem, list *model.Kept
 			fetchable = append(fetchable, i)
 		}
 	}
-	r.Progress.Due.Add(int64(len(fetchable)))
-	r.Pages += len(fetchable)
-	eachHost(1, len(fetchable), func(i int) string { return held[fetchable[i]].detail }, func(host string, indexes []int) {
-		for i := range indexes {
-			indexes[i] = fetchable[indexes[i]]
-		}
-		r.details.readHost(ctx, host, held, indexes, func(e *listItem, got fetched) {
-			if !r.takeDetail(e, got, list == nil) {
-				items[e.place].Detail = nil
-			}
-		})
-	})
+	for len(fetchable) > 0 {
+		fetchable = r.readDetails(ctx, held, items, fetchable)
+	}
 	for i := range held {
 		e, item := &held[i], items[i]
 		item.Incomplete = r.source.Detail != nil && r.source.Detail.Required && item.Detail == nil
@@ -247,31 +237,6 @@ func (r *Replay) complete(ctx context.Context, held []listItem, list *model.Kept
 		}
 	}
 	return ctx.Err()
-}
-
-// takeDetail gives an item what its kept detail adds, and reports whether that could be read.
-func (r *Replay) takeDetail(e *listItem, got fetched, stored bool) bool {
-	if got.err == nil {
-		if why := r.rules.lacks(got.item, detailed); why != nil {
-			got.err = why
-		}
-	}
-	fault, _ := errors.AsType[*model.Fault](got.err)
-	switch {
-	case got.err == nil && !got.looks.blank:
-		if e.Item = got.item; stored {
-			r.report.unreadWithoutList(e.Item)
-		}
-		r.report.count(e.detail, e.Item, detailed, r.rules.older(e.Item) || r.rules.unwanted(e.Item, detailed))
-		return true
-	case fault != nil && fault.Reason == model.Archive:
-		r.report.fail(e.detail, fault)
-	case errors.Is(got.err, errUnlike):
-		r.report.note(e.detail, errors.New("the newest kept page does not look like the other details, so the row keeps its values"))
-	case got.err != nil && !errors.Is(got.err, errChallenged):
-		r.report.note(e.detail, model.Faultf(model.Unreadable, "the newest kept page cannot be used: %v", got.err))
-	}
-	return false
 }
 
 func (r *Replay) add(item model.Replayed) error {
