@@ -37,20 +37,21 @@ func pageOf(kept *warc.Page) (*model.Page, error) {
 	return &model.Page{URL: address, ContentType: kept.ContentType, Body: kept.Body, Fetched: kept.Fetched, Rendered: kept.Rendered}, nil
 }
 
-// listOf reads a kept list page. Apart is that of its start URL's identity.
-func (j *job) listOf(kept *warc.Page, apart string) (*listPage, []listItem, error) {
+// eachPart calls fn with the items of a kept list page: once, or for each part of a large file.
+// Apart is that of its start URL's identity.
+func (j *job) eachPart(kept *warc.Page, apart string, fn func(*listPage, []listItem) (more bool)) error {
 	page, err := pageOf(kept)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	set := map[string]string{}
 	if len(j.source.URLs) == 1 { // there is no doubt which start URL's new constants are meant
 		maps.Copy(set, j.source.URLs[0].Set)
 	}
 	maps.Copy(set, kept.List.Set)
-	list, err := j.reader.ListAfter(page, set, kept.List.Before)
+	list, err := j.reader.ListInParts(page, set, kept.List.Before)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	s := &startURL{job: j, from: config.StartURL{Set: set}, identity: startIdentity{Identity: j.source.Identity, apart: apart}}
 	read := &listPage{address: cmp.Or(kept.List.Address, kept.Asked), page: page, parsed: list.Page, items: list.Items, Paging: list.Paging}
@@ -58,7 +59,15 @@ func (j *job) listOf(kept *warc.Page, apart string) (*listPage, []listItem, erro
 	if _, empty := s.emptiness(read, listItems); empty {
 		listItems = nil
 	}
-	return read, listItems, nil
+	if !fn(read, listItems) || list.Rest == nil {
+		return nil
+	}
+	for items, err := range list.Rest {
+		if err != nil || !fn(read, j.rules.identify(items, s.identity, read.address)) {
+			return err
+		}
+	}
+	return nil
 }
 
 // keptDetails is a Fetcher of the newest kept page for each URL. It holds where they are, and none of their text.

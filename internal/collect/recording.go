@@ -124,13 +124,14 @@ func ReadRecording(ctx context.Context, options Options, source *config.Source, 
 }
 
 func (s *startURL) readRecorded(ctx context.Context, recorded *warc.Page, details recordedDetails) RecordedList {
-	page, listItems, err := s.listOf(recorded, "")
-	list := RecordedList{Page: recorded, Err: err}
-	if err != nil {
-		return list
-	}
-	list.Next = page.Next + page.Cursor
-	seen := model.KeySet{}
+	list, seen := RecordedList{Page: recorded}, model.KeySet{}
+	var page *listPage
+	var listItems []listItem
+	// The first part of a large file is test enough.
+	list.Err = s.eachPart(recorded, "", func(read *listPage, first []listItem) bool {
+		page, listItems, list.Next = read, first, read.Next+read.Cursor
+		return false
+	})
 	for _, e := range listItems {
 		at := listed
 		if s.source.Detail != nil && e.rejected == nil {

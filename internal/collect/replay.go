@@ -170,18 +170,34 @@ func (r *Replay) readList(ctx context.Context, entry warc.Entry, twins *itemStag
 		return ctx.Err()
 	}
 	r.Pages++
-	page, listItems, err := r.listOf(r.revealed(kept), r.apart[entry.List.Start])
-	if err != nil || !slices.ContainsFunc(listItems, func(e listItem) bool { return e.rejected == nil }) {
-		r.Empty++
-		return nil // a page from before a redesign, or an error page, is no fault of today's fields
-	}
-	if r.source.Detail != nil && r.details.listOutline == nil {
-		r.details.listOutline = page.parsed.Outline()
-	}
 	if twins != nil {
 		twins.report.read.Tally.Items = entry.List.Before
-		listItems = twins.distinct(listItems, false)
 	}
+	// A page from before a redesign, or an error page, has no items that today's fields find, which is no fault of theirs.
+	empty := true
+	unreadable := r.eachPart(r.revealed(kept), r.apart[entry.List.Start], func(page *listPage, listItems []listItem) bool {
+		if empty = empty && !slices.ContainsFunc(listItems, func(e listItem) bool { return e.rejected == nil }); empty {
+			return true
+		}
+		if r.source.Detail != nil && r.details.listOutline == nil {
+			r.details.listOutline = page.parsed.Outline()
+		}
+		if twins != nil {
+			listItems = twins.distinct(listItems, false)
+		}
+		err = r.takeItems(ctx, entry, page, listItems)
+		return err == nil
+	})
+	if unreadable != nil {
+		r.report.note(entry.Asked, model.Faultf(model.Unreadable, "the page of %s cannot be read: %v", entry.Fetched.In(r.source.Timezone).Format(time.DateTime), unreadable))
+	} else if empty {
+		r.Empty++
+	}
+	return err
+}
+
+// takeItems sends on those of a list's items that no newer page has given.
+func (r *Replay) takeItems(ctx context.Context, entry warc.Entry, page *listPage, listItems []listItem) error {
 	var held []listItem
 	for _, e := range listItems {
 		switch {
