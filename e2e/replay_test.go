@@ -291,8 +291,9 @@ func TestACrawlerKeepsPagesOnS3(t *testing.T) {
 func TestARenderedPageIsKeptAsItsDOM(t *testing.T) {
 	t.Parallel()
 	testkit.Program(t, "chromium")
-	const shop = `sources: [{name: shop, url: SITE/, browser: {steps: [{click: button, times: 2}]}, items: li, fields: {url: a@href MORE}}]`
-	p, site := newProject(t), testkit.NewSite(t).Page("/", `<ul></ul><button onclick="show()">More</button><script>let n = 0
+	const shop = `sources: [{name: shop, url: SITE/, browser: {steps: [{click: button, times: 2}]}, items: li, fields: {url: a@href MORE},
+  detail: {browser: true, fields: {writer: .by}}}]`
+	p, site := newProject(t), storySite(t).Page("/", `<ul></ul><button onclick="show()">More</button><script>let n = 0
 		function show() { n++; document.querySelector("ul").innerHTML = '<li><a href="/' + n + '">Row ' + n + '</a></li>' }; show()</script>`)
 	p.keeping(site, shop, "MORE", "")
 	same(t, "rows", p.run(model.OK).New, 3)
@@ -382,4 +383,33 @@ func TestAReplayStepsBackFromADetailThatBecameAnErrorPage(t *testing.T) {
 	p.keeping(site, source, "DETAIL", "writer: .by")
 	p.replay(model.OK, 0, 6, "news", "--write")
 	contains(t, p.column("news", "writer"), "Writer 4,Writer 5,Writer 6")
+}
+
+func TestNoLoginExchangeIsKept(t *testing.T) {
+	t.Parallel()
+	const password, session = "hush-4471-pass", "c0ffee1234567890"
+	p, site := newProject(t), testkit.NewSite(t)
+	site.Handle("/login", func(w http.ResponseWriter, r *http.Request) {
+		if r.PostFormValue("password") != password {
+			testkit.Body(`<title>Sign in</title><form method="post"><input name="id"><input type="password" name="password"><button>Sign in</button></form>`)(w, r)
+			return
+		}
+		w.Header().Set("Set-Cookie", "sid="+session+"; Path=/")
+		testkit.Body(`<p>Welcome back</p><a href="/logout">Log out</a>`)(w, r)
+	})
+	site.Handle("/", func(w http.ResponseWriter, r *http.Request) {
+		if _, err := r.Cookie("sid"); err != nil {
+			http.Redirect(w, r, "/login", http.StatusFound)
+			return
+		}
+		testkit.Body(testkit.Shop(1, 2)+`<a href="/logout?sid=`+session+`">Log out</a>`)(w, r)
+	})
+	p.env = []string{"PASSWORD=" + password}
+	p.keeping(site, `sources: [{name: shop, url: SITE/, FIELDS, login: {url: SITE/login, form: {id: me, password: "${PASSWORD}"}}}]`)
+	p.run(model.OK)
+	kept := p.keptText()
+	contains(t, kept, "Good 2")
+	for _, text := range []string{password, session, "/login", "Welcome back"} {
+		same(t, text+" is kept", strings.Contains(kept, text), false)
+	}
 }

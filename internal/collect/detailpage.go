@@ -61,10 +61,13 @@ func (s *startURL) readDetail(ctx context.Context, e *listItem, alike *siblings)
 }
 
 func (s *startURL) detailFetcher() fetch.Fetcher {
-	if s.source.Detail.Browser != nil {
-		return s.detailsFrom(s.detailRenderer())
+	if s.keptDetails != nil {
+		return s.keptDetails
 	}
-	return s.detailsFrom(s.session)
+	if s.source.Detail.Browser != nil {
+		return s.keeping(s.detailRenderer())
+	}
+	return s.keeping(s.session)
 }
 
 // fetchDetail returns the page that holds the detail's fields: that of its frame, if it has one.
@@ -81,10 +84,13 @@ func (s *startURL) fetchDetail(ctx context.Context, address string) (*model.Page
 }
 
 func (s *startURL) loadDetail(ctx context.Context, address string) (*model.Page, error) {
-	if s.source.Detail.Browser != nil { // a page that the detail led to, for which the steps are not meant
-		return fetch.Page(ctx, s.detailsFrom(s.session.Through(s.renderer(config.Browser{}))), s.follow(address))
+	if s.keptDetails != nil {
+		return fetch.Page(ctx, s.keptDetails, s.follow(address))
 	}
-	return fetch.Page(ctx, s.detailsFrom(s.session), s.follow(address))
+	if s.source.Detail.Browser != nil { // a page that the detail led to, for which the steps are not meant
+		return fetch.Page(ctx, s.keeping(s.session.Through(s.renderer(config.Browser{}))), s.follow(address))
+	}
+	return fetch.Page(ctx, s.keeping(s.session), s.follow(address))
 }
 
 func (s *startURL) readFields(page *model.Page, item model.Item) (*extract.Detail, error) {

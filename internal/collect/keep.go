@@ -111,15 +111,12 @@ func (k keepingFetcher) Fetch(ctx context.Context, request fetch.Request) (*fetc
 	return response, err
 }
 
-// detailsFrom returns what gets the details that would come from a Fetcher: that one, or kept pages in its place.
-func (s *startURL) detailsFrom(from fetch.Fetcher) fetch.Fetcher {
-	switch {
-	case s.keptDetails != nil:
-		return s.keptDetails
-	case s.keeper != nil:
-		return keepingFetcher{s, from}
+// keeping returns a Fetcher that also keeps its pages, if the job's are kept.
+func (s *startURL) keeping(from fetch.Fetcher) fetch.Fetcher {
+	if s.keeper == nil {
+		return from
 	}
-	return from
+	return keepingFetcher{s, from}
 }
 
 // keepList keeps a page of the list, which so many items came before.

@@ -112,13 +112,13 @@ func (c *siteCrawl) fetcher(v *visit) fetch.Fetcher {
 	case v.Sitemap:
 		return c.session
 	case c.source.Browser == nil:
-		return c.detailsFrom(c.session)
+		return c.keeping(c.session)
 	}
 	renderer := c.renderer(*c.source.Browser)
 	if v.Depth == 0 {
 		renderer.Template.Screenshot = c.Screenshot
 	}
-	return c.detailsFrom(c.session.Through(renderer))
+	return c.keeping(c.session.Through(renderer))
 }
 
 func (c *siteCrawl) parse(response *fetch.Response) (*extract.SitePage, error) {
