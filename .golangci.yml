@@ -79,6 +79,12 @@ linters:
           deny:
             - {pkg: sujip/internal, desc: that is not below this layer}
             - {pkg: database/sql, desc: only store writes SQL}
+        recordings:
+          list-mode: lax
+          files: ["**/internal/recording/**", "!$test"]
+          allow: [sujip/internal/fetch/warc]
+          deny:
+            - {pkg: sujip/internal, desc: that is not below this layer}
         store:
           list-mode: lax
           files: ["**/internal/store/**", "!$test"]
@@ -149,7 +155,7 @@ linters:
         # A folder that is new or has moved matches no rule above, and must be given its layer.
         no-layer:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/{model,edit,value,loosejson,sheet,site,condition,html,extract,infer,verdict,config,service,blob,schedule,export,chart,k8s,archive,fetch,collect,store,ingest,notify,stream,posting,demo,app,cli,web,mcp,testkit}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{model,edit,value,loosejson,sheet,site,condition,html,extract,infer,verdict,config,service,blob,schedule,export,chart,k8s,archive,fetch,collect,recording,store,ingest,notify,stream,posting,demo,app,cli,web,mcp,testkit}/**", "!$test"]
           deny:
             - {pkg: sujip/internal, desc: give this folder a layer in .golangci.yml}
     nolintlint:
