@@ -75,7 +75,7 @@ linters:
         collect:
           list-mode: lax
           files: ["**/internal/collect/**", "!$test"]
-          allow: [sujip/internal/model, sujip/internal/config, sujip/internal/fetch, sujip/internal/extract, sujip/internal/site, sujip/internal/verdict]
+          allow: [sujip/internal/model, sujip/internal/config, sujip/internal/fetch, sujip/internal/blob, sujip/internal/extract, sujip/internal/site, sujip/internal/verdict]
           deny:
             - {pkg: sujip/internal, desc: that is not below this layer}
             - {pkg: database/sql, desc: only store writes SQL}

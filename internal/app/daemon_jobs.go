@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"sujip/internal/config"
 	"sujip/internal/model"
 	"sujip/internal/schedule"
 	"sujip/internal/store"
@@ -21,7 +22,7 @@ type task struct {
 
 // jobs returns a generation's schedule. A source's job has its name, in which there is no colon.
 func (d *Daemon) jobs(ctx context.Context, g *generation) ([]schedule.Job, error) {
-	states, err := d.states(ctx, g, g.Config.Sources)
+	states, err := d.states(ctx, g, config.InOrder(g.Config.Sources))
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,7 @@ type activeRun struct {
 	progress   collect.Progress
 	collecting atomic.Bool // it has its slot
 	accept     bool
+	ended      chan struct{}
 }
 
 // RunNow starts a run of a source in the background. It gives ErrRunning also if another process holds the source.
@@ -80,8 +81,15 @@ func (d *Daemon) start(name string, due *time.Time, run *activeRun) error {
 		return ErrRunning
 	}
 	ahead, behind := d.queue, make(chan struct{})
-	d.active[name], d.queue = run, behind
+	run.ended = make(chan struct{})
+	after, ends := d.runsAhead(name)
+	// A run that follows others stays out of the queue, where it would hold up all behind it.
+	if d.active[name] = run; len(after) == 0 {
+		d.queue = behind
+	}
 	d.work.Go(func() {
+		defer close(run.ended)
+		d.awaitOthers(d.life, after, ends)
 		if ahead != nil {
 			<-ahead
 		}

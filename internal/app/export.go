@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"sujip/internal/export"
 	"sujip/internal/store"
@@ -57,7 +58,7 @@ func (a *App) storedTable(ctx context.Context, name string) (*store.Store, store
 	}
 	for _, source := range a.Config.Sources {
 		switch {
-		case source.Table == name:
+		case slices.Contains(source.Tables(), name):
 			return nil, store.Table{}, fmt.Errorf("nothing is stored in %s yet: collect it with `sujip run %s`", name, source.Name)
 		case source.Name == name:
 			return nil, store.Table{}, Invalidf("%s is a source: its table is %s", name, source.Table)

@@ -44,7 +44,7 @@ func (a *App) Rows(ctx context.Context, name string, query store.RowQuery) (Page
 		return Page{}, ErrBadSearch
 	}
 	db, table, err := a.table(ctx, name)
-	unmade := errors.Is(err, store.ErrNoTable) && slices.ContainsFunc(a.Config.Sources, func(s *config.Source) bool { return s.Table == name })
+	unmade := errors.Is(err, store.ErrNoTable) && slices.ContainsFunc(a.Config.Sources, func(s *config.Source) bool { return slices.Contains(s.Tables(), name) })
 	if err != nil && !unmade {
 		return Page{}, err
 	}

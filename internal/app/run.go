@@ -120,8 +120,20 @@ func collectAll(ctx context.Context, in RunInput, sources []*config.Source, coll
 	group.SetLimit(cmp.Or(in.Concurrency, collect.SideBySide(sources)))
 	runs := make([]model.Run, len(sources))
 	in.Asked = time.Now()
-	for i, source := range sources {
+	done := make(map[string]chan struct{}, len(sources))
+	for _, source := range sources {
+		done[source.Name] = make(chan struct{})
+	}
+	// A source waits in its place, which holds up no other: those that it follows have theirs already.
+	for _, source := range config.InOrder(sources) {
+		i := slices.Index(sources, source)
 		group.Go(func() error {
+			defer close(done[source.Name])
+			for _, name := range source.After {
+				if other, together := done[name]; together {
+					<-other
+				}
+			}
 			if ctx.Err() == nil {
 				request := in.Request
 				request.Progress = new(collect.Progress)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"sujip/internal/blob"
 	"sujip/internal/collect"
 	"sujip/internal/config"
 	"sujip/internal/fetch/browser"
@@ -114,6 +115,11 @@ func (a *App) collectOptions(db *store.Store) (collect.Options, error) {
 		return options, Refused(err)
 	}
 	options.Logins = a.loginMemory(db)
+	if files := a.Config.Downloads; files != nil {
+		if options.Files, err = blob.Open(blob.Location{URL: files.URL, Endpoint: files.Endpoint, Region: files.Region, Key: "files"}, &a.Config.Network); err != nil {
+			return options, Refused(err)
+		}
+	}
 	if db != nil {
 		options.Lookup, options.Sites, options.FindRepair = ingest.Lookup{Store: db}, db, a.repairHook(db)
 		options.StoredRows = db.StoredRows

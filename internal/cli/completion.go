@@ -121,7 +121,7 @@ func valueChoices(value *kong.Value, configPath string) []string {
 		case "source", "exclude":
 			names = append(names, source.Name)
 		case "table":
-			names = append(names, source.Table)
+			names = append(names, source.Tables()...)
 		}
 	}
 	slices.Sort(names)

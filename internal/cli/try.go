@@ -86,11 +86,14 @@ func (c *tryCmd) Run(ctx context.Context, e *env) error {
 
 // showTrial prints a trial's items, and explains them on stderr.
 func (e *env) showTrial(trial *collect.Trial, asJSON bool) error {
+	if err := e.showLevels(trial, asJSON); err != nil {
+		return err
+	}
 	columns := collect.PlanOf(trial.Source).Columns
 	switch {
 	case asJSON:
 		for _, item := range trial.Items {
-			if _, err := e.out.Write(append(item.AppendJSON(e.out.AvailableBuffer(), columns), '\n')); err != nil {
+			if _, err := e.out.Write(append(appendItem(e.out.AvailableBuffer(), trial.Source, columns, item), '\n')); err != nil {
 				return err
 			}
 		}
@@ -99,6 +102,7 @@ func (e *env) showTrial(trial *collect.Trial, asJSON bool) error {
 		if more := len(trial.Items) - triedRows; more > 0 {
 			fmt.Fprintf(e.out, "and %d more: --json prints them all\n", more)
 		}
+		e.showChildren(trial)
 	}
 	if err := e.out.Flush(); err != nil {
 		return err
@@ -139,15 +143,7 @@ func explain(trial *collect.Trial) []string {
 		lines = append(lines, fmt.Sprintf("%s with the key of an earlier one: a run keeps the first; to keep all, add a field to `key`",
 			counted(trial.Repeated, "item")))
 	}
-	for _, output := range source.Outputs {
-		field := read.Tally.Fields[output.Name]
-		if field.Invalid > 0 {
-			lines = append(lines, fmt.Sprintf("field `%s` is invalid in %d of %d, such as %q: %s", output.Name, field.Invalid, field.Read, field.Seen, field.Why))
-		}
-		if empty := field.Read - field.Filled - field.Invalid; empty > 0 && !output.MayBeEmpty {
-			lines = append(lines, fmt.Sprintf("field `%s` is empty in %d of %d: %s", output.Name, empty, field.Read, whyEmpty(trial, output.Name)))
-		}
-	}
+	lines = slices.Concat(lines, explainFields(trial), explainParts(trial))
 	if read.Fault != nil {
 		lines = append(lines, describe(*read.Fault))
 	}
@@ -157,6 +153,19 @@ func explain(trial *collect.Trial) []string {
 		}
 	}
 	return slices.Compact(lines)
+}
+
+func explainFields(trial *collect.Trial) (lines []string) {
+	for _, output := range trial.Source.Outputs {
+		field := trial.Read.Tally.Fields[output.Name]
+		if field.Invalid > 0 {
+			lines = append(lines, fmt.Sprintf("field `%s` is invalid in %d of %d, such as %q: %s", output.Name, field.Invalid, field.Read, field.Seen, field.Why))
+		}
+		if empty := field.Read - field.Filled - field.Invalid; empty > 0 && !output.MayBeEmpty && (!output.InVia || !output.Constant) {
+			lines = append(lines, fmt.Sprintf("field `%s` is empty in %d of %d: %s", output.Name, empty, field.Read, whyEmpty(trial, output.Name)))
+		}
+	}
+	return lines
 }
 
 func whyEmpty(trial *collect.Trial, name string) string {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 
 	"sujip/internal/app"
@@ -74,6 +76,10 @@ func (c *undoCmd) print(e *env, undone ingest.Undone) {
 	run := undone.Run
 	fmt.Fprintf(e.out, "%s %s %s of %s: %s removed, %d changed back, %d returned.\n",
 		verb, runs, app.List(numbers), run.Source, counted(run.Removed, "row"), run.Updated, run.New)
+	for _, table := range slices.Sorted(maps.Keys(undone.Children)) {
+		child := undone.Children[table]
+		fmt.Fprintf(e.out, "In %s: %s removed, %d changed back, %d returned.\n", table, counted(child.Removed, "row"), child.Reverted, child.Returned)
+	}
 	if len(undone.Examples) > 0 {
 		t := newTable("KEY", "FIELD", "FROM", "BACK TO")
 		for _, change := range undone.Examples {

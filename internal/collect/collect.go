@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"sujip/internal/blob"
 	"sujip/internal/config"
 	"sujip/internal/fetch/access"
 	"sujip/internal/fetch/browser"
@@ -48,6 +49,8 @@ type Options struct {
 	Logins  access.Memory // may be nil if no source has `login`
 	Sites   site.Store    // may be nil if no site is run
 	Log     *slog.Logger
+	// Files is where fields of `type: file` are saved. It may be nil if no source has one.
+	Files blob.Store
 	// Archive, if set, returns what takes a copy of a run's items.
 	Archive func(ctx context.Context, start *model.Start) Copy
 	// Kept, if set, takes the pages that runs read.
@@ -67,6 +70,7 @@ type Options struct {
 type Collector struct {
 	Options
 	admission *admission
+	fileLocks fileLocks
 }
 
 // New returns a Collector.

@@ -24,6 +24,8 @@ const (
 type collisions struct {
 	fields []config.Output
 	key    []string
+	// passedKey is a field that tells apart the lists which `via` leads to, or "".
+	passedKey string
 
 	mu    sync.Mutex
 	first map[uint64]fingerprint
@@ -32,10 +34,10 @@ type collisions struct {
 
 // fingerprint stands for the first item of a key. A hash of 0 is no value.
 type fingerprint struct {
-	words, digits    [comparedFields]uint16
-	target, page     int32
-	shared, differed bool
-	texts            *[]string
+	words, digits        [comparedFields]uint16
+	target, branch, page int32
+	shared, differed     bool
+	texts                *[]string
 }
 
 type collisionCounts struct {
@@ -52,6 +54,9 @@ func newCollisions(source *config.Source, plan *model.Plan) *collisions {
 	c := &collisions{key: source.Key, first: map[uint64]fingerprint{}, found: map[int]*collisionCounts{}}
 	for _, output := range source.Outputs {
 		field := plan.Fields[output.Name]
+		if output.InVia && output.Stored && !slices.Contains(source.Key, output.Name) {
+			c.passedKey = output.Name
+		}
 		comparable := output.Type == model.Text || output.Type.Numeric()
 		if comparable && output.Stored && !field.MayVary && !field.Constant && !slices.Contains(source.Key, output.Name) && len(c.fields) < comparedFields {
 			c.fields = append(c.fields, output)
@@ -77,7 +82,7 @@ func (c *collisions) add(target, page int, listItems []listItem) {
 		id := uint64(model.Hash(e.id[:len(e.id)/2]))<<32 | uint64(model.Hash(e.id[len(e.id)/2:]))
 		first, seen := c.first[id]
 		now := c.fingerprint(e.Item, seen || len(c.first) < quotedItems)
-		if now.target, now.page = int32(target), int32(page); seen {
+		if now.target, now.branch, now.page = int32(target), e.branch, int32(page); seen {
 			c.compare(&first, &now, e.Item)
 			now = first
 		}
@@ -116,8 +121,8 @@ func (c *collisions) fingerprint(item model.Item, quoted bool) (f fingerprint) {
 // compare counts an item whose key came before. A pinned row comes again on later pages with its counts moved on,
 // with a label added, or with a word where its number was, and is the same thing.
 func (c *collisions) compare(first, now *fingerprint, item model.Item) {
-	samePage := first.target == now.target && first.page == now.page
-	together := samePage || first.target != now.target
+	samePage := first.target == now.target && first.branch == now.branch && first.page == now.page
+	together := samePage || first.target != now.target || first.branch != now.branch
 	text, number := -1, -1
 	for i := range c.fields {
 		switch {
@@ -187,6 +192,9 @@ func (c *collisions) of(j *job, target int) *model.Collision {
 	if collision.Items == 0 {
 		if collision = counts.byNumber; collision.Items < sharedKeys || 2*collision.Items <= counts.shared {
 			return nil
+		}
+		if c.passedKey != "" {
+			collision.Field = c.passedKey
 		}
 	}
 	// What tells two start URLs apart is a better key than a price.

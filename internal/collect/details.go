@@ -79,6 +79,7 @@ func (d *detailStage) readHost(ctx context.Context, host string, held []listItem
 		alike      = d.siblingsOf(host)
 	)
 	flush := func() {
+		defer d.report.saveFiles(ctx)
 		d.report.mu.Lock()
 		defer d.report.mu.Unlock()
 		for _, r := range waiting {
@@ -286,6 +287,9 @@ func (d *detailStage) doWithout(batch *model.Batch, e *listItem, got *fetched) (
 
 // markUnread keeps the list's null from blanking what an earlier detail gave, and its short text from replacing the full one.
 func (d *detailStage) markUnread(e *listItem, item model.Item) {
+	for name := range d.source.Detail.Children {
+		item.DropChildren(name)
+	}
 	for name, inDetail := range d.rules.inDetail {
 		if inDetail && (!item[name].IsSet() || e.known.Stored && !slices.Contains(d.rules.needed, name)) {
 			item[name] = model.Value{State: model.Unread}

@@ -35,7 +35,7 @@ func (r *report) attachEvidence(ctx context.Context) {
 		repair = r.Config.Hide(r.FindRepair(ctx, r.repairPages(r.first, withDetails)))
 	}
 	// What only its owner may see is kept only if the owner says so.
-	withText := r.source.Evidence && (r.source.EvidenceGiven || !r.Config.HasCredentials(r.source, r.from.URL))
+	withText := r.source.Evidence && (r.source.EvidenceGiven || !r.Config.HasCredentials(r.source, r.origin()))
 	if !withText && repair == "" {
 		return
 	}

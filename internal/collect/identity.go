@@ -25,6 +25,7 @@ type listItem struct {
 	detail string // the URL of its own page
 	// page is the number of its list page, and place its index among the items whose details are read together.
 	page, place int
+	branch      int32 // the number of its list, among those that `via` leads to
 }
 
 // asListed is listed for an item that its detail has rejected.

@@ -31,12 +31,14 @@ func newItemStage(s *startURL, r *report, details *detailStage) *itemStage {
 type pageCounts struct{ items, older, unknown, repeats int }
 
 func (s *itemStage) admit(ctx context.Context, page *listPage, listItems []listItem) pageCounts {
-	if !page.repeated {
+	if s.branch.claim(listItems); !page.repeated {
 		s.collisions.add(s.index, s.report.read.Pages, listItems)
 	}
 	found := pageCounts{repeats: len(listItems)}
 	listItems = s.distinct(listItems, page.repeated)
-	found.repeats -= len(listItems)
+	if found.repeats -= len(listItems); s.branch != nil && !page.repeated {
+		s.branch.repeats += found.repeats
+	}
 
 	var batch model.Batch
 	var candidates []listItem
@@ -93,6 +95,9 @@ func (s *itemStage) route(batch *model.Batch, page *listPage, e *listItem) {
 		if skips && s.source.Pages != nil && e.known.Mark.Kind != model.LeftOut {
 			batch.Marks = append(batch.Marks, model.Mark{ID: e.ID(), Kind: model.LeftOut, At: time.Now()})
 		}
+		return
+	}
+	if s.branch.follows(page, e.Item) || s.branch.takenBefore(e) {
 		return
 	}
 	if skips && s.isStored(e) {
@@ -160,7 +165,7 @@ func (s *itemStage) distinct(listItems []listItem, repeated bool) []listItem {
 func (s *itemStage) keyTwin(e *listItem) {
 	target := s.start.Targets[s.index]
 	if !s.source.Mode.FindsRows() {
-		e.Key = model.Key(s.start.UID, target.ID, strconv.Itoa(s.report.read.Tally.Items))
+		e.Key = model.Key(s.start.UID, target.ID, strconv.Itoa(s.branch.itemsBefore()+s.report.read.Tally.Items))
 		return
 	}
 	// The nth of its kind keeps its row from run to run.
@@ -227,15 +232,18 @@ func (s *startURL) keepRow(batch *model.Batch, listed model.Record) {
 
 // record returns an item as it is stored. Its key was made before, so masking changes no row's identity.
 func (s *startURL) record(e *listItem, item model.Item) model.Record {
+	e.Children = s.childRecords(item)
 	e.Item = s.masked(s.rules.trim(item))
 	return e.Record
 }
 
 // masked hides the secrets that a site has echoed into an item's values.
-func (j *job) masked(item model.Item) model.Item {
+func (j *job) masked(item model.Item) model.Item { return j.maskedBy(j.rules, item) }
+
+func (j *job) maskedBy(rules *rules, item model.Item) model.Item {
 	for name, v := range item {
 		if text := j.Config.Mask(v.Text); text != v.Text {
-			if v.Text = text; !j.rules.textual[name] {
+			if v.Text = text; !rules.textual[name] {
 				v = model.Value{State: model.Invalid} // a masked number is no number
 			}
 			item[name] = v

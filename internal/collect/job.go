@@ -37,6 +37,7 @@ type job struct {
 	copy         Copy          // nil without an archive
 	keeper       keeper        // nil unless pages are kept
 	keptDetails  fetch.Fetcher // where details come from in place of the web, or nil
+	levels       []*job        // one for each level of `via`
 
 	// These are new for each attempt.
 	session    *access.Session
@@ -44,7 +45,8 @@ type job struct {
 	refresh    *refresh // nil unless the run is one
 
 	histories    model.Histories
-	lookupFailed atomic.Bool // the database is not asked again
+	lookupFailed atomic.Bool                 // the database is not asked again
+	filesDown    atomic.Pointer[model.Fault] // why no more files are downloaded
 	// These count the sample pages so far.
 	troubledSamples, otherSamples atomic.Int32
 	repairSought                  atomic.Bool
@@ -54,7 +56,8 @@ type job struct {
 func PlanOf(source *config.Source) model.Plan {
 	plan := model.Plan{Source: source.Name, Table: source.Table, Definition: source.Definition,
 		Mode: source.Mode, Key: source.Key, MinItems: source.Expect.MinItems, Fields: map[string]model.FieldPlan{},
-		Reader: model.ReaderVersion, CountMayVary: source.Expect.MayVary, Feed: source.Format == config.Feed && source.Pages == nil}
+		Reader: model.ReaderVersion, CountMayVary: source.Expect.MayVary, Feed: source.Format == config.Feed && source.Pages == nil,
+		Levels: levelPlans(source), Children: childPlans(source)}
 	for _, output := range source.Outputs {
 		if output.Stored {
 			plan.Columns = append(plan.Columns, output.Column)
@@ -108,7 +111,7 @@ func (c *Collector) prepare(ctx context.Context, source *config.Source, request 
 	if j.identities, start.Targets = c.identifyStarts(source, starts); c.DetailReader != nil && source.Detail != nil {
 		j.detailReader = c.DetailReader(source)
 	}
-	return j, nil
+	return j, j.prepareLevels()
 }
 
 func (j *job) recallHistories(ctx context.Context) {
@@ -144,6 +147,9 @@ func (j *job) openSession() {
 	j.session = access.New(j.Gate.Session(gate.SessionOptions{
 		Source: j.source.Name, IgnoreRobots: j.source.IgnoreRobots != "", Credentials: j.Config.Credentials(j.source), Encoding: j.source.Encoding,
 	}), options)
+	for _, level := range j.levels {
+		level.session = j.session
+	}
 }
 
 // readAll reads the start URLs side by side, and returns how many requests that took.

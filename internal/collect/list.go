@@ -22,6 +22,7 @@ type startURL struct {
 	current  bool        // values are made as they were at its last ok read
 	inParts  bool        // its reader takes the rest of a large file from listPage.rest
 	queue    *batchQueue // nil if nothing is stored
+	branch   *branch     // nil without `via`
 }
 
 func (j *job) startURL(index int, queue *batchQueue) *startURL {
@@ -58,7 +59,9 @@ func (l *listReader) run(ctx context.Context) *report {
 		read.Ending = ""
 	}
 	read.Order = l.items.order.shown(read.Ending)
-	l.report.attachEvidence(ctx)
+	if l.branch == nil {
+		l.report.attachEvidence(ctx)
+	}
 	return l.report
 }
 
@@ -132,6 +135,7 @@ func (l *listReader) take(ctx context.Context, page *listPage, listItems []listI
 	held := len(l.details.held)
 	found := l.items.admit(ctx, page, listItems)
 	l.takeRest(ctx, page)
+	l.report.saveFiles(ctx)
 	if isFirst {
 		read.FirstPage = read.Tally.Items
 	}

@@ -28,6 +28,7 @@ func (l *listReader) takeRest(ctx context.Context, page *listPage) {
 			return
 		}
 		l.items.admit(ctx, page, l.rules.identify(items, l.identity, page.address))
+		l.report.saveFiles(ctx)
 		if len(l.details.held) >= maxHeld {
 			l.details.readAll(ctx, l.items.order)
 		}

@@ -58,15 +58,15 @@ func (q *batchQueue) add(content model.Batch) {
 	}
 	before := q.bytes
 	for _, record := range content.Records {
-		batch := q.place(content.Target, record.Item, tally)
+		batch := q.place(content.Target, record.Size(), tally)
 		batch.Records = append(batch.Records, record)
 	}
 	for _, record := range content.Listed {
-		batch := q.place(content.Target, record.Item, tally)
+		batch := q.place(content.Target, record.Size(), tally)
 		batch.Listed = append(batch.Listed, record)
 	}
 	for _, mark := range content.Marks {
-		batch := q.place(content.Target, nil, tally)
+		batch := q.place(content.Target, 0, tally)
 		batch.Marks = append(batch.Marks, mark)
 	}
 	if q.admission.addBacklog(q, q.bytes-before); 2*q.bytes >= sendBytes {
@@ -75,11 +75,7 @@ func (q *batchQueue) add(content model.Batch) {
 }
 
 // place returns the batch in which one more item goes.
-func (q *batchQueue) place(target int, item model.Item, tally model.Tally) *openBatch {
-	bytes := 0
-	for name, v := range item {
-		bytes += len(name) + len(v.Text)
-	}
+func (q *batchQueue) place(target, bytes int, tally model.Tally) *openBatch {
 	bytes = max(bytes, recordBytes)
 	batch := q.open[target]
 	if batch == nil || batch.size >= batchRecords || batch.bytes+bytes > batchBytes {

@@ -12,7 +12,7 @@ func (s *startURL) planRefill(e *listItem) (needsDetail bool) {
 	plan, reading, lost := &s.start.Plan, s.history.Reading, s.histories[model.SourceHistory].ColumnsLost
 	mark := e.known.Mark.Kind
 	// A row that was stored without its detail has the list's values where the detail's belong.
-	missed := s.source.Detail != nil && (mark == model.Missed || mark == model.Gone && !isGone(e))
+	missed := (s.source.Detail != nil || s.source.HasFiles()) && (mark == model.Missed || mark == model.Gone && !isGone(e))
 	if !missed && mark != model.Flawed && len(lost) == 0 && s.current {
 		return false
 	}
@@ -20,7 +20,7 @@ func (s *startURL) planRefill(e *listItem) (needsDetail bool) {
 		var kind model.Refill
 		switch isLost := slices.Contains(lost, output.Name); {
 		case !output.Stored:
-		case output.InDetail && missed:
+		case (output.InDetail || output.File) && missed:
 			kind = model.RefillAny
 		case output.InDetail:
 			if isLost || mark == model.Flawed {
@@ -38,6 +38,12 @@ func (s *startURL) planRefill(e *listItem) (needsDetail bool) {
 			e.Refill = map[string]model.Refill{}
 		}
 		e.Refill[output.Name], needsDetail = kind, needsDetail || output.InDetail || e.late
+	}
+	if missed && len(s.rules.children) > 0 {
+		if e.Refill == nil {
+			e.Refill = map[string]model.Refill{}
+		}
+		needsDetail = needsDetail || s.source.Detail != nil
 	}
 	return needsDetail
 }

@@ -33,6 +33,11 @@ func (c *Collector) LookForRepair(ctx context.Context, source *config.Source, sa
 	}
 	j.recallHistories(ctx)
 	s := j.startURL(max(0, slices.IndexFunc(j.start.Targets, func(t model.Target) bool { return j.histories.Of(t).Broken })), nil)
+	if saved == nil {
+		if s, err = s.firstList(ctx); err != nil {
+			return nil, err
+		}
+	}
 	first, err := s.pageAsItIs(ctx, saved)
 	if err != nil {
 		return nil, err
@@ -72,7 +77,7 @@ func (s *startURL) repairPages(first *model.Page, withDetails bool) *RepairPages
 			other = i
 		}
 	}
-	if other >= 0 {
+	if other >= 0 && s.branch == nil {
 		pages.Other = func(ctx context.Context) (*model.Page, error) { return s.job.startURL(other, nil).pageAsItIs(ctx, nil) }
 	}
 	return pages

@@ -13,7 +13,7 @@ const placeholder = "{page}"
 
 // follow returns a GET of an address that the start URL led to.
 func (s *startURL) follow(address string) fetch.Request {
-	return fetch.Request{Method: http.MethodGet, URL: address, Header: s.header(s.values(s.from)), Origin: s.from.URL}
+	return fetch.Request{Method: http.MethodGet, URL: address, Header: s.header(s.values(s.from)), Origin: s.origin()}
 }
 
 // header leaves out a header that holds {page} while there is nothing to fill that with.
@@ -54,6 +54,8 @@ func (s *startURL) fill(address, page string, counted bool) fetch.Request {
 	request.Method, request.Header = s.source.Method, s.header(values)
 	var contentType string
 	switch {
+	case !s.branch.sendsBody():
+		request.Method = http.MethodGet
 	case s.source.Form != nil:
 		form := url.Values{}
 		for name, text := range s.source.Form {

@@ -65,7 +65,7 @@ func newRigOn(t *testing.T, database, source string) *rig {
 // define sets the source, given as the inside of a flow mapping. SHOP stands for testkit.ShopFields.
 func (r *rig) define(source string) {
 	r.t.Helper()
-	text := "network: {allow: [127.0.0.1], delay: 0s, retries: 0, backoff: 1ms, cooldown: 0s}\nalerts: {webhook: http://127.0.0.1:9/}\n" +
+	text := "network: {allow: [127.0.0.1], delay: 0s, retries: 0, backoff: 1ms, cooldown: 0s}\nalerts: {webhook: http://127.0.0.1:9/}\nfiles: {url: files}\n" +
 		"sources: [{name: shop, " + strings.ReplaceAll(source, "SHOP", testkit.ShopFields) + "}]"
 	var err error
 	if r.cfg, err = config.Parse(filepath.Join(r.t.TempDir(), "sujip.yaml"), []byte(text)); err != nil {

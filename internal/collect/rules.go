@@ -26,11 +26,12 @@ type rules struct {
 	needed   []string        // required fields, and those of the key
 	helpers  []string        // `store: false`
 	// oldest is the canonical text of the first value inside `since`, or "". Such texts sort as their times do.
-	oldest string
+	oldest   string
+	children []childRules
 }
 
 func newRules(source *config.Source, now time.Time, backfill bool) *rules {
-	r := &rules{source: source, inDetail: map[string]bool{}, textual: map[string]bool{}}
+	r := &rules{source: source, inDetail: map[string]bool{}, textual: map[string]bool{}, children: newChildRules(source)}
 	for _, output := range source.Outputs {
 		r.inDetail[output.Name] = output.InDetail
 		r.textual[output.Name] = slices.Contains([]model.Type{model.Text, model.HTML, model.URL, model.List}, output.Type)

@@ -23,8 +23,12 @@ func (s *startURL) conditional() bool {
 		return false
 	case s.identity.dated: // the validators are those of another day's request
 		return false
+	case s.branch != nil:
+		return false
 	case source.Mode.SkipsKnown():
 		return true
+	case len(source.Children) > 0 || source.HasFiles(): // nothing would show that someone has deleted some
+		return false
 	case source.Mode.Removes() && (len(s.starts) > 1 || source.Since != nil):
 		// The snapshot needs every start URL's items, and `since` drops rows while the page stays the same.
 		return false

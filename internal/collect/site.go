@@ -80,6 +80,9 @@ func (s *startURL) readStart(ctx context.Context) model.Read {
 	if s.source.Format == config.WholeSite {
 		return newSiteCrawl(s, s.Sites).run(ctx).read
 	}
+	if len(s.levels) > 0 {
+		return newViaReader(s).run(ctx).read
+	}
 	return newListReader(s).run(ctx).read
 }
 

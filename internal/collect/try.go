@@ -28,6 +28,12 @@ type Trial struct {
 	Details  int // how many items have theirs
 	// Read has the tally of every field, the rejected items and the invalid values.
 	Read model.Read
+
+	// With `via`: the URL of the list, and the trials of the levels that led to it. Level counts from 1, and is 0 for a list that gives rows.
+	URL   string
+	Level int
+	Above []*Trial
+	list  *startURL
 	// Steps has, by field, a value or two on the way through its steps.
 	Steps map[string][][]model.Step
 	Notes []string // what else the user should know
@@ -47,9 +53,13 @@ func (c *Collector) Try(ctx context.Context, source *config.Source, saved []byte
 	if source.Format == config.WholeSite {
 		return j.startURL(0, nil).trySite(ctx, saved)
 	}
+	return j.startURL(0, nil).tryLevels(ctx, saved)
+}
+
+func (s *startURL) tryFirstPage(ctx context.Context, saved []byte) (*Trial, error) {
 	var trace *extract.Trace
-	j.reader, trace = j.reader.Traced()
-	l := newListReader(j.startURL(0, nil))
+	s.reader, trace = s.reader.Traced()
+	c, l := s.Collector, newListReader(s)
 	l.inParts = true
 	page, err := l.firstPage(ctx, l.report, saved)
 	if err == nil {
@@ -64,7 +74,7 @@ func (c *Collector) Try(ctx context.Context, source *config.Source, saved []byte
 		return nil, model.Faultf(problem.Reason, "%s: %s", problem.URL, problem.Message)
 	}
 	trial := l.try(ctx, page, saved == nil)
-	trial.Steps = j.maskedSteps(trace)
+	trial.Steps = s.maskedSteps(trace)
 	return trial, ctx.Err()
 }
 
@@ -181,8 +191,10 @@ func (l *listReader) try(ctx context.Context, page *listPage, online bool) *Tria
 		default:
 			if !l.items.seen.Add(e.id) && !l.source.Mode.KeepsIdentical(l.source.Key) {
 				trial.Repeated++
+			} else {
+				l.branch.follows(page, e.Item)
 			}
-			trial.Items = append(trial.Items, l.masked(e.Item))
+			trial.Items = append(trial.Items, l.shownChildren(l.masked(e.Item)))
 		}
 	}
 	if garbled := verdict.Garbled(&l.start.Plan, r.read.Tally); garbled != nil {

@@ -36,12 +36,16 @@ func (l *loader) checkSource(s *Source, n *node) {
 	l.checkSite(s, n)
 	l.checkRequest(s, n)
 	l.checkFormat(s, n)
-	l.checkPages(s, n)
 	l.checkEach(s, n)
+	if !l.checkVia(s, n) {
+		l.checkPages(s, n)
+	}
 	l.checkBrowser(s.Browser, n.get("browser"))
 	l.checkAccess(s, n)
 	l.checkDetail(s, n.get("detail"))
 	l.compileFields(s, n)
+	l.checkChildren(s, n)
+	l.checkFileSource(s, n)
 	l.checkKey(s, n)
 	l.checkFilters(s, n)
 	l.checkSchedule(n.get("schedule"))
@@ -111,11 +115,11 @@ func (l *loader) checkDetail(s *Source, n *node) {
 	l.checkSelector(n.get("json_in"), HTML)
 	l.checkSelector(n.get("frame"), HTML)
 	l.checkBrowser(d.Browser, n.get("browser"))
-	if len(d.Fields) > 0 || d.Posting || n.at("fields").broken || n.at("posting").broken {
+	if len(d.Fields) > 0 || len(d.Children) > 0 || d.Posting || n.at("fields").broken || n.at("posting").broken {
 		return
 	}
 	if !n.inherited {
-		l.fail(n, "reads nothing: give it `fields`, or `posting: true`")
+		l.fail(n, "reads nothing: give it `fields`, `children`, or `posting: true`")
 	}
 	s.Detail = nil
 }

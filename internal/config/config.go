@@ -20,16 +20,17 @@ type Config struct {
 	Include  []string       `yaml:"include" doc:"Files or globs. Each file holds one source, or a list of them."`
 	Network  Network        `yaml:"network" doc:"Addresses, pace, retries and limits of every request."`
 	// Sources includes those of included files.
-	Sources   []*Source `yaml:"sources" doc:"What to collect."`
-	Retention Retention `yaml:"retention" doc:"How long bookkeeping is kept."`
-	Postings  Postings  `yaml:"postings" doc:"How job postings are read."`
-	Server    Server    `yaml:"server" doc:"Where the dashboard and API listen."`
-	Mail      *Mail     `yaml:"mail" doc:"The SMTP server for reports and alerts."`
-	Alerts    Alerts    `yaml:"alerts" doc:"Who is told when a source breaks or recovers."`
-	Reports   []*Report `yaml:"reports" doc:"Mails of health and query results."`
-	Redis     Secret    `yaml:"redis" doc:"A redis:// or rediss:// URL, for work on several machines."`
-	Archive   *Archive  `yaml:"archive" doc:"Where the items of each run are also written as files."`
-	WARC      *WARC     `yaml:"warc" doc:"Where the pages that are read are kept, for replay."`
+	Sources   []*Source  `yaml:"sources" doc:"What to collect."`
+	Retention Retention  `yaml:"retention" doc:"How long bookkeeping is kept."`
+	Postings  Postings   `yaml:"postings" doc:"How job postings are read."`
+	Server    Server     `yaml:"server" doc:"Where the dashboard and API listen."`
+	Mail      *Mail      `yaml:"mail" doc:"The SMTP server for reports and alerts."`
+	Alerts    Alerts     `yaml:"alerts" doc:"Who is told when a source breaks or recovers."`
+	Reports   []*Report  `yaml:"reports" doc:"Mails of health and query results."`
+	Redis     Secret     `yaml:"redis" doc:"A redis:// or rediss:// URL, for work on several machines."`
+	Archive   *Archive   `yaml:"archive" doc:"Where the items of each run are also written as files."`
+	Downloads *Downloads `yaml:"files" doc:"Where fields of type file are saved."`
+	WARC      *WARC      `yaml:"warc" doc:"Where the pages that are read are kept, for replay."`
 
 	Path     string   `yaml:"-"` // the main file; empty when there is none
 	Dir      string   `yaml:"-"` // what paths are relative to

@@ -90,6 +90,7 @@ func definition(s *Source, hide func(string) string) string {
 	add(d, "key", s.Key...)
 	add(d, "mode", s.Mode)
 	add(d, "expect.min_items", s.Expect.MinItems)
+	d.parts(s)
 	return hex.EncodeToString(d.hash.Sum(nil))
 }
 
@@ -168,6 +169,8 @@ func fieldDefinition(s *Source, name string) string {
 	d := digest{sha256.New(), s.Identity.Of}
 	add(d, "page", string(s.Format), s.JSONIn, s.Encoding, s.Locale, s.Timezone.String(), s.Items, s.HTMLIn, s.Sheet)
 	add(d, "timezone given", s.TimezoneGiven)
+	d.passedField(s, name)
+	d.file(*s.findOutput(name))
 	fields := s.Fields
 	if s.Detail != nil {
 		fields = slices.Concat(fields, s.Detail.Fields)

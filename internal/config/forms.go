@@ -26,7 +26,7 @@ type writtenField struct {
 	Case       Case            `yaml:"case" enum:"lower upper" doc:"Changes the letters' case."`
 	Map        Mapping         `yaml:"map" doc:"Texts and the value for each. Any other text is invalid, unless the key * gives it a value."`
 	Template   string          `yaml:"template" doc:"Builds the value from other fields: /view?id={id}."`
-	Type       model.Type      `yaml:"type" enum:"text html markdown url int number price currency date datetime bool" doc:"What the text is read as."`
+	Type       model.Type      `yaml:"type" enum:"text html markdown url int number price currency date datetime bool file" doc:"What the text is read as. A file is a link that is downloaded, and its value is the path under files."`
 	Expr       *condition.Expr `yaml:"expr" doc:"Exact arithmetic over fields, its own name among them: price / 100."`
 	Year       string          `yaml:"year" enum:"past future" doc:"Where a date without a year falls, whatever its weekday or wording suggests."`
 	All        bool            `yaml:"all" doc:"Every match, as a JSON array."`

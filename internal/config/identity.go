@@ -38,6 +38,7 @@ func (l *loader) identify() {
 	identity := newIdentity(l.secrets)
 	for _, source := range l.config.Sources {
 		source.Identity = identity
+		source.identifyParts()
 		source.Definition = definition(source, identity.Of)
 		for i := range source.Outputs {
 			output := &source.Outputs[i]
@@ -50,5 +51,6 @@ func (s *Source) isConstant(name string) bool {
 	if at := slices.IndexFunc(s.Fields, func(f Field) bool { return f.Name == name }); at >= 0 {
 		return !slices.ContainsFunc(s.Fields[at].Forms, func(f Form) bool { return f.Value == nil })
 	}
-	return slices.Contains(s.EachNames, name) || slices.ContainsFunc(s.URLs, func(start StartURL) bool { return start.Set[name] != "" })
+	return slices.ContainsFunc(s.passed, func(o Output) bool { return o.Name == name }) ||
+		slices.Contains(s.EachNames, name) || slices.ContainsFunc(s.URLs, func(start StartURL) bool { return start.Set[name] != "" })
 }

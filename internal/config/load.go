@@ -164,6 +164,8 @@ func (l *loader) load(root *node) {
 		l.config.Sources, nodes = append(l.config.Sources, source), append(nodes, n)
 	}
 	l.checkTogether(nodes)
+	l.checkChildTables(nodes)
+	l.checkAfter(nodes)
 }
 
 // included returns the sources of the files that `include` names.

@@ -39,7 +39,9 @@ type slots struct {
 func (l *loader) compileFields(s *Source, n *node) {
 	all := l.gatherSlots(s, n)
 	for _, t := range all.order {
-		l.settleType(t)
+		if l.settleType(t); t.stated == fileType {
+			t.readAsLink()
+		}
 		l.shareDropParams(t.fields())
 		output := Output{Column: model.Column{Name: t.name, Type: t.columnType()}, Stored: true, MayBeEmpty: len(t.fields()) == 0}
 		for _, field := range t.fields() {
@@ -48,6 +50,9 @@ func (l *loader) compileFields(s *Source, n *node) {
 			output.MayBeEmpty = output.MayBeEmpty || field.MayBeEmpty
 			output.MayVary = output.MayVary || field.MayVary
 			output.Position = output.Position || slices.ContainsFunc(field.Forms, func(f Form) bool { return f.Auto == AutoPosition })
+		}
+		if s.inherit(&output); t.stated == fileType {
+			l.checkFile(s, t, &output)
 		}
 		s.Outputs = append(s.Outputs, output)
 	}
@@ -80,6 +85,7 @@ func (l *loader) gatherSlots(s *Source, n *node) *slots {
 		}
 	}
 	l.addEach(all, s, n)
+	l.addPassed(all, s, n)
 	if s.Detail == nil {
 		return all
 	}
@@ -185,6 +191,9 @@ func (l *loader) settleType(t *slot) {
 func (t *slot) columnType() model.Type {
 	if t.all {
 		return model.List
+	}
+	if t.stated == fileType {
+		return model.Text
 	}
 	return t.stated
 }

@@ -51,6 +51,7 @@ func (l *loader) checkSettings(root *node) {
 		l.checkURL(root.get("alerts").get("webhook"), "http", "https")
 	}
 	l.checkReports(root)
+	l.checkDownloads(root.get("files"))
 	l.checkWARC(root.get("warc"))
 	if c.Archive != nil {
 		if strings.Contains(c.Archive.URL, "://") {

@@ -57,6 +57,9 @@ type Source struct {
 	Site     *Site          `yaml:"site" doc:"With format site: which pages are read."`
 	Detail   *Detail        `yaml:"detail" doc:"What to read on the page of each item."`
 
+	Via      []Level           `yaml:"via" doc:"The levels between the start URL and the list, such as categories, in order."`
+	Children map[string]*Child `yaml:"children" doc:"Repeated parts inside each item, by name. They become rows of the table TABLE_NAME."`
+
 	Keep  map[string]*regexp.Regexp `yaml:"keep" doc:"Field names and regular expressions. Items that do not match are left out."`
 	Since *Since                    `yaml:"since" doc:"Leaves out old items, and stops paging at them."`
 	// Key is always empty in append.
@@ -66,6 +69,7 @@ type Source struct {
 	AfterSQL []string   `yaml:"after_sql" doc:"Statements run in one transaction at the end of a run, with :source and :last_run."`
 
 	Schedule     string        `yaml:"schedule" doc:"When serve runs it: five-field cron, or @every 6h."`
+	After        []string      `yaml:"after" doc:"Sources that must end first, when they run or are due together with this one."`
 	CatchUp      bool          `yaml:"catch_up" default:"true" doc:"Run once at start if a scheduled time was missed."`
 	Timeout      time.Duration `yaml:"timeout" default:"2h" min:"1" doc:"The longest time for the whole source."`
 	RunRetries   int           `yaml:"run_retries" default:"0" min:"0" doc:"Further tries of a failed run."`
@@ -90,6 +94,11 @@ type Source struct {
 	Identity Identity `yaml:"-"`
 	// Outputs is every field that an item has, in column order.
 	Outputs []Output `yaml:"-"`
+	// BodyBelow says that the request's body is for the lists that `via` leads to, and not for the start URL.
+	BodyBelow bool `yaml:"-"`
+
+	passed   []Output // by the levels above
+	children []*Child
 }
 
 // Output describes one field of the source's items, wherever it comes from: the format,
@@ -104,6 +113,10 @@ type Output struct {
 	Position   bool // `auto: position`
 	InList     bool // the list page can give its value
 	InDetail   bool // the detail page can give its value, directly or through `from` or `template`
+	InVia      bool // a level of `via` passes its value down
+	File       bool // `type: file`: its forms give a link, and its column holds the path of what was downloaded
+	// DropParams holds what does not tell one file's link from another's.
+	DropParams []string
 	// Definition is a short hash of the keys that decide this field's value.
 	Definition string
 }
@@ -139,6 +152,8 @@ type Detail struct {
 	Fields   Fields   `yaml:"fields" doc:"What to read on the page, by column name."`
 	Posting  bool     `yaml:"posting" doc:"Add the fields of a job posting."`
 	Required bool     `yaml:"required" default:"true" doc:"With false, an item is stored even if its page cannot be read."`
+
+	Children map[string]*Child `yaml:"children" doc:"Repeated parts of the page, by name. They become rows of the table TABLE_NAME."`
 }
 
 // Browser says how a page is rendered. `browser: true` is the zero Browser.

@@ -34,7 +34,7 @@ func (s *Source) Redacts() bool {
 	if s.Detail != nil {
 		fields = slices.Concat(fields, s.Detail.Fields)
 	}
-	return slices.ContainsFunc(fields, func(f Field) bool { return f.Redact })
+	return slices.ContainsFunc(fields, func(f Field) bool { return f.Redact }) || slices.ContainsFunc(s.Parts(), (*Source).Redacts)
 }
 
 // KeepsPages reports whether the source's pages go to `warc`.

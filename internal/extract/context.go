@@ -32,16 +32,16 @@ func (s *openPage) contextOf(f *form, in input) value.Context {
 // column returns what the page's values of one field have shown so far.
 func (s *openPage) column(name string) *value.Column {
 	for _, c := range s.columns {
-		if c.name == name {
+		if c.name == name && c.child == s.child {
 			return c.Column
 		}
 	}
-	s.columns = append(s.columns, namedColumn{name, &value.Column{}})
+	s.columns = append(s.columns, namedColumn{s.child, name, &value.Column{}})
 	return s.columns[len(s.columns)-1].Column
 }
 
 type namedColumn struct {
-	name string
+	child, name string
 	*value.Column
 }
 
@@ -60,7 +60,7 @@ func (s *openPage) readSettled(read func() error) error {
 		if err := s.err(); err != nil || !again || reading == mostReadings {
 			return err
 		}
-		s.bytesLeft = bytesLeft
+		s.bytesLeft, s.children = bytesLeft, 0
 	}
 }
 

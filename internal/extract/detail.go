@@ -106,7 +106,7 @@ func (r *Reader) merged(at scope, item model.Item) model.Item {
 			merged[m.name] = either(m.detail.read(&at, merged), v)
 		}
 	}
-	return merged
+	return r.attach(at, merged, true)
 }
 
 // outdated reports whether the detail bears on a list's field. What the item is known by stays as it is.

@@ -53,7 +53,9 @@ type openPage struct {
 	titles    []string // of a feed's items, which show its language
 	schema    bool     // the JSON is schema.org data
 	trace     *Trace
-	matched   bool // some field's selector found something
+	matched   bool   // some field's selector found something
+	child     string // the name of the children that are being read
+	children  int    // how many the page has given
 }
 
 // data is what an opened page has in the formats other than plain HTML and JSON.
@@ -176,6 +178,8 @@ func (s *openPage) err() error {
 	switch err := s.search.Err(); {
 	case s.failure != nil:
 		return s.failure
+	case s.children > maxItems:
+		return tooManyItems()
 	case s.bytesLeft < 0:
 		return model.Faultf(model.TooLarge, "the values come to over %d times the page's size: narrow `items` and the fields' selectors, so that matches do not lie inside each other", textPerByte)
 	case errors.Is(err, selector.ErrTooCostly):

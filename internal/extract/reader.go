@@ -25,6 +25,7 @@ type Reader struct {
 	trace        *Trace   // nil but in a trial
 	merges       []merge  // what reading a detail does, each step after those that it needs
 	unread       []string // the outputs that only a detail gives
+	children     []childReader
 }
 
 // layout is how one kind of page, a list or a detail, is read.
@@ -54,7 +55,7 @@ func New(source *config.Source) (*Reader, error) {
 		r.items.beside = r.list.headings
 		c.noscript = c.noscript || strings.HasSuffix(source.Items, "noscript")
 	}
-	r.pages = c.pagePaths(source)
+	r.pages, r.children = c.pagePaths(source), c.children(source)
 	if detail := source.Detail; detail != nil {
 		r.detail = c.layout(detail.Format, detail.JSONIn, detail.Fields)
 		r.detail.htmlIn = detail.HTMLIn
@@ -176,5 +177,5 @@ func (r *Reader) fill(at scope, item model.Item, set map[string]string) model.It
 			item[f.name] = v
 		}
 	}
-	return item
+	return r.attach(at, item, false)
 }

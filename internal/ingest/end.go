@@ -144,7 +144,10 @@ func (in *Ingester) Abandon(ctx context.Context, uid string) (model.Run, error) 
 		} else if !start.Plan.Mode.FindsRows() {
 			// Its `after_sql` committed the rows and then died. The run will be repeated, and must not count twice.
 			result.Run.Counts, result.Rows = model.Counts{}, false
-			err = tx.DiscardRun(ctx, store.Stamp{Plan: &start.Plan, Run: open.ID})
+			stamp := store.Stamp{Plan: &start.Plan, Run: open.ID, At: time.Now()}
+			if err = tx.DiscardRun(ctx, stamp); err == nil {
+				err = tx.RemoveOrphans(ctx, stamp)
+			}
 		}
 		if err != nil {
 			return err
@@ -168,9 +171,11 @@ func (in *Ingester) salvage(ctx context.Context, tx *store.Tx, open store.OpenRu
 		return nil, err
 	}
 	stamp := store.Stamp{Plan: &open.Start.Plan, Run: open.ID, At: time.Now()}
-	if _, err := tx.Table(ctx, stamp.Plan.Table); errors.Is(err, store.ErrNoTable) {
-		// The table was never made, or has been dropped since: the run must still free its source.
-		outcome.Fault = &model.Problem{Reason: model.Database, Message: err.Error()}
+	for _, table := range stamp.Plan.Tables() {
+		if _, err := tx.Table(ctx, table); errors.Is(err, store.ErrNoTable) {
+			// The table was never made, or has been dropped since: the run must still free its source.
+			outcome.Fault = &model.Problem{Reason: model.Database, Message: err.Error()}
+		}
 	}
 	return in.settle(ctx, tx, stamp, &open.Start, outcome)
 }

@@ -51,7 +51,11 @@ func (in *Ingester) Begin(ctx context.Context, start *model.Start) error {
 	if err != nil {
 		return err
 	}
-	return in.store.Prepare(ctx, plan)
+	err = in.store.Prepare(ctx, plan)
+	for i := 0; i < len(plan.Children) && err == nil; i++ {
+		err = in.store.Prepare(ctx, &plan.Children[i].Plan)
+	}
+	return err
 }
 
 func take(ctx context.Context, tx *store.Tx, start *model.Start) error {

@@ -42,6 +42,9 @@ func (s *settlement) remember(ctx context.Context) error {
 			source.Reading = now.Reading
 		}
 		s.announce(target, was, now, v)
+		if err := s.rememberBranches(ctx, i, next, lost); err != nil {
+			return err
+		}
 	}
 	if s.start.Refresh && !slices.ContainsFunc(s.cases, func(c verdict.Case) bool { return !c.Read.Refreshed }) {
 		source.Refreshing = time.Time{}

@@ -33,6 +33,7 @@ type settlement struct {
 	hasFormer bool                  // some new record may have a row under its former key
 	moves     map[string]store.Move // by the new key
 	absent    []int64               // the rows that a snapshot would remove
+	unlinked  map[string][]string   // the IDs of the branches that were not read, by that of their start URL
 }
 
 func (in *Ingester) settle(ctx context.Context, tx *store.Tx, stamp store.Stamp, start *model.Start, outcome *model.Outcome) (*model.Notice, error) {
@@ -54,7 +55,8 @@ func (in *Ingester) settle(ctx context.Context, tx *store.Tx, stamp store.Stamp,
 		s.cases = append(s.cases, verdict.Case{Plan: stamp.Plan, Read: &read, History: s.histories.Of(start.Targets[i]), Accept: start.Accept})
 	}
 	s.together = verdict.Case{Plan: stamp.Plan, History: s.histories[model.SourceHistory], Accept: start.Accept}
-	for _, step := range []func(context.Context) error{s.summarise, s.findMoves, s.findAbsent, s.judge, s.apply, s.remember} {
+	for _, step := range []func(context.Context) error{s.summarise, s.summariseChildren, s.findMoves, s.findAbsent, s.findBranches,
+		s.judge, s.apply, s.applyChildren, s.remember} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -109,15 +111,18 @@ func (s *settlement) overall() (model.Status, model.Reason) {
 	return model.OK, ""
 }
 
+// lands is false for an `append` or a `snapshot` that must leave the table as it is.
+func (s *settlement) lands() bool {
+	if s.stamp.Plan.Mode.Removes() {
+		return s.status() == model.OK && s.mayRemove()
+	}
+	// Whoever stopped the run will start it again, and that one must not count twice.
+	return s.stamp.Plan.Mode.FindsRows() || s.status() != model.Interrupted
+}
+
 func (s *settlement) apply(ctx context.Context) error {
 	mode := s.stamp.Plan.Mode
-	a := applier{tx: s.tx, stamp: s.stamp, verdicts: s.verdicts, moves: s.moves, lands: true}
-	if mode.Removes() {
-		a.lands = s.status() == model.OK && s.mayRemove()
-	} else if !mode.FindsRows() {
-		// Whoever stopped the run will start it again, and that one must not count twice.
-		a.lands = s.status() != model.Interrupted
-	}
+	a := applier{tx: s.tx, stamp: s.stamp, verdicts: s.verdicts, moves: s.moves, lands: s.lands()}
 	s.seen = nil // the applier has a set of its own, and a large run should not hold both
 	if err := a.apply(ctx, s.staged); err != nil {
 		return err

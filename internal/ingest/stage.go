@@ -17,7 +17,7 @@ func (in *Ingester) Put(ctx context.Context, start *model.Start, batches []model
 	if len(batches) == 0 {
 		return nil
 	}
-	if err := in.store.Fit(ctx, &start.Plan, batches); err != nil {
+	if err := in.fit(ctx, &start.Plan, batches); err != nil {
 		return err
 	}
 	return in.store.Write(ctx, func(tx *store.Tx) error {
@@ -67,6 +67,7 @@ func stage(ctx context.Context, tx *store.Tx, stamp store.Stamp, batches []model
 		for j, record := range batch.Records {
 			record.Key, record.Item = resolve(record, stored), content.storable(tx, plan, record.Item)
 			content.Records[j] = classify(tx, stamp, record, stored)
+			content.Records[j].Children = content.storableChildren(tx, plan, record.Children)
 			if content.Records[j].Origin == inserted {
 				inserts = append(inserts, record)
 				stored[record.Key] = store.Row{Run: stamp.Run, Provisional: true, Values: record.Item}

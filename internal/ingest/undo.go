@@ -17,6 +17,8 @@ type Undone struct {
 	Taken []int64   // the runs that changed rows and are taken back, the latest first
 	// Examples holds the first few values that go back.
 	Examples []store.Change
+	// Children is what became of each table of children, by its name.
+	Children map[string]store.Undone
 }
 
 var (
@@ -63,7 +65,11 @@ func (in *Ingester) undo(ctx context.Context, tx *store.Tx, start *model.Start, 
 		return undone, err
 	}
 	source := start.Plan.Source
-	earliest, err := takenBack(ctx, tx, source, first, &undone.Taken)
+	withChildren, err := tx.RunsWithChildChanges(ctx, store.Stamp{Plan: &start.Plan})
+	if err != nil {
+		return undone, err
+	}
+	earliest, err := takenBack(ctx, tx, source, first, withChildren, &undone.Taken)
 	if err != nil {
 		return undone, err
 	}
@@ -73,6 +79,9 @@ func (in *Ingester) undo(ctx context.Context, tx *store.Tx, start *model.Start, 
 	stamp := store.Stamp{Plan: &start.Plan, Run: open.ID, At: time.Now()}
 	result, err := tx.Undo(ctx, stamp, earliest.ID, earliest.Started)
 	if err != nil {
+		return undone, err
+	}
+	if undone.Children, err = tx.UndoChildren(ctx, stamp, earliest.ID, earliest.Started); err != nil {
 		return undone, err
 	}
 	undone.Examples = result.Examples
@@ -88,6 +97,10 @@ func (in *Ingester) undo(ctx context.Context, tx *store.Tx, start *model.Start, 
 	}
 	for id, history := range histories {
 		history.Resumable, history.Baseline.Changes, history.Baseline.Accepted = false, nil, nil
+		for name, child := range history.Children {
+			child.Baseline.Changes, child.Baseline.Accepted = nil, nil
+			history.Children[name] = child
+		}
 		histories[id] = history
 	}
 	if err := tx.SaveHistories(ctx, source, histories, stamp.At); err != nil {
@@ -104,7 +117,7 @@ func (in *Ingester) undo(ctx context.Context, tx *store.Tx, start *model.Start, 
 }
 
 // takenBack lists the runs to take back, and returns the earliest. Those that an earlier undo took back are passed over.
-func takenBack(ctx context.Context, tx *store.Tx, source string, first int64, taken *[]int64) (earliest model.Run, err error) {
+func takenBack(ctx context.Context, tx *store.Tx, source string, first int64, withChildren map[int64]bool, taken *[]int64) (earliest model.Run, err error) {
 	var undoneFrom int64
 	var refusal error
 	err = tx.EachRun(ctx, source, 0, func(run model.Run) error {
@@ -115,7 +128,7 @@ func takenBack(ctx context.Context, tx *store.Tx, source string, first int64, ta
 		if run.ID < first {
 			return errEnough
 		}
-		changed := !dead && run.New+run.Updated+run.Removed > 0
+		changed := !dead && (run.New+run.Updated+run.Removed > 0 || withChildren[run.ID])
 		if changed {
 			*taken = append(*taken, run.ID)
 		}

@@ -27,6 +27,10 @@ type History struct {
 	Rows int `json:"rows,omitempty"`
 	// Refreshing is when a refresh began that has not come to its end. It is only kept under SourceHistory.
 	Refreshing time.Time `json:"refreshing,omitzero"`
+	// Children is by their name.
+	Children map[string]History `json:"children,omitempty"`
+	// Branch is set in the history of a list that `via` leads to.
+	Branch *BranchPlace `json:"branch,omitempty"`
 	// RowsLost says that someone has deleted rows since then, and ColumnsLost names the columns that someone dropped.
 	RowsLost    bool     `json:"-"`
 	ColumnsLost []string `json:"-"`

@@ -45,6 +45,11 @@ type Plan struct {
 	CountMayVary bool `json:"count_may_vary,omitempty"`
 	// Feed says that the list only ever shows its latest items.
 	Feed bool `json:"feed,omitempty"`
+	// Levels is `via`.
+	Levels   []LevelPlan `json:"levels,omitempty"`
+	Children []ChildPlan `json:"children,omitempty"`
+	// Parent is the table of the parents, in the plan of children.
+	Parent string `json:"parent,omitempty"`
 }
 
 // ReaderVersion is raised when sujip comes to read the same page differently. Stored values are then
@@ -93,6 +98,8 @@ type Record struct {
 	Former string `json:"former,omitempty"`
 	// Refill lets the item write to its stored row in `mode: new`, by field.
 	Refill map[string]Refill `json:"refill,omitempty"`
+	// Children holds its parts by their name. Those whose page was not read have no entry.
+	Children map[string]Children `json:"children,omitempty"`
 }
 
 // Refill says which stored value a field may replace in `mode: new`.
@@ -205,6 +212,8 @@ type Read struct {
 	MissedTo  int         `json:"missed_to,omitempty"`
 	Details   DetailShape `json:"details,omitzero"`
 	Collision *Collision  `json:"collision,omitempty"`
+	// Branches holds the lists that `via` has read. All else is then the sum of those that give rows.
+	Branches []Branch `json:"branches,omitempty"`
 	// Refreshed says that a refresh has asked for the detail of every stored row.
 	Refreshed bool `json:"refreshed,omitempty"`
 }

@@ -75,6 +75,7 @@ const (
 	Database         Reason = "database"
 	AfterSQL         Reason = "after_sql"
 	Archive          Reason = "archive"
+	Files            Reason = "files"
 )
 
 // Reasons for not starting.

@@ -15,6 +15,8 @@ type Tally struct {
 	Text     TextTally             `json:"text,omitzero"`
 	// Digest is the same for two reads whose first pages have the same items, in any order.
 	Digest uint32 `json:"digest,omitempty"`
+	// Children is by their name.
+	Children map[string]ChildTally `json:"children,omitempty"`
 }
 
 // TextTally counts the text values that are not plain ASCII.
@@ -77,7 +79,11 @@ func (t *Tally) Count(name string, v Value) {
 
 // Clone returns a copy that later counting does not change.
 func (t Tally) Clone() Tally {
-	t.Fields = maps.Clone(t.Fields)
+	t.Fields, t.Children = maps.Clone(t.Fields), maps.Clone(t.Children)
+	for name, child := range t.Children {
+		child.Tally = child.Clone()
+		t.Children[name] = child
+	}
 	return t
 }
 

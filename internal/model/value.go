@@ -47,12 +47,14 @@ const (
 // Value is one field of one item. The zero Value is null.
 type Value struct {
 	State State `json:"s,omitempty"`
+	// Relative marks a date worked out from a phrase such as "2 days ago".
+	Relative bool `json:"r,omitempty"`
 	// Text is the canonical text of a set value, and the text seen for an invalid one.
 	Text string `json:"t,omitempty"`
 	// Why says what is wrong with an invalid value, and which key would settle it.
 	Why string `json:"w,omitempty"`
-	// Relative marks a date worked out from a phrase such as "2 days ago".
-	Relative bool `json:"r,omitempty"`
+	// Extra never leaves the collector.
+	Extra *Extra `json:"-"`
 }
 
 // Of returns a set value. The text must be canonical for the value's type.

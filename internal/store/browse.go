@@ -21,6 +21,7 @@ const pageBytes = 8 << 20
 type RowQuery struct {
 	Source string
 	Search string // a phrase that one of the text fields holds, in any case
+	Parent int64  // in a table of children, the _id of their parent
 	Newest bool   // the last stored come first
 	Cursor int64  // the _id of the row to go on after
 	Limit  int    // 0 is no limit
@@ -49,6 +50,11 @@ func (c conn) EachMatch(ctx context.Context, table Table, q RowQuery, fn func(mo
 	}
 	if q.Source != "" {
 		where.add("_source = ?", q.Source)
+	}
+	if q.Parent != 0 && slices.ContainsFunc(table.Columns, func(c model.Column) bool { return c.Name == model.ParentColumn }) {
+		where.add("_parent = ?", q.Parent)
+	} else if q.Parent != 0 {
+		where.add("1 = 0")
 	}
 	if q.Cursor != 0 {
 		where.add(beyond, q.Cursor)

@@ -36,13 +36,18 @@ func (t *Tx) SaveHistories(ctx context.Context, source string, histories model.H
 		}
 		rows[i] = []any{source, id, flag(histories[id].Resumable), now.UnixMilli(), string(text)}
 	}
-	if err := t.forget(ctx, keyIndex{table: "sujip_urls", source: "source", key: "url_id"}, source, ids); err != nil {
+	if err := t.ForgetHistories(ctx, source, ids); err != nil {
 		return err
 	}
 	if err := t.do(ctx, "UPDATE sujip_urls SET resumable = 0 WHERE source = ?", source); err != nil {
 		return err
 	}
 	return t.insert(ctx, "sujip_urls", []string{"source", "url_id", "resumable", "read_ms", "history"}, rows)
+}
+
+// ForgetHistories deletes some of a source's histories.
+func (t *Tx) ForgetHistories(ctx context.Context, source string, ids []string) error {
+	return t.forget(ctx, keyIndex{table: "sujip_urls", source: "source", key: "url_id"}, source, ids)
 }
 
 func (t *Tx) forget(ctx context.Context, index keyIndex, source string, keys []string) error {

@@ -22,6 +22,7 @@ func ownTables() []ownTable {
 		{name: "sujip_counters"},
 		{name: "sujip_tables", tables: ofTable},
 		{name: "sujip_columns", tables: ofTable},
+		{name: "sujip_children", tables: []string{"table_name", "parent_name"}},
 		{name: "sujip_keys", source: "source", tables: ofTable},
 		{name: "sujip_restored", source: "source", tables: ofTable},
 		{name: "sujip_sources", source: "source"},

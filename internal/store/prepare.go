@@ -35,10 +35,16 @@ func (s *Store) prepareIn(ctx context.Context, tx *Tx, plan *model.Plan) error {
 		return err
 	}
 	s.noteNarrowed(plan, state)
+	if err := tx.link(ctx, plan, state); err != nil {
+		return err
+	}
 	if len(state.physical) == 0 {
 		err = tx.createTable(ctx, plan, state)
 	} else {
 		err = tx.extendTable(ctx, plan, state)
+	}
+	if err == nil && plan.Parent != "" {
+		err = tx.create(ctx, tx.d.parentIndex(plan.Table))
 	}
 	if err != nil {
 		return err
@@ -56,7 +62,8 @@ func (c conn) prepared(ctx context.Context, plan *model.Plan, state tableState) 
 		return false
 	}
 	indexes, err := c.indexShapes(ctx, plan.Table)
-	return err == nil && len(indexes.lack(c.d.rowsTable(plan.Table))) == 0 && c.checkShape(ctx, plan.Table, state, indexes) == nil
+	return err == nil && len(indexes.lack(c.d.rowsTable(plan.Table))) == 0 && c.checkShape(ctx, plan.Table, state, indexes) == nil &&
+		c.linked(ctx, plan, state, indexes)
 }
 
 // createTable records the table and its columns before the DDL, so that a kill in between leaves nothing that looks foreign.
@@ -66,7 +73,9 @@ func (t *Tx) createTable(ctx context.Context, plan *model.Plan, state tableState
 		err = t.do(ctx, "INSERT INTO sujip_tables (table_name) VALUES (?)", plan.Table)
 	} else if err = t.noteRestored(ctx, plan.Table, wholeTable); err == nil {
 		// Its user dropped the table, so row ids start again.
-		err = t.forgetRowIDs(ctx, plan.Table)
+		if err = t.forgetRowIDs(ctx, plan.Table); err == nil {
+			err = t.disown(ctx, plan.Table)
+		}
 	}
 	if err != nil {
 		return err

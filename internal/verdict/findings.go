@@ -16,6 +16,9 @@ const (
 	fewerItems   model.Finding = "fewer_items"
 	fewerOnFirst model.Finding = "fewer_on_first_page"
 	countSlid    model.Finding = "count_slid"
+	branchGone   model.Finding = "branch_gone"
+	noChildren   model.Finding = "no_children"
+	childrenLost model.Finding = "children_lost"
 
 	alwaysEmpty  model.Finding = "always_empty"
 	mostlyEmpty  model.Finding = "mostly_empty"
@@ -79,6 +82,13 @@ var meanings = map[model.Finding]meaning{
 	fewerOnFirst: {model.FewerItems, model.AdviseLook, "{count} items on the first page, where {usual} is usual: " + lookOrAccept},
 	countSlid:    {model.FewerItems, model.AdviseLook, "the list has slid, read by read, from {usual} items to {count}: " + lookOrAccept},
 
+	branchGone: {model.FewerItems, model.AdviseLook, "`via` no longer leads to {count} of its lists, such as {seen}, and {of} rows would be removed: " +
+		lookOrAccept + "; if lists come and go, set `may_vary: true` on their level"},
+	noChildren: {model.FieldEmpty, model.AdviseConfig, "there are none in {of} items: correct their `items`; " +
+		"if that is right, set `may_vary: true` on them or `sujip run --accept {source}`"},
+	childrenLost: {model.FewerItems, model.AdviseLook, "{count} are left of the {usual} that {of} rows have: " + lookOrAccept +
+		", or set `may_vary: true` on them"},
+
 	alwaysEmpty:  {model.FieldEmpty, model.AdviseRepair, "field `{field}` is empty in all {of} items: " + repairOrAccept},
 	mostlyEmpty:  {model.FieldEmpty, model.AdviseRepair, "field `{field}` is empty in {count} of {of} items, and is usually filled: " + repairOrAccept},
 	emptyRunning: {model.FieldEmpty, model.AdviseRepair, "field `{field}` is empty in {count} items running, and was always filled: " + repairOrAccept},
@@ -131,6 +141,9 @@ var meanings = map[model.Finding]meaning{
 
 func (c *Case) problem(finding model.Finding, facts model.Facts) model.Problem {
 	m := meanings[finding]
+	if c.part != "" { // `repair` only mends the source's own selectors
+		m.words = c.part + ": " + strings.Replace(m.words, "try `sujip repair {source}`", "correct its selector", 1)
+	}
 	return model.Problem{Reason: m.reason, Finding: finding, Facts: &facts, Advice: m.advice, Message: Fill(m.words, c.Plan.Source, &facts)}
 }
 

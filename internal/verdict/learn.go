@@ -57,7 +57,7 @@ func Learn(c *Case, v Verdict) model.History {
 	for name, field := range read.Tally.Fields {
 		fields[name] = learnField(fields[name], field, c.Accept)
 	}
-	base.Fields = fields
+	base.Fields, next.Children = fields, c.learnChildren()
 	return next
 }
 

@@ -3,6 +3,7 @@
 package verdict
 
 import (
+	"cmp"
 	"slices"
 
 	"sujip/internal/model"
@@ -27,6 +28,13 @@ type Case struct {
 	Removes int
 	// Accept takes what was read as normal.
 	Accept bool
+
+	Children []ChildCase
+	Branches []BranchCase
+	// Vanished holds the URLs of the branches that no link leads to any more, and whose items no other branch has.
+	Vanished []string
+	// part names the children or the level that the case is about, if it is not the source's own list.
+	part string
 }
 
 // Verdict is the judgement of one start URL.
@@ -58,8 +66,9 @@ func Judge(c *Case) Verdict {
 	read := c.Read
 	var v Verdict
 	whole := read.Fault == nil && !read.Interrupted
+	unfinishedBranch, branchDoubts := c.branchFindings()
 	if whole {
-		v.Unfinished = c.unfinished()
+		v.Unfinished = cmp.Or(unfinishedBranch, c.unfinished())
 	}
 	switch {
 	case whole && read.Ending == model.NotModified:
@@ -74,6 +83,9 @@ func Judge(c *Case) Verdict {
 		v.Doubts = slices.Concat(v.Doubts, c.fieldDoubts(), c.rejectDoubts(), c.keyDoubts(), c.valueDoubts(), c.Shared, c.textDoubts())
 		if v.Lifted = c.lifts(v.Doubts); v.Lifted {
 			v.Doubts = nil
+		}
+		if v.Doubts = slices.Concat(branchDoubts, v.Doubts, c.childDoubts()); whole && v.Unfinished == nil {
+			v.Doubts = append(v.Doubts, c.vanishedDoubts()...)
 		}
 	}
 

@@ -23,7 +23,7 @@ func (c *Case) warnings() []model.Problem {
 // quiet returns the start URL's quiet spell with this read.
 func (c *Case) quiet() model.Quiet {
 	quiet, digest := c.History.Quiet, c.Read.Tally.Digest
-	wrote := c.Plan.Mode.FindsRows() && c.Changes.New+c.Changes.Changed+c.Removes > 0
+	wrote := c.Plan.Mode.FindsRows() && (c.Changes.New+c.Changes.Changed+c.Removes > 0 || c.childrenChange())
 	switch {
 	case c.Read.Ending == model.NotModified:
 		quiet.Reads++

@@ -28,6 +28,7 @@ type call struct {
 	follows    func(to *url.URL) bool // nil follows every redirect
 	onlyHTML   bool
 	guessed    bool
+	download   *Download // nil for a body that is read into memory
 	wantGzip   bool
 
 	start       target // the start URL, which decides where secrets may go
@@ -86,6 +87,7 @@ func (c *call) request(ctx context.Context, userAgent string) *http.Request {
 		c.addBrowserHeaders(req)
 		c.addHeaders(req)
 	}
+	c.addDownloadHeaders(req)
 	req.Header["User-Agent"] = []string{userAgent}
 	if c.validators.ETag != "" {
 		req.Header.Set("If-None-Match", c.validators.ETag)

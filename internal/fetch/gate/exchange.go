@@ -42,6 +42,7 @@ type result struct {
 	raw       *buffer // the pooled buffer that Body lies in until it is decoded, or nil
 	framed    bool    // the protocol vouches that the body is whole
 	truncated bool    // the rest of a long robots.txt was left unread
+	saved     int64   // the bytes of a download
 }
 
 // exchange sends one request and reads its body as it comes. Decoding waits until the slot is released.
@@ -60,6 +61,9 @@ func (s *Session) exchange(ctx context.Context, c *call) *result {
 	}
 	r := &result{Reply: Reply{Status: resp.StatusCode, Header: resp.Header}}
 	switch {
+	case c.download != nil && r.Status/100 == 2 && r.Status != http.StatusPartialContent:
+		r.fault = g.saveBody(c, r, resp, w)
+		return r
 	case c.browserHeader != nil && !c.subresource && r.Status/100 == 2 && r.IsDownload():
 	case c.skipsBody(&r.Reply):
 		r.unread = true
@@ -105,6 +109,6 @@ func (s *Session) logFetch(ctx context.Context, c *call, r *result, latency time
 		slog.Bool("success", r.fault == nil),
 		slog.Int("status", r.Status),
 		slog.Int64("latency_ms", latency.Milliseconds()),
-		slog.Int("body_length", len(r.Body)),
+		slog.Int64("body_length", int64(len(r.Body))+r.saved),
 		slog.String("error_kind", kind))
 }

@@ -18,6 +18,7 @@ type timeouts struct {
 	whole   *time.Timer
 	silence *time.Timer
 	limit   time.Duration // of silence
+	allowed time.Duration // the whole time
 	left    time.Duration // of the whole time, as of since
 	since   time.Time
 	sent    atomic.Bool // the request has been written once
@@ -27,7 +28,7 @@ type timeouts struct {
 type timeoutsKey struct{}
 
 func newTimeouts(ctx context.Context, n *config.Network) *timeouts {
-	t := &timeouts{limit: n.ReadTimeout, left: n.PageTimeout, since: time.Now()}
+	t := &timeouts{limit: n.ReadTimeout, allowed: n.PageTimeout, left: n.PageTimeout, since: time.Now()}
 	ctx, t.cancel = context.WithCancelCause(ctx)
 	t.whole = time.AfterFunc(n.PageTimeout, func() {
 		t.cancel(model.Faultf(model.Timeout, "the response was not complete after %s: for a slow site, raise `network.page_timeout`", n.PageTimeout))

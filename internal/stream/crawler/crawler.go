@@ -83,6 +83,7 @@ func (a *Announced) Run(ctx context.Context, request collect.Request) model.Run 
 		}
 		cancel()
 	})
+	a.crawler.awaitRows(ctx, a.source)
 	return a.crawler.collector.Run(ctx, a.source, request)
 }
 

@@ -86,6 +86,7 @@ func (c *Crawler) Work(ctx context.Context, limit int, done func(model.Run)) {
 		}
 		active.Store(task.ID, true)
 		running.Go(func() {
+			c.awaitTasks(ctx, task, slots)
 			if err := c.do(ctx, task, deliveries, done); err != nil && ctx.Err() == nil {
 				c.client.Log.Warn("the task stays in the queue", "source", task.Fields[stream.FieldSource], "error", err)
 				stream.Sleep(ctx, time.Second)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"strconv"
 	"time"
 
 	"sujip/internal/model"
@@ -120,7 +121,12 @@ func (s *server) rows(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	parent, err := strconv.ParseInt(cmp.Or(query.Get("parent"), "0"), 10, 64)
+	if err != nil || parent < 1 && query.Get("parent") != "" {
+		return invalid("parent must be the _id of a row")
+	}
 	page, err := s.daemon.Rows(r.Context(), table, store.RowQuery{
+		Parent: parent,
 		Source: query.Get("source"), Search: query.Get("q"), Newest: order == "newest", Cursor: cursor, Limit: query.limit,
 	})
 	if err != nil {

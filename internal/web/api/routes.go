@@ -48,6 +48,7 @@ func (s *server) routes() []route {
 	var (
 		cursor   = textParameter("cursor", "The `next` of the page before.")
 		ofSource = textParameter("source", "Only this source's.")
+		ofParent = textParameter("parent", "In a table of children, only those of the row with this _id.")
 		search   = textParameter("q", "Only rows with this phrase in a text field, in upper or lower case.")
 		order    = textParameter("order", "By when a row was first stored.")
 
@@ -81,7 +82,7 @@ func (s *server) routes() []route {
 		replies: []reply{gives[runPage](http.StatusOK, "A page of runs, newest first."), badQuery, unknown},
 	}, {
 		method: http.MethodGet, path: "/api/tables/{table}/rows", handle: s.rows, id: "listRows", summary: "List or search a table's rows",
-		query:   []parameter{limitParameter(defaultLimit, maxLimit), cursor, search, ofSource, order},
+		query:   []parameter{limitParameter(defaultLimit, maxLimit), cursor, search, ofSource, ofParent, order},
 		replies: []reply{gives[rowPage](http.StatusOK, "A page of rows."), badQuery, unknown},
 	}, {
 		method: http.MethodPost, path: "/api/text", handle: s.text, id: "readText", summary: "Read a page's main content",

@@ -62,7 +62,7 @@ func (l locale) cell(column model.Column, value model.Value, limit int) cell {
 // isAmount tells a count from a number that only names something: 2,026 is no year.
 func isAmount(column string) bool {
 	last := strings.ToLower(column[strings.LastIndex(column, "_")+1:])
-	return !slices.Contains([]string{"id", "no", "code", "zip", "run", "year", "month", "day", "date"}, last)
+	return !slices.Contains([]string{"id", "no", "code", "zip", "run", "parent", "year", "month", "day", "date"}, last)
 }
 
 func clip(text string, limit int) string {

@@ -132,7 +132,7 @@ func (v *visit) narrow(o *overview, states []app.SourceState) []app.SourceState 
 	}
 	phrase := strings.ToLower(o.Search)
 	found := slices.DeleteFunc(states, func(state app.SourceState) bool {
-		return phrase != "" && !strings.Contains(strings.ToLower(state.Name+"\n"+state.Table+"\n"+v.origin(state.Source)), phrase)
+		return phrase != "" && !strings.Contains(strings.ToLower(state.Name+"\n"+strings.Join(state.Tables(), "\n")+"\n"+v.origin(state.Source)), phrase)
 	})
 	chosen := found
 	for _, choice := range []struct {

@@ -26,6 +26,7 @@ type rowPage struct {
 	Changes           []changeLine // the newest first
 	AllChanges        int
 	ChangesCommand    string
+	Family            family
 }
 
 type field struct {
@@ -59,6 +60,9 @@ func (v *visit) row() error {
 	p.Updated, _ = time.Parse(time.RFC3339, row["_updated"].Text)
 	for _, column := range table.Columns {
 		p.Fields = append(p.Fields, field{column, v.cell(column, row[column.Name], whole)})
+	}
+	if p.Family, err = v.family(table.Name, id, row); err != nil {
+		return err
 	}
 	if err := v.readHistory(&p, id); err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sujip/internal/app"
+	"sujip/internal/config"
 	"sujip/internal/model"
 	"sujip/internal/store"
 )
@@ -23,6 +24,20 @@ type tableLine struct {
 	Sources int
 	Fields  []string
 	LastOK  time.Time
+}
+
+// with adds a source that fills the table.
+func (line tableLine) with(source *config.Source, lastOK time.Time) tableLine {
+	line.Name, line.Sources = source.Table, line.Sources+1
+	for _, output := range source.Outputs {
+		if output.Stored && !slices.Contains(line.Fields, output.Name) {
+			line.Fields = append(line.Fields, output.Name)
+		}
+	}
+	if lastOK.After(line.LastOK) {
+		line.LastOK = lastOK
+	}
+	return line
 }
 
 func (v *visit) tables() error {
@@ -39,17 +54,10 @@ func (v *visit) tables() error {
 		byName[name] = tableLine{Name: name, Stored: true}
 	}
 	for _, state := range states {
-		line := byName[state.Table]
-		line.Name, line.Sources = state.Table, line.Sources+1
-		for _, output := range state.Outputs {
-			if output.Stored && !slices.Contains(line.Fields, output.Name) {
-				line.Fields = append(line.Fields, output.Name)
-			}
+		byName[state.Table] = byName[state.Table].with(state.Source, state.LastOK)
+		for _, child := range state.ChildSources() {
+			byName[child.Source.Table] = byName[child.Source.Table].with(child.Source, state.LastOK)
 		}
-		if state.LastOK.After(line.LastOK) {
-			line.LastOK = state.LastOK
-		}
-		byName[state.Table] = line
 	}
 	var lines []tableLine
 	for _, line := range byName {
@@ -108,7 +116,7 @@ func (v *visit) rows() (err error) {
 	}
 	p := rowsPage{Table: found.Table.Name, Query: query, MaxSearch: app.MaxSearch, Pager: v.pager(query.Cursor, found.Next)}
 	for _, source := range v.config.Sources {
-		if source.Table == p.Table {
+		if slices.Contains(source.Tables(), p.Table) {
 			p.Sources = append(p.Sources, source.Name)
 		}
 	}

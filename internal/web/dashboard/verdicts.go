@@ -48,6 +48,7 @@ func (l locale) reason(reason model.Reason) string {
 		model.Stale:            "Nothing has changed for a long time",
 		model.Gap:              "Items may have been missed",
 		model.Archive:          "The archive could not be written",
+		model.Files:            "A file could not be saved",
 		model.PageLimit:        "A limit cut the list short",
 		model.RobotsDenied:     "The site's robots.txt does not allow it",
 		model.AccessDenied:     "The site refused access",
