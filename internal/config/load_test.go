@@ -64,8 +64,8 @@ func TestEveryKeyIsRead(t *testing.T) {
 		Delay: delay, PerHost: 2, Concurrency: 64, ConnectTimeout: 3 * time.Second, ReadTimeout: 20 * time.Second,
 		PageTimeout: 90 * time.Second, MaxBody: 3 << 19, Memory: 512 << 20, Backoff: 250 * time.Millisecond, MaxWait: 36 * time.Hour,
 		Hosts: map[string]Host{
-			"slow.example":        {Delay{10 * time.Second, 10 * time.Second}, 2},
-			"xn--9p4b84l.example": {delay, 4},
+			"slow.example":        {Delay{10 * time.Second, 10 * time.Second}, 2, false},
+			"xn--9p4b84l.example": {delay, 4, false},
 		},
 	})
 

@@ -99,14 +99,14 @@ func (p *proxy) connect(conn net.Conn, hostPort string) (int, error) {
 var errProxyRefused = errors.New("the proxy refuses")
 
 func (p *proxy) refusal(status int, hostPort string) *model.Fault {
-	_, port, _ := net.SplitHostPort(hostPort)
+	_, port, _ := net.SplitHostPort(hostPort) // there is none for a URL that was handed over whole
 	switch {
 	case status == http.StatusProxyAuthRequired || status == http.StatusUnauthorized:
 		return faultOf(errProxyRefused, model.Network, "the proxy answered %s: check the user and password in `network.proxy`", statusText(status))
 	case status >= http.StatusInternalServerError:
 		return model.Faultf(model.Network, "the proxy could not reach the site (%s): check the URL, and that the site is up", statusText(status))
 	case p.resolves:
-		return faultOf(errProxyRefused, model.Network, "the proxy refused a tunnel to the site's port %s (%s): ask whoever runs it", port, statusText(status))
+		return faultOf(errProxyRefused, model.Network, "the proxy does not allow this site or port (%s): ask whoever runs it", statusText(status))
 	default:
 		return faultOf(errProxyRefused, model.Network, "the proxy refused a tunnel to the site's address and port %s (%s): have it allow that, "+
 			"or if it only takes names and plain http URLs, set `network.proxy_resolves: true`", port, statusText(status))
@@ -171,9 +171,16 @@ func (g *Gate) roundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	resp, err := g.forward.RoundTrip(req)
-	if err == nil && resp.StatusCode == http.StatusProxyAuthRequired {
+	if err == nil && isProxysError(resp) {
 		_ = resp.Body.Close()
 		return nil, p.refusal(resp.StatusCode, "")
 	}
 	return resp, err
+}
+
+// isProxysError reports whether a reply is the proxy's own. Taken for the site's, a 403 to robots.txt would allow everything.
+// HTTP marks only a 407 as such, so the marks of the two common proxies are read too.
+func isProxysError(resp *http.Response) bool {
+	return resp.StatusCode == http.StatusProxyAuthRequired ||
+		resp.StatusCode >= http.StatusBadRequest && (resp.Header.Get("X-Squid-Error") != "" || strings.HasPrefix(resp.Header.Get("Server"), "tinyproxy"))
 }
