@@ -25,6 +25,7 @@ func (s *Session) sendForm(ctx context.Context, visit fetch.Request) (answer, er
 	if err != nil {
 		return unsent, err
 	}
+	s.seenAsGuest(doc)
 	f := s.loginForm(doc, page)
 	switch {
 	case doc.IsChallenge():

@@ -42,7 +42,6 @@ func (s *Session) logIn(ctx context.Context, page fetch.Request) (err error) {
 		return during("the login failed", err)
 	case got == accepted:
 		s.works = true
-		s.password.forget(ctx)
 	}
 	return nil
 }
@@ -77,6 +76,8 @@ func (s *Session) judge(ctx context.Context, walled bool, err error) error {
 	}
 	s.works = s.works || walled && s.isMembersOnly(ctx, s.served.Load())
 	switch {
+	case s.works && s.logins == 1 && errors.Is(err, model.ErrLoginWall):
+		s.password.release(ctx, true) // the reply and the page disagree
 	case s.works:
 		s.password.forget(ctx)
 	case errors.Is(err, model.ErrLoginWall):

@@ -45,6 +45,8 @@ type Session struct {
 	options Options
 	// served is the latest request that got its page.
 	served atomic.Pointer[fetch.Request]
+	// guestsSeeLogout says that the site writes a logout link for everyone, and leaves it to a script to show it.
+	guestsSeeLogout atomic.Bool
 
 	// turn guards what follows. Whoever logs in keeps it until the page that asked for the login has been tried.
 	turn     chan struct{}
@@ -66,7 +68,7 @@ func New(session *gate.Session, o Options) *Session {
 
 // StopAtWall is a browser.Request's Inspect, which spares a page that waits for its list the wait on a login page.
 func (s *Session) StopAtWall(doc *dom.Document) error {
-	if login := s.options.Source.Login; login != nil && login.OAuth2 == "" && doc.Interstitial() == model.Login && !offersLogout(doc) {
+	if login := s.options.Source.Login; login != nil && login.OAuth2 == "" && doc.Interstitial() == model.Login && !s.showsMember(doc) {
 		return wallFault(stillWalled)
 	}
 	return nil

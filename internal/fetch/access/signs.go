@@ -89,7 +89,25 @@ func (s *Session) isLoginPage(address string) bool {
 }
 
 func (s *Session) asksForLogin(doc *dom.Document, page *model.Page) bool {
-	return (s.loginForm(doc, page) != nil || doc.Interstitial() == model.Login) && !offersLogout(doc)
+	return (s.showsForm(doc, page) || doc.Interstitial() == model.Login) && !s.showsMember(doc)
+}
+
+// showsForm reports whether a page has the login form. A site that writes its logout link for guests may well
+// write the form for members, so there only the login page counts.
+func (s *Session) showsForm(doc *dom.Document, page *model.Page) bool {
+	return s.loginForm(doc, page) != nil && (!s.guestsSeeLogout.Load() || s.isLoginPage(page.URL.String()))
+}
+
+// seenAsGuest takes the login page as it was before the run's first login.
+func (s *Session) seenAsGuest(doc *dom.Document) {
+	if s.logins == 0 && offersLogout(doc) {
+		s.guestsSeeLogout.Store(true)
+	}
+}
+
+// showsMember reports whether a page is one that only a member gets.
+func (s *Session) showsMember(doc *dom.Document) bool {
+	return !s.guestsSeeLogout.Load() && offersLogout(doc)
 }
 
 // readReply says what the page that followed a password shows. With a refusal, the error says how it shows.
@@ -108,7 +126,7 @@ func (s *Session) readReply(page *model.Page) (answer, error) {
 		return unclear, challengeFault()
 	}
 	text := dom.Text(doc.Root)
-	asks := s.loginForm(doc, page) != nil || doc.HasPasswordInput() && doc.Interstitial() == model.Login
+	asks := s.showsForm(doc, page) || doc.HasPasswordInput() && doc.Interstitial() == model.Login
 	if words := signs().wrong.FindString(text); words != "" && (asks || len(text) <= shortNotice) {
 		return says(words)
 	}
@@ -120,7 +138,7 @@ func (s *Session) readReply(page *model.Page) (answer, error) {
 			}
 		}
 	}
-	switch logout := offersLogout(doc); {
+	switch logout := s.showsMember(doc); {
 	case logout && !asks:
 		return accepted, nil
 	case asks && !logout:
@@ -132,7 +150,7 @@ func (s *Session) readReply(page *model.Page) (answer, error) {
 	}
 }
 
-// offersLogout reports whether a page shows a way to log out, as only a member's page does.
+// offersLogout reports whether a page shows a way to log out.
 func offersLogout(doc *dom.Document) bool {
 	const longestLabel = 24 // a longer text is a title that has the word in it
 	for n := range doc.Root.Descendants() {

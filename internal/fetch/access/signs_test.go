@@ -27,7 +27,7 @@ func TestWhatAReplySaysOfAPassword(t *testing.T) {
 		`<script>alert('환영합니다');location='/'</script>`: unclear,
 		posts: unclear,
 		posts + `<a href="/bbs/logout.php"><img src="out.gif"></a>`:                                        accepted,
-		`<h1>비밀번호 변경 안내</h1><form><input type=password name=new></form><button>로그아웃</button>`:              accepted,
+		`<h1>비밀번호 변경 안내</h1><form><input type=password name=new></form><button>로그아웃</button>`:              unclear,
 		`<p>Welcome. <a href="/post/1">Why the site makes me log out every hour, and what to do</a>`:       unclear,
 		`<p>Welcome</p><script>function check() { if (bad) alert("Your password is incorrect") }</script>`: unclear,
 	} {
@@ -35,5 +35,14 @@ func TestWhatAReplySaysOfAPassword(t *testing.T) {
 		if got, why := testSession().readReply(page); got != want {
 			t.Errorf("%.100s: got %d (%v), want %d", body, got, why, want)
 		}
+	}
+}
+
+func TestALogoutLinkThatGuestsGetTooShowsNothing(t *testing.T) {
+	s := testSession()
+	page := &model.Page{URL: &url.URL{Scheme: "https", Host: "club.example", Path: "/"}, Body: []byte(`<p>Welcome <a class="members" href="/logout">Log out</a>`)}
+	s.seenAsGuest(s.parse(page))
+	if got, _ := s.readReply(page); got != unclear {
+		t.Errorf("got %d", got)
 	}
 }

@@ -30,19 +30,20 @@ func (s *Session) takeSteps(ctx context.Context, visit fetch.Request) (answer, e
 		case slices.ContainsFunc(form.All(doc, page.URL), func(f *form.Form) bool { return hasPassword(f) && hasCaptcha(f) }):
 			return captchaFault()
 		}
+		s.seenAsGuest(doc)
 		typed = true
 		return nil
 	}
 	opening := s.logins > 0
 	request.Inspect = func(doc *dom.Document) error {
 		first := opening
-		if opening = false; first && offersLogout(doc) && !doc.HasPasswordInput() {
+		if opening = false; first && s.showsMember(doc) && !doc.HasPasswordInput() {
 			return errStillIn
 		}
 		return nil
 	}
 	// With this, a call that the form's script made and that failed becomes the error.
-	request.Lacking = asksForPassword
+	request.Lacking = s.asksForPassword
 	cookies := s.Cookies()
 	tab, err := s.options.Browser.Open(ctx, s.Session, request)
 	if err != nil {
@@ -68,7 +69,7 @@ func (s *Session) takeSteps(ctx context.Context, visit fetch.Request) (answer, e
 	return answerTo(err)
 }
 
-func asksForPassword(page *model.Page) bool {
+func (s *Session) asksForPassword(page *model.Page) bool {
 	doc, err := dom.Parse(page, "")
-	return err == nil && doc.HasPasswordInput() && !offersLogout(doc)
+	return err == nil && doc.HasPasswordInput() && !s.showsMember(doc)
 }
