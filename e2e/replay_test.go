@@ -413,3 +413,26 @@ func TestNoLoginExchangeIsKept(t *testing.T) {
 		same(t, text+" is kept", strings.Contains(kept, text), false)
 	}
 }
+
+func TestAReplayMendsChildrenBelowALevel(t *testing.T) {
+	t.Parallel()
+	const shop = `sources: [{name: shop, url: SITE/, mode: new, via: [{items: li, fields: {url: a@href, shelf: a}}], FIELDS,
+  detail: {fields: {writer: .by} MORE}}]`
+	p, site := newProject(t), storySite(t).Page("/", `<li><a href="/left">Left</a><li><a href="/right">Right</a>`)
+	site.Page("/left", testkit.Shop(1, 2)).Page("/right", testkit.Shop(3))
+	p.keeping(site, shop, "MORE", "")
+	p.run(model.OK)
+	p.keeping(site, shop, "MORE", ", children: {lines: {items: .desk, fields: {line: .}}}")
+	contains(t, p.sujip(0, "replay", "shop").out, "Children `lines`: 3 rows")
+	p.replay(model.OK, 0, 0, "shop", "--write")
+	p.sujip(0, "test", "--record")
+	p.keeping(site, shop, "MORE", ", children: {lines: {items: .by, fields: {line: .}}}")
+	contains(t, p.sujip(1, "test").out, `lines[1].line: was "Desk 1", now "Writer 1"`)
+	p.replay(model.OK, 0, 0, "shop", "--write")
+	const lines = "SELECT shelf, line FROM shop JOIN shop_lines ON _parent = shop._id ORDER BY shop._id"
+	same(t, "lines", p.sql(lines), "Left|Writer 1\nLeft|Writer 2\nRight|Writer 3")
+	p.sujip(0, "undo", "shop", "--write")
+	same(t, "lines after undo", p.sql(lines), "Left|Desk 1\nLeft|Desk 2\nRight|Desk 3")
+	site.Page("/right", testkit.Shop(4))
+	same(t, "refreshed rows", p.run(model.OK, "--refresh").Unchanged, 3)
+}

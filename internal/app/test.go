@@ -174,6 +174,16 @@ func (a *App) readRecording(ctx context.Context, source *config.Source, pages []
 					texts[column.Name] = v.Text
 				}
 			}
+			for _, child := range source.ChildSources() {
+				children, _ := item.Children(child.Name)
+				for number, values := range children {
+					for name, v := range values {
+						if v.IsSet() {
+							texts[fmt.Sprintf("%s[%d].%s", child.Name, number+1, name)] = v.Text
+						}
+					}
+				}
+			}
 			list.Items = append(list.Items, texts)
 		}
 		lists[i] = list

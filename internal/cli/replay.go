@@ -98,6 +98,9 @@ func (c *replayCmd) print(e *env, cfg *config.Config, result app.ReplayResult) {
 		counts, verbs = run.Counts, [2]string{"changed", "added"}
 	}
 	fmt.Fprintf(e.out, "%s: %s %s, %d %s, %d unchanged.\n", run.Status, counted(counts.Updated, "row"), verbs[0], counts.New, verbs[1], counts.Unchanged)
+	for _, name := range slices.Sorted(maps.Keys(result.Children)) {
+		fmt.Fprintf(e.out, "Children `%s`: %s to add, change or remove.\n", name, counted(result.Children[name], "row"))
+	}
 	if len(result.Examples) > 0 {
 		t := newTable("FIELD", ">ROWS", "SUCH AS", "BEFORE", "AFTER")
 		for _, field := range slices.Sorted(maps.Keys(result.Changed)) {
@@ -145,7 +148,7 @@ func (c *replayCmd) advise(e *env, source *config.Source, result app.ReplayResul
 		e.say("The replay is in doubt, and nothing was changed.")
 	case !c.Write:
 		e.say("This is a preview, and nothing was changed. Do it with: %s", e.command(append(args, "--write")...))
-	case run.New+run.Updated > 0:
+	case run.New+run.Updated+len(result.Children) > 0:
 		e.say("Recorded as run %d. Take it back with: %s", run.ID, e.command("undo", source.Name, "--run", strconv.FormatInt(run.ID, 10)))
 	default:
 		e.say("Recorded as run %d.", run.ID)

@@ -131,7 +131,7 @@ func (s *startURL) keepList(page *listPage, before int) {
 	// What tells start URLs apart may be a secret, and is found again in the config.
 	identity := s.identity
 	identity.apart = ""
-	place := &warc.Place{Start: s.start.Targets[s.index].ID, Before: before - page.shownBefore, Set: maps.Clone(s.from.Set)}
+	place := &warc.Place{Start: s.start.Targets[s.index].ID, Before: before - page.shownBefore, Earlier: s.branch.itemsBefore(), Set: maps.Clone(s.from.Set)}
 	if address := s.Config.Conceal(s.source, identity.of(page.address)); address != s.concealURL(sent.asked) {
 		place.Address = address
 	}

@@ -53,6 +53,14 @@ func (j *job) eachPart(kept *warc.Page, apart string, fn func(*listPage, []listI
 	if err != nil {
 		return err
 	}
+	for _, output := range j.source.Outputs {
+		// The levels of `via` are not read again, so a field that has since been added to one is not known.
+		if _, passed := set[output.Name]; output.InVia && !passed {
+			for _, item := range list.Items {
+				item[output.Name] = model.Value{State: model.Unread}
+			}
+		}
+	}
 	s := &startURL{job: j, from: config.StartURL{Set: set}, identity: startIdentity{Identity: j.source.Identity, apart: apart}}
 	read := &listPage{address: cmp.Or(kept.List.Address, kept.Asked), page: page, parsed: list.Page, items: list.Items, Paging: list.Paging}
 	listItems := j.rules.identify(list.Items, s.identity, read.address)

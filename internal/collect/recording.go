@@ -48,7 +48,12 @@ func (c *Collector) Record(ctx context.Context, source *config.Source) ([]*warc.
 			}
 			continue
 		}
-		l := newListReader(j.startURL(i, nil))
+		j.keeper = nil // the way down through `via` is not recorded
+		list, err := j.startURL(i, nil).firstList(ctx)
+		if j.keeper = pages; err != nil {
+			return nil, err
+		}
+		l := newListReader(list)
 		page, err := l.firstPage(ctx, l.report, nil)
 		if err != nil {
 			problem := c.problem(page.address, err, model.Unreadable)
@@ -143,7 +148,7 @@ func (s *startURL) readRecorded(ctx context.Context, recorded *warc.Page, detail
 		}
 		isNew := seen.Add(e.id) || s.source.Mode.KeepsIdentical(s.source.Key)
 		if isNew && s.rules.lacks(e.Item, at) == nil && !s.rules.older(e.Item) && !s.rules.unwanted(e.Item, at) {
-			list.Items = append(list.Items, s.masked(e.Item))
+			list.Items = append(list.Items, s.shownChildren(s.masked(e.Item)))
 		}
 	}
 	return list

@@ -80,7 +80,7 @@ func (j *job) storesLinks() bool {
 func (j *job) storedItem(row model.StoredRow) listItem {
 	e := listItem{Record: model.Record{Key: row.Key, Item: maps.Clone(row.Values)}, known: model.Known{Stored: true}}
 	for _, output := range j.source.Outputs {
-		if !output.Stored || output.InDetail && !output.InList {
+		if !output.Stored || output.File || output.InDetail && !output.InList {
 			e.Item[output.Name] = model.Value{State: model.Unread}
 		}
 	}

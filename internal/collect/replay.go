@@ -131,7 +131,7 @@ func (r *Replay) readRun(ctx context.Context, run *model.KeptRun) error {
 	// Of a page that was asked for twice, the second answer is the one that counted.
 	slices.SortFunc(lists, func(a, b warc.Entry) int {
 		return cmp.Or(r.places[a.List.Start]-r.places[b.List.Start], strings.Compare(a.List.Start, b.List.Start),
-			a.List.Before-b.List.Before, b.Fetched.Compare(a.Fetched))
+			a.List.Earlier-b.List.Earlier, a.List.Before-b.List.Before, b.Fetched.Compare(a.Fetched))
 	})
 	r.rules = newRules(r.source, run.Started, false)
 	r.Progress.Due.Add(int64(len(lists)))
@@ -171,7 +171,7 @@ func (r *Replay) readList(ctx context.Context, entry warc.Entry, twins *itemStag
 	}
 	r.Pages++
 	if twins != nil {
-		twins.report.read.Tally.Items = entry.List.Before
+		twins.report.read.Tally.Items = entry.List.Earlier + entry.List.Before
 	}
 	// A page from before a redesign, or an error page, has no items that today's fields find, which is no fault of theirs.
 	empty := true
@@ -255,10 +255,26 @@ func (r *Replay) complete(ctx context.Context, held []listItem, list *model.Kept
 	return ctx.Err()
 }
 
+// unreadFiles leaves the stored paths of files as they are, since a page only has their links.
+func unreadFiles(source *config.Source, item model.Item) {
+	for _, output := range source.Outputs {
+		if output.File {
+			item[output.Name] = model.Value{State: model.Unread}
+		}
+	}
+}
+
 func (r *Replay) add(item model.Replayed) error {
+	unreadFiles(r.source, item.Item)
+	for _, child := range r.source.ChildSources() {
+		for _, record := range item.Children[child.Name].Records {
+			unreadFiles(child.Source, record.Item)
+		}
+	}
+	r.bytes += item.Size()
 	for name, v := range item.Item {
 		// The page no longer says what the value was.
-		if r.bytes += len(v.Text); strings.Contains(v.Text, config.Concealed) {
+		if strings.Contains(v.Text, config.Concealed) {
 			item.Item[name], item.Incomplete = model.Value{State: model.Unread}, item.Incomplete || slices.Contains(r.rules.needed, name)
 		}
 	}

@@ -48,7 +48,7 @@ type span struct{ first, last int64 }
 // Replay returns what takes the items of a replay. Close must follow.
 func (in *Ingester) Replay(ctx context.Context, input ReplayInput) (*Replay, error) {
 	r := &Replay{ReplayInput: input, in: in, plan: input.Start.Plan, reading: input.Start.Plan.Reading(), found: map[string]span{}}
-	r.plan.Mode, r.plan.MinItems = model.Upsert, min(r.plan.MinItems, 1)
+	r.plan.Mode, r.plan.MinItems, r.plan.Levels = model.Upsert, min(r.plan.MinItems, 1), nil
 	table, err := in.store.Table(ctx, r.plan.Table)
 	if r.noTable = errors.Is(err, store.ErrNoTable); err != nil && !r.noTable {
 		return nil, err
@@ -63,6 +63,9 @@ func (in *Ingester) Replay(ctx context.Context, input ReplayInput) (*Replay, err
 		default:
 			r.columns = append(r.columns, column)
 		}
+	}
+	if err := r.findChildTables(ctx); err != nil {
+		return nil, err
 	}
 	if r.past, err = in.pastRuns(ctx, r.plan.Source, input.Kept); err != nil {
 		return nil, err
@@ -81,7 +84,7 @@ func (r *Replay) Put(ctx context.Context, items []model.Replayed) error {
 		records[i] = items[i].Record
 	}
 	if r.Write {
-		if err := r.in.store.Fit(ctx, &r.Start.Plan, []model.Batch{{Records: records}}); err != nil {
+		if err := r.in.fit(ctx, &r.Start.Plan, []model.Batch{{Records: records}}); err != nil {
 			return err
 		}
 	}
@@ -113,7 +116,8 @@ func (r *Replay) compare(ctx context.Context, tx *store.Tx, items []model.Replay
 		item.Key, item.Item = resolve(item.Record, stored), maps.Clone(content.storable(tx, &r.plan, item.Item))
 		r.note(&item)
 		record := replayRecord{List: startOf(item.List), Detail: startOf(item.Detail)}
-		if row, exists := stored[item.Key]; exists {
+		row, exists := stored[item.Key]
+		if exists {
 			if !r.Start.Plan.Mode.FindsRows() && !r.sameObservation(tx, &item, row) {
 				continue
 			}
@@ -137,6 +141,7 @@ func (r *Replay) compare(ctx context.Context, tx *store.Tx, items []model.Replay
 				r.withoutDetail(&item)
 			}
 		}
+		record.Children = content.storableChildren(tx, &r.Start.Plan, r.believedChildren(&item, row))
 		batch.Records = append(batch.Records, record)
 	}
 	batch.TooLong = content.TooLong

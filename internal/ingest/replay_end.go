@@ -25,6 +25,8 @@ type Replayed struct {
 	Added    []string // the labels of the first few new rows
 	// Unblanked counts, for each field, the rows that keep their value although their page now gives none.
 	Unblanked map[string]int
+	// Children counts, for each kind of children, the rows that are added, changed or removed.
+	Children map[string]int
 	// Unadded counts the items that would be new rows, if their details had been kept.
 	Unadded int
 }
@@ -51,7 +53,7 @@ func (r *Replay) End(ctx context.Context, read *model.Read) (result Replayed, er
 				}
 				notice = &model.Notice{Run: result.Run}
 			}
-			fed := failure == nil && notice.Run.New+notice.Run.Updated > 0 && r.in.feeds(r.Start, notice.Run.Status)
+			fed := failure == nil && notice.Run.New+notice.Run.Updated+len(result.Children) > 0 && r.in.feeds(r.Start, notice.Run.Status)
 			if failure != nil {
 				notice.Run.Fail(*failure)
 			} else if fed {
@@ -111,7 +113,11 @@ func (in *Ingester) AbortReplay(ctx context.Context, start *model.Start, fault *
 func (r *Replay) replayCase(read *model.Read, histories model.Histories) verdict.Case {
 	history := model.History{Reading: model.Reading{Reader: r.plan.Reader, Fields: maps.Clone(r.reading.Fields)}}
 	history.Baseline.Fields = map[string]model.FieldBaseline{}
+	history.Children = map[string]model.History{}
 	for _, past := range histories {
+		for name, child := range past.Children {
+			history.Children[name] = model.History{Reading: child.Reading}
+		}
 		for name, field := range past.Baseline.Fields {
 			was := history.Baseline.Fields[name]
 			history.Baseline.Fields[name] = model.FieldBaseline{Zero: was.Zero || field.Zero,
@@ -142,10 +148,16 @@ func (r *Replay) settle(ctx context.Context, tx *store.Tx, id int64, read model.
 		}
 	}
 	view.moves, view.final = s.moves, true
+	if err := s.summariseChildren(ctx); err != nil {
+		return result, err
+	}
 	v := verdict.Judge(&s.cases[0])
 	v.Warnings = nil
 	s.verdicts = []verdict.Verdict{v}
 	if result, err = view.describe(); err != nil {
+		return result, err
+	}
+	if result.Children, err = r.countChildren(ctx, s); err != nil {
 		return result, err
 	}
 	if v.Trusted() {
@@ -153,6 +165,9 @@ func (r *Replay) settle(ctx context.Context, tx *store.Tx, id int64, read model.
 	}
 	if v.Trusted() && r.Write {
 		if err := s.apply(ctx); err != nil {
+			return result, err
+		}
+		if err := s.applyChildren(ctx); err != nil {
 			return result, err
 		}
 		if result.Would.New > 0 {

@@ -56,7 +56,7 @@ func Plan(cfg *config.Config, o Options) (*Release, error) {
 		return nil, err
 	}
 	r := &Release{Options: o, Variables: slices.Clone(cfg.Variables)}
-	if cfg.Downloads != nil || cfg.Archive != nil {
+	if cfg.Downloads != nil || cfg.Archive != nil || cfg.WARC != nil {
 		r.Variables = append(r.Variables, "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 	}
 	if err := r.pack(cfg); err != nil {
@@ -92,6 +92,8 @@ func check(cfg *config.Config, o Options) error {
 		return errors.New("an archive in a folder would be lost with its pod: set `archive.url` to s3://bucket/prefix")
 	case cfg.Downloads != nil && !strings.Contains(cfg.Downloads.URL, "://"):
 		return errors.New("files in a folder would be lost with their pod: set `files.url` to s3://bucket/prefix")
+	case cfg.WARC != nil && !strings.Contains(cfg.WARC.URL, "://"):
+		return errors.New("pages in a folder would be lost with their pod: set `warc.url` to s3://bucket/prefix")
 	case len(cfg.LiteralSecrets) > 0:
 		return fmt.Errorf("a ConfigMap is no place for a secret: write ${NAME} for each of these, and put its value into the Secret:\n%s", strings.Join(cfg.LiteralSecrets, "\n"))
 	case cfg.Timezone == time.Local || slices.ContainsFunc(cfg.Sources, func(s *config.Source) bool { return s.Timezone == time.Local }):

@@ -61,8 +61,9 @@ type Place struct {
 	Set   map[string]string `json:"set,omitempty"`
 	// Address is the page's address as it goes into keys. It is left out where it is the URL that was asked for.
 	Address string `json:"address,omitempty"`
-	// Before is how many of the start URL's items came before the page.
-	Before int `json:"before,omitempty"`
+	// Before is how many of the list's items came before the page, and Earlier how many the lists before it gave, with `via`.
+	Before  int `json:"before,omitempty"`
+	Earlier int `json:"earlier,omitempty"`
 }
 
 // original is the record that holds a body.
