@@ -2,12 +2,16 @@ package collect
 
 import (
 	"errors"
+	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
 	"sujip/internal/extract"
 	"sujip/internal/model"
 )
+
+const queryAdvice = "check the query and its `variables`"
 
 // replyErrors is what a GraphQL server said was wrong. It is the Cause of a Fault.
 type replyErrors string
@@ -31,7 +35,7 @@ func (s *startURL) checkGraphQL(page *listPage) error {
 	if said == "" {
 		return nil
 	}
-	fault := model.Faultf(model.Unreadable, "the GraphQL server answered with errors, %q: check the query and its `variables`", string(said))
+	fault := model.Faultf(model.Unreadable, "the GraphQL server answered with errors, %q: %s", string(said), queryAdvice)
 	if fault.Cause = said; slices.ContainsFunc(page.items, func(item model.Item) bool { return s.found(item) > 0 }) {
 		page.flaw = fault
 		return nil
@@ -50,6 +54,8 @@ func (s *startURL) explainGraphQL(err error) error {
 		return err
 	}
 	longer := *fault
-	longer.Message += `; its errors say "` + string(said) + `"`
+	if longer.Message += fmt.Sprintf("; its errors say %q", string(said)); fault.HTTPStatus == http.StatusBadRequest || fault.HTTPStatus == http.StatusUnprocessableEntity {
+		longer.Message = fmt.Sprintf("the GraphQL server answered %d with errors, %q: %s", fault.HTTPStatus, string(said), queryAdvice)
+	}
 	return &longer
 }
