@@ -69,7 +69,9 @@ func TestTheKeywordSearchRecipe(t *testing.T) {
 	p, site := newProject(t), testkit.NewSite(t).Handle("/oauth/token", api.token).Handle("/v1/search", api.search)
 	p.write("sujip.yaml", example(t, "keyword-search.yaml", "https://tenders.example", site.URL))
 	p.env = []string{"TENDERS_CLIENT_ID=app", "TENDERS_CLIENT_SECRET=cs-7d41e09b"}
-	threeDaysAgo := func() string { return time.Now().In(time.FixedZone("KST", 9*60*60)).AddDate(0, 0, -3).Format("20060102") }
+	threeDaysAgo := func() string {
+		return time.Now().In(time.FixedZone("KST", 9*60*60)).AddDate(0, 0, -3).Format("20060102")
+	}
 	before := threeDaysAgo()
 	p.shell(recipe(t, "keyword-search")[0])
 	same(t, "rows", p.sql("SELECT keyword, count(*) FROM tenders WHERE title LIKE keyword || ' work in ' || region || '%' AND budget = 130000000 GROUP BY 1 ORDER BY 1"),
