@@ -2,6 +2,7 @@ package config
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -142,4 +143,14 @@ func isLiteral(text string, graphQL bool) bool {
 
 func jsonString(text string) string {
 	return string(model.Value{State: model.Set, Text: text}.AppendJSON(nil, model.Text))
+}
+
+// EscapeBraces writes as text whatever in a URL would be taken for a variable, but for {page} and dates.
+func EscapeBraces(address string) string {
+	for _, p := range slices.Backward(placeholdersInURL(address)) {
+		if !p.isBuiltIn() && !p.selection {
+			address = address[:p.start] + "%7B" + p.name + "%7D" + address[p.end:]
+		}
+	}
+	return address
 }
