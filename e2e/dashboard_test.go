@@ -180,6 +180,7 @@ func TestDashboardPagesSearchesAndDownloads(t *testing.T) {
 	same(t, "CSV", s.page("/tables/shop/download?format=csv"), p.sujip(0, "export", "shop", "--format", "csv").out)
 	same(t, "matches", strings.Count(s.page("/tables/shop/download?format=jsonl&q=good+5"), "\n"), 11)
 	contains(t, s.call("GET /tables/shop/download?format=xlsx", "").header.Get("Content-Disposition"), "attachment", "shop-20", ".xlsx")
+	contains(t, s.call("GET /tables/shop/download?format=parquet", "").body, "PAR1", "_first_seen")
 
 	for status, paths := range map[int][]string{
 		http.StatusNotFound: {

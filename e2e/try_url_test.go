@@ -36,6 +36,7 @@ func TestTryingAURLNeedsNoConfig(t *testing.T) {
 	contains(t, try(1, "reply.json").err, "--items")
 	contains(t, try(2, "page.html", "--items", "li[").err, "--items: ")
 	contains(t, try(2, "page.html", "--field", "h2").err, "NAME=SELECTOR")
+	contains(t, p.sujip(2, "try", "page.html").err, "--file page.html")
 	if files, _ := os.ReadDir(p.dir); len(files) != 2 {
 		t.Errorf("files were made: %v", files)
 	}
@@ -58,6 +59,8 @@ func TestAddFollowsTheLinkHeader(t *testing.T) {
 	p.config("")
 	same(t, "items tried", strings.Count(p.sujip(0, "try", site.URL+"/issues", "--json").out, "\n"), 10)
 	same(t, "requests", len(site.Requests()), 1)
-	contains(t, p.sujip(0, "add", site.URL+"/issues").out, "header:Link", "header:X-Total-Count")
+	site.Forget()
+	contains(t, p.sujip(0, "add", site.URL+"/issues?day={today}&q={a}").out, "day={today}&q=%7Ba%7D", "header:Link", "header:X-Total-Count")
+	contains(t, site.Requests()[0], "day=2")
 	same(t, "rows", p.run(model.OK).New, 47)
 }

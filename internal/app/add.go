@@ -85,6 +85,9 @@ func (a *App) Add(ctx context.Context, in AddInput) (*AddResult, error) {
 		return nil, fmt.Errorf("nothing was written: %w", err)
 	}
 	draft.Browser = in.Browser
+	if strings.Contains(in.URL, "{today") && !strings.Contains(draft.URL, "{today") {
+		draft.Notes = append(draft.Notes, "`url` does not hold the date that was given, so it will not move: write {today} into it")
+	}
 
 	entry := draft.Entry(name, cfg.DefaultFormat)
 	after, err := edit.AppendSource(text, entry)
@@ -133,11 +136,13 @@ func (a *App) site(ctx context.Context, in AddInput, address *url.URL) (site inf
 	if a.Config.TimezoneGiven {
 		site.Zone = a.Config.Timezone
 	}
+	// A date such as {today} is filled in for this request, and stays in the source.
+	asked := config.Values{Now: time.Now().In(a.Config.Timezone)}.URL(site.URL)
 	switch {
 	case in.Saved != nil:
 		site.Page = &model.Page{URL: address, Body: in.Saved, Fetched: time.Now()}
 	case in.Browser:
-		site.Page, err = a.rendered(ctx, site.URL)
+		site.Page, err = a.rendered(ctx, asked)
 	default:
 		db, _ := a.optionalStore(ctx)
 		var g *gate.Gate
@@ -149,7 +154,7 @@ func (a *App) site(ctx context.Context, in AddInput, address *url.URL) (site inf
 			return fetch.Page(ctx, session, fetch.Request{Method: http.MethodGet, URL: url, Origin: address.String()})
 		}
 		var response *fetch.Response
-		if response, err = session.Fetch(ctx, fetch.Request{Method: http.MethodGet, URL: site.URL}); err == nil {
+		if response, err = session.Fetch(ctx, fetch.Request{Method: http.MethodGet, URL: asked}); err == nil {
 			response.Release()
 			site.Page, site.Header = response.Page, response.Header.Values
 		}

@@ -19,7 +19,7 @@ func (a *App) addSite(ctx context.Context, in AddInput, name, address string) (*
 	}
 	var source edit.Map
 	source.Add("name", edit.Text(name))
-	source.Add("url", edit.Text(address))
+	source.Add("url", edit.Text(config.EscapeBraces(address)))
 	source.Add("format", edit.Text(config.WholeSite))
 	if in.Browser {
 		source.Add("browser", edit.Raw("true"))

@@ -15,6 +15,9 @@ func (c *tryCmd) tryURL(ctx context.Context, e *env) error {
 	if c.Screenshot != "" {
 		return app.Invalidf("--screenshot is for a source: write one with `sujip add --browser URL`")
 	}
+	if namesFile(c.Source) {
+		return app.Invalidf("%s is a file, not a URL: its links need the address that it came from, so use `sujip try URL --file %[1]s`", c.Source)
+	}
 	a, err := e.loadOptional()
 	if err != nil {
 		return err

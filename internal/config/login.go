@@ -42,13 +42,14 @@ func (l *loader) checkAccess(s *Source, n *node) {
 	}
 }
 
-// checkPlainURL checks a URL that is asked for once a run, and so has no page to fill in.
+// checkPlainURL checks a URL that is asked for once a run, and so has no variables.
 func (l *loader) checkPlainURL(n *node) {
 	if n.broken {
 		return
 	}
-	if l.checkURL(n, "http", "https"); strings.Contains(n.text, pagePlaceholder) {
-		l.fail(n, "is opened once a run, so it cannot hold {page}")
+	l.checkURL(n, "http", "https")
+	if found := placeholdersInURL(n.text); len(found) > 0 {
+		l.fail(n, "is opened once a run, as it is written, so it cannot hold %s", found[0])
 	}
 }
 

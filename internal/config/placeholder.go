@@ -88,8 +88,10 @@ func placeholdersInURL(address string) []placeholder {
 		return nil
 	}
 	marked, query, _ := strings.Cut(marked, "?")
-	_, marked, _ = strings.Cut(marked, "://")
-	authority, path, _ := strings.Cut(marked, "/")
+	authority, path := "", marked // a browser's `goto` may be relative
+	if scheme, rest, absolute := strings.Cut(marked, "://"); absolute && !strings.Contains(scheme, marker) {
+		authority, path, _ = strings.Cut(rest, "/")
+	}
 	hostAt := strings.LastIndex(authority, "@") + 1
 	l.part = inQuery // a user and a password are escaped as parameters are
 	l.place(authority[:hostAt], placeholder{})

@@ -41,6 +41,13 @@ func (s *Source) templates(start StartURL) []template {
 	if s.JSON != nil {
 		all = append(all, template{inBody, []string{"json"}, string(s.JSON), placeholdersInJSON(string(s.JSON))})
 	}
+	if s.Browser != nil {
+		for _, step := range s.Browser.Steps {
+			if step.Goto != "" {
+				all = append(all, urlTemplate(step.Goto, "browser", "steps"))
+			}
+		}
+	}
 	for i := range all {
 		all[i].placeholders = slices.DeleteFunc(all[i].placeholders, func(p placeholder) bool { return p.selection })
 	}

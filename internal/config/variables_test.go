@@ -52,6 +52,13 @@ func TestEachMakesEveryCombinationInOrder(t *testing.T) {
 	equal(t, "the definition under other values", more.Definition, s.Definition)
 }
 
+func TestAVariableMayBeOnlyInABrowsersGoto(t *testing.T) {
+	s := oneSource(t, site+links+"browser: {steps: [{goto: '/find/{kw}'}]}, each: {kw: [a/b]}")
+	equal(t, "label", s.Label(s.URLs[0]), "https://a.example/#kw=a/b")
+	equal(t, "goto", Values{Set: s.URLs[0].Set}.URL(s.Browser.Steps[0].Goto), "/find/a%2Fb")
+	wantOneProblem(t, "sources: [{name: s, "+site+links+"before: 'https://a.example/?d={today}'}]", "cannot hold {today}")
+}
+
 func TestFillingABody(t *testing.T) {
 	set := map[string]string{"kw": `a "b"`, "id": "7", "next": "{kw}"}
 	for _, test := range []struct {

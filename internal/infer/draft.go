@@ -129,7 +129,7 @@ func (f Field) addSteps(forms []config.Form) {
 func (d *Draft) Entry(name string, usual config.Format) edit.Value {
 	var source edit.Map
 	source.Add("name", edit.Text(name))
-	source.Add("url", edit.Text(d.URL))
+	source.Add("url", edit.Text(config.EscapeBraces(d.URL)))
 	var blogs edit.Lines
 	for _, blog := range d.Blogs {
 		var start, set edit.Map
@@ -171,7 +171,7 @@ func (d *Draft) Entry(name string, usual config.Format) edit.Value {
 		if c.Step != 1 {
 			pages.Add("step", edit.Raw(strconv.Itoa(c.Step)))
 		}
-		pages.Add("first", edit.Text(c.First))
+		pages.Add("first", edit.Text(config.EscapeBraces(c.First)))
 	}
 	pages.Add("total", edit.Text(d.Total))
 	if d.MaxPages > 0 {
