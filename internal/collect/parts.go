@@ -8,7 +8,7 @@ import (
 	"sujip/internal/model"
 )
 
-// takeRest reads the later parts of a large file. Each waits for the sink, so memory does not grow with the file's rows.
+// takeRest reads the later parts of a large file. Each waits for the sink, so that few items are in memory at once.
 // They are one page with the first, and no early stop lies between them.
 func (l *listReader) takeRest(ctx context.Context, page *listPage) {
 	if page.rest == nil {

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -27,7 +28,7 @@ func (s *openPage) openInnerHTML(path string) (err error) {
 }
 
 func (r *Reader) openNoscripts(s *openPage) error {
-	if !r.noscript {
+	if !r.noscript && !slices.ContainsFunc(r.children, func(child childReader) bool { return child.noscript }) {
 		return nil
 	}
 	s.search.SkipNoscripts()

@@ -102,6 +102,7 @@ func (s *openPage) renewSearch() {
 }
 
 func (r *Reader) readPart(s *openPage, part []scope, set map[string]string) (items []model.Item, err error) {
+	s.children = 0
 	err = s.readSettled(func() error {
 		items = make([]model.Item, len(part))
 		for i, at := range part {

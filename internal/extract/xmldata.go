@@ -38,7 +38,7 @@ func deferrable(source *config.Source) string {
 				strings.Contains(f.Select, "-of-type") || strings.Contains(f.Select, "..") && !strings.Contains(f.Select, "../@")
 		})
 	}
-	if source.Format != config.XML || source.Pages != nil || strings.Contains(source.Items, "::") || slices.ContainsFunc(source.Fields, looksAside) {
+	if source.Format != config.XML || source.Pages != nil || len(source.Children) > 0 || strings.Contains(source.Items, "::") || slices.ContainsFunc(source.Fields, looksAside) {
 		return ""
 	}
 	if match := plainPath().FindStringSubmatch(source.Items); match != nil {

@@ -94,6 +94,16 @@ func TestALargeFileComesInParts(t *testing.T) {
 	}
 }
 
+func TestChildrenInXMLAndInATable(t *testing.T) {
+	for keys, body := range map[string]string{
+		"format: xml, items: Shop, fields: {id: '@id'}, children: {lines: {items: Line, fields: {n: N}}}": `<r><Shop id="1"><Line><N>a</N></Line><Line><N>b</N></Line></Shop></r>`,
+		"items: div, fields: {id: '@id'}, children: {lines: {items: tr, fields: {n: {column: N}}}}":       `<div id="1"><table><tr><th>M<th>N<tr><td>1<td>a<tr><td>2<td>b</table></div>`,
+	} {
+		lines, _ := list(t, keys, body).Items[0].Children("lines")
+		column(t, lines, "n", "a", "b")
+	}
+}
+
 func TestAnyElementOfAFeedItem(t *testing.T) {
 	const keys = `format: feed, fields: {length: [./itunes:duration, attachments.0.duration], audio: {select: enclosure@url, type: url}, team: 부서명}`
 	got := list(t, keys, `<rss><channel><item><title><공지> a</title><description>x<br>y</description><itunes:duration>31:05</itunes:duration>
