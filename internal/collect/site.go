@@ -48,11 +48,12 @@ type siteCrawl struct {
 	// late holds the pages that were not read last time. The gate leaves a host that keeps refusing, so they must not go first.
 	waiting, late *site.Queue
 	// found and read wait to be added to the work: links, and the ids of pages.
-	found []site.Link
-	read  []string
-	traps *site.Traps
-	rows  siteRows
-	notes siteNotes
+	found   []site.Link
+	read    []string
+	traps   *site.Traps
+	movedTo map[string]int // see isMove
+	rows    siteRows
+	notes   siteNotes
 
 	visits, links, sitemaps int
 	capped                  bool // a limit has left something unread
@@ -61,7 +62,7 @@ type siteCrawl struct {
 
 func newSiteCrawl(s *startURL, store site.Store) *siteCrawl {
 	r := &report{startURL: s}
-	c := &siteCrawl{startURL: s, report: r, store: store, maxPages: s.source.Site.MaxPages, traps: site.NewTraps(),
+	c := &siteCrawl{startURL: s, report: r, store: store, maxPages: s.source.Site.MaxPages, traps: site.NewTraps(), movedTo: map[string]int{},
 		trusting: !s.Accept && !s.Backfill && s.source.Browser == nil && !verdict.Recheck(s.history),
 		pages:    site.NewPages(store, s.source.Name, s.start.Targets[s.index].ID)}
 	c.rows.crawl, c.notes.report = c, r

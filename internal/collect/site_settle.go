@@ -55,7 +55,7 @@ func (c *siteCrawl) explain(v *visit, got siteAnswer) *site.Page {
 		return page
 	case redirected:
 		page.Redirect = c.scope.Admit(c.Config.Mask(redirect.To))
-		if !hadRow || !site.IsLogin(redirect.To) && (redirect.Permanent || page.Redirect != "") {
+		if !hadRow || !site.IsLogin(redirect.To) && (redirect.Permanent || c.isMove(page.Redirect)) {
 			return page
 		}
 		page.Trouble, page.Redirect = site.Refused, ""
@@ -85,6 +85,20 @@ func (c *siteCrawl) explain(v *visit, got siteAnswer) *site.Page {
 		return &kept
 	}
 	return page
+}
+
+// isMove reports whether a page that had a row has moved by a temporary redirect to that address, which is "" if out of scope.
+// A site in trouble sends its pages to its start page, or many to one notice.
+func (c *siteCrawl) isMove(to string) bool {
+	const mostMerged, mostRemembered = 2, 1000
+	if to = site.Identity(to); to == "" || to == site.Identity(c.progress.Start) {
+		return false
+	}
+	if len(c.movedTo) >= mostRemembered {
+		clear(c.movedTo)
+	}
+	c.movedTo[to]++
+	return c.movedTo[to] <= mostMerged
 }
 
 // isOwn tells a site's own sitemap from one on another host, such as a copy's robots.txt may still name.

@@ -157,8 +157,10 @@ func TestASnapshotKeepsWhatLayBehindAFailedPage(t *testing.T) {
 			m.titles("A B C Home")
 			same(t, "requests for the page behind", m.hits("/docs/b"), 1)
 		}
-		m.redirect("a", "/maintenance", http.StatusFound)
-		m.run("partial http_error")
+		for _, to := range []string{"/maintenance", "/docs/"} {
+			m.redirect("a", to, http.StatusFound)
+			m.run("partial http_error")
+		}
 		m.sent = nil
 		m.page("a", "A", "b")
 		same(t, "unchanged", m.run("ok").Unchanged, 4)

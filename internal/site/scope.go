@@ -36,25 +36,29 @@ func NewScope(start, folder string, rules Rules) *Scope {
 
 // Folder returns the folder, with its last slash, of a start URL that led to a page with these links.
 func Folder(asked, landed string, links []string) string {
+	first, firstErr := url.Parse(asked)
 	u, err := url.Parse(landed)
-	if err != nil {
+	if firstErr != nil || err != nil {
 		return "/"
 	}
-	own := pathOf(u) + "/"
+	// hasPages reports whether the page links to another in a folder.
+	hasPages := func(folder string) bool {
+		return slices.ContainsFunc(links, func(link string) bool {
+			to, err := url.Parse(link)
+			return err == nil && hostOf(to) == hostOf(u) && pathOf(to) != pathOf(u) && strings.HasPrefix(pathOf(to), folder)
+		})
+	}
+	own, given := pathOf(u)+"/", pathOf(first)+"/"
 	folder, name := path.Split(path.Clean("/" + u.Path))
-	if strings.HasSuffix(u.Path, "/") {
-		return own
+	switch {
+	case strings.HasSuffix(u.Path, "/"),
+		strings.HasSuffix(first.Path, "/") && given == own,             // some servers redirect /docs/ to /docs
+		folder == "/" && !strings.Contains(name, ".") && hasPages(own): // whoever starts at /docs does not mean the whole host
+		folder = own
 	}
-	// Some servers redirect /docs/ to /docs.
-	if first, err := url.Parse(asked); err == nil && strings.HasSuffix(first.Path, "/") && pathOf(first) == pathOf(u) {
-		return own
-	}
-	// Whoever starts at /docs, which has pages under it, does not mean the whole host.
-	if folder == "/" && !strings.Contains(name, ".") && slices.ContainsFunc(links, func(link string) bool {
-		under, err := url.Parse(link)
-		return err == nil && hostOf(under) == hostOf(u) && strings.HasPrefix(pathOf(under), own)
-	}) {
-		return own
+	// A manual at /docs/ may open with its page /docs/intro/, under which there is nothing.
+	if strings.HasPrefix(folder, given) && !hasPages(folder) && hasPages(given) {
+		return given
 	}
 	return folder
 }

@@ -44,7 +44,8 @@ func TestTheFolderOfAStartURL(t *testing.T) {
 		{"/docs/intro", "/docs/intro", "/docs/intro/more", "/docs/"},
 		{"/docs", "/docs", "/docs/intro", "/docs/"},
 		{"/welcome", "/welcome", "/docs/intro", "/"},
-		{"/", "/en/latest/", "", "/en/latest/"},
+		{"/", "/en/latest/", "/en/latest/intro", "/en/latest/"},
+		{"/docs/", "/docs/intro/", "/docs/install/", "/docs/"},
 	} {
 		const origin = "https://docs.example"
 		if got := Folder(origin+c[0], origin+c[1], []string{origin + c[2]}); got != c[3] {

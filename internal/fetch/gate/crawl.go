@@ -29,7 +29,9 @@ func (c *call) unfollowed(reply *Reply) error {
 	if c.follows == nil || c.follows(c.url.URL) {
 		return nil
 	}
-	redirect := &fetch.Redirect{To: c.url.String(), Permanent: reply.Status == http.StatusMovedPermanently || reply.Status == http.StatusPermanentRedirect}
+	// A site of static files has only the refresh by which to say that a page has moved.
+	permanent := reply.Status == http.StatusMovedPermanently || reply.Status == http.StatusPermanentRedirect || c.refreshed
+	redirect := &fetch.Redirect{To: c.url.String(), Permanent: permanent}
 	return faultOf(redirect, model.HTTPError, "%v", redirect)
 }
 
