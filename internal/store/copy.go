@@ -176,3 +176,9 @@ func (t *Tx) makeRoomForCopy(ctx context.Context, tables []copiedTable) error {
 func (s tableState) plan(table string) *model.Plan {
 	return &model.Plan{Table: table, Columns: s.storedColumns()}
 }
+
+// CheckDatabase says why a text names no kind of database.
+func CheckDatabase(database string) error {
+	_, err := dialectOf(database)
+	return err
+}

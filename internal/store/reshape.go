@@ -119,7 +119,7 @@ func (s *Store) ReshapedSources(ctx context.Context, targets []*Target) ([]strin
 // PreviewReshape says what Reshape would do.
 func (s *Store) PreviewReshape(ctx context.Context, targets []*Target) (*Reshaping, error) {
 	if err := s.checkUnaltered(ctx, ""); errors.Is(err, errCutShort) {
-		report := newReshaping()
+		report := NoReshaping()
 		report.Steps = append(report.Steps, Step{Kind: Finish})
 		return report, nil
 	}
@@ -171,6 +171,7 @@ func (s *Store) Reshape(ctx context.Context, targets []*Target, drop bool, hooks
 	return report, err
 }
 
-func newReshaping() *Reshaping {
+// NoReshaping returns the result of a reshape that has nothing to do.
+func NoReshaping() *Reshaping {
 	return &Reshaping{Steps: []Step{}, Examples: []RowValue{}, Losses: []RowValue{}, Merges: []Merge{}, Obstacles: []string{}}
 }

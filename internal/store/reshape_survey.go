@@ -18,7 +18,7 @@ func (r *reshape) survey(ctx context.Context) (*Reshaping, error) {
 	// One value may show how the others are written, as 37.5665 shows what 37.566 is.
 	const mostPasses = 3
 	for pass := 1; ; pass++ {
-		s := &surveyor{reshape: r, report: newReshaping(), examples: map[*columnChange]int{}, holders: map[destination]map[[32]byte]holder{}}
+		s := &surveyor{reshape: r, report: NoReshaping(), examples: map[*columnChange]int{}, holders: map[destination]map[[32]byte]holder{}}
 		for _, p := range r.parts {
 			p.dropped, p.ambiguous, p.unkeyed = map[int64]bool{}, map[int64]bool{}, 0
 		}
