@@ -152,23 +152,29 @@ type ReshapeHooks struct {
 
 // Reshape brings stored data into line with the targets, unless its result says that this is refused.
 // It can be repeated after a kill.
-func (s *Store) Reshape(ctx context.Context, targets []*Target, drop bool, hooks ReshapeHooks) (report *Reshaping, err error) {
-	err = s.alter(ctx, func(tx *Tx) error {
-		// A try that waited too long for a table may have committed the rows already.
-		if resumed, err := tx.finishAlterations(ctx); err != nil || resumed && report != nil {
-			return err
-		}
-		r, err := tx.planReshape(ctx, targets)
-		if err != nil {
-			return err
-		}
-		if report, err = r.survey(ctx); err != nil || len(report.Steps) == 0 || report.Refused(drop) {
-			return err
-		}
-		report.Written = true
-		return r.rewrite(ctx, tx, hooks)
-	})
-	return report, err
+func (s *Store) Reshape(ctx context.Context, targets []*Target, drop bool, hooks ReshapeHooks) (*Reshaping, error) {
+	report := NoReshaping()
+	return report, s.alter(ctx, func(tx *Tx) error { return tx.reshape(ctx, targets, drop, hooks, report) })
+}
+
+func (t *Tx) reshape(ctx context.Context, targets []*Target, drop bool, hooks ReshapeHooks, report *Reshaping) error {
+	// An earlier try that waited too long for a table may have committed the rows already.
+	if resumed, err := t.finishAlterations(ctx); err != nil || resumed && report.Written {
+		return err
+	}
+	r, err := t.planReshape(ctx, targets)
+	if err != nil {
+		return err
+	}
+	surveyed, err := r.survey(ctx)
+	if err != nil {
+		return err
+	}
+	if *report = *surveyed; len(report.Steps) == 0 || report.Refused(drop) {
+		return nil
+	}
+	report.Written = true
+	return r.rewrite(ctx, t, hooks)
 }
 
 // NoReshaping returns the result of a reshape that has nothing to do.
