@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// copy copies the table of the export into another SQLite file, and into the empty database that SUJIP_BENCH_DATABASE names, if any.
+func (b *bench) copy(ctx context.Context) error {
+	fmt.Printf("copy: %d rows\n", products)
+	s, err := startSite(1, 0, serveProducts)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	p, err := b.newProject(s.urls("/products/{page}"), oneSource, 0, productKeys)
+	if err != nil {
+		return err
+	}
+	defer p.remove()
+	if _, err := p.run(ctx, products); err != nil {
+		return err
+	}
+	for _, into := range [][2]string{{"into SQLite", filepath.Join(p.dir, "copy.db")}, {"into the server", os.Getenv("SUJIP_BENCH_DATABASE")}} {
+		if into[1] == "" {
+			continue
+		}
+		c, err := measure(ctx, io.Discard, b.sujip, "copy", into[1], "-c", p.config())
+		if err != nil {
+			return err
+		}
+		if err := b.countProducts(ctx, p, into[1]); err != nil {
+			return err
+		}
+		show(into[0], c)
+		b.atMost("  MB", c.MB, 150)
+	}
+	return nil
+}
+
+func (b *bench) countProducts(ctx context.Context, p *project, database string) error {
+	config := filepath.Join(p.dir, "copy.yaml")
+	if err := os.WriteFile(config, fmt.Appendf(nil, "database: %q\n", database), 0o600); err != nil {
+		return err
+	}
+	var lines lineCounter
+	_, err := measure(ctx, &lines, b.sujip, "export", "products", "-c", config)
+	if err == nil && lines != products {
+		err = fmt.Errorf("the copy has %d rows, and not %d", lines, products)
+	}
+	return err
+}
