@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -294,5 +295,41 @@ func TestAForgottenSourceLeavesNoTrace(t *testing.T) {
 		}
 		contains(t, s.sujip(2, "forget", "gone").err, "the database has kept")
 		s.collect(model.Counts{Unchanged: 2})
+	})
+}
+
+func TestChildrenFollowTheirParents(t *testing.T) {
+	eachStored(t, func(t *testing.T, s *stored) {
+		const (
+			parts    = "'sizes': [{'g': '050', 'n': 1}, {'g': '100', 'n': 2}], 'notes': [{'t': 'good'}, {'t': 'good'}]"
+			children = teaKeys + ", children: {sizes: {items: sizes, key: [g], fields: {g: g, n: n}}, notes: {items: notes, fields: {t: t}}}"
+			changed  = teaKeys + ", children: {sizes: {items: sizes, key: [grams], fields: {grams: {select: g, type: int, was: g}, n: n}}, " +
+				"notes: {items: notes, fields: {note: {select: t, was: t}}}}"
+		)
+		s.serve("/items", green+", "+parts)
+		s.serve("/b", black+", "+parts)
+		s.sources("name: a, "+children, "name: b, url: SITE/b, "+children)
+		s.sujip(0, "run")
+
+		s.sources("name: a, table: teas, "+changed, "name: c, was: b, url: SITE/b, table: teas, "+changed)
+		s.refusedRun("a")
+		s.migrate()
+		s.sujip(0, "run")
+		const sizes = "SELECT c._id, c._source, p.sku, c.grams FROM teas_sizes c JOIN teas p ON p._id = c._parent ORDER BY c._id"
+		s.has(sizes, "1|a|007|50 2|a|007|100 3|c|012|50 4|c|012|100")
+		s.has("SELECT _id, _parent, note FROM teas_notes ORDER BY _id", "1|1|good 2|1|good 3|2|good 4|2|good")
+		s.has("SELECT COUNT(*) FROM sujip_removals", "0")
+
+		s.sources("name: a, table: teas, " + strings.Replace(changed, "note: {select: t, was: t}", "words: {select: t, was: note}", 1))
+		s.refusedRun()
+		s.sujip(0, "forget", "c", "--write")
+		s.migrate()
+		other := filepath.Join(t.TempDir(), "other.db")
+		s.sujip(0, "copy", other)
+		s.use(other)
+		s.sources("name: a, table: teas, " + strings.Replace(changed, "note: {select: t, was: t}", "words: t", 1))
+		s.collect(model.Counts{Unchanged: 1})
+		s.has(sizes, "1|a|007|50 2|a|007|100")
+		s.has("SELECT _id, words FROM teas_notes ORDER BY _id", "1|good 2|good")
 	})
 }

@@ -64,6 +64,15 @@ func (a *App) targets() (targets []*store.Target) {
 			}
 		}
 		targets = append(targets, target)
+		for i, child := range source.ChildSources() {
+			below := &store.Target{Plan: target.Children[i].Plan, Above: target, Converter: extract.NewConverter(child.Source)}
+			for _, output := range child.Source.Outputs {
+				if output.Position {
+					below.Positions = append(below.Positions, output.Name)
+				}
+			}
+			targets = append(targets, below)
+		}
 	}
 	return targets
 }

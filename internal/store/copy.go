@@ -162,7 +162,7 @@ func (t *Tx) makeRoomForCopy(ctx context.Context, tables []copiedTable) error {
 		if len(state.physical) > 0 {
 			return fmt.Errorf("the other database has a table `%s` already, which is left alone: name an empty database, or rename that table", table.name)
 		}
-		if err := t.createTable(ctx, table.state.plan(table.name), state); err != nil {
+		if err := t.createTable(ctx, &model.Plan{Table: table.name, Columns: table.state.storedColumns()}, state); err != nil {
 			return err
 		}
 		if err := t.widen(ctx, table.name, table.places); err != nil {
@@ -170,11 +170,6 @@ func (t *Tx) makeRoomForCopy(ctx context.Context, tables []copiedTable) error {
 		}
 	}
 	return nil
-}
-
-// plan returns one for which createTable makes a table like this one.
-func (s tableState) plan(table string) *model.Plan {
-	return &model.Plan{Table: table, Columns: s.storedColumns()}
 }
 
 // CheckDatabase says why a text names no kind of database.

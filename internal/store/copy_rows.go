@@ -78,7 +78,7 @@ func (t *Tx) copyRows(ctx context.Context, from conn, table copiedTable) (int, e
 		}
 		highest = max(highest, id)
 	}
-	return w.count, t.reserveIDs(ctx, table.name, highest, table.state.holdsChildren())
+	return w.count, t.reserveIDs(ctx, table.name, highest)
 }
 
 // copyOwn replaces the rows of one of sujip's own tables with those of another database, and returns how many it has.

@@ -15,7 +15,7 @@ func (t *Tx) raiseIDs(ctx context.Context, table, column string, highest int64) 
 
 // reserveIDs is raiseIDs for a table of rows, where the highest id may be that of a row which only the journal has.
 // A new row under that id would be given the other's history.
-func (t *Tx) reserveIDs(ctx context.Context, table string, highest int64, children bool) error {
+func (t *Tx) reserveIDs(ctx context.Context, table string, highest int64) error {
 	if t.d.ddlRules.raiseID != "" || highest <= 0 {
 		return t.raiseIDs(ctx, table, "_id", highest)
 	}
@@ -26,9 +26,6 @@ func (t *Tx) reserveIDs(ctx context.Context, table string, highest int64, childr
 	// MySQL's own statement for this would commit the transaction.
 	now := t.d.moment(time.Now())
 	columns, row := []string{"_id", "_source", "_key", "_run", "_first_seen", "_updated"}, []any{highest, "", "", 0, now, now}
-	if children {
-		columns, row = append(columns, "_parent"), append(row, 0)
-	}
 	if err := t.insertWithIDs(ctx, quoted, columns, [][]any{row}); err != nil {
 		return err
 	}

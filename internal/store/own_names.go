@@ -10,9 +10,11 @@ import (
 // renameInOwnTables has all that names a table follow it to a new name. What is left of an earlier table of that name goes.
 func (t *Tx) renameInOwnTables(ctx context.Context, from, to string) error {
 	for _, own := range ownTables() {
-		for _, column := range own.tables {
-			if err := t.do(ctx, "DELETE FROM "+own.name+" WHERE "+column+" = ?", to); err != nil {
-				return err
+		for i, column := range own.tables {
+			if i == 0 { // the table that the row is about
+				if err := t.do(ctx, "DELETE FROM "+own.name+" WHERE "+column+" = ?", to); err != nil {
+					return err
+				}
 			}
 			if err := t.do(ctx, "UPDATE "+own.name+" SET "+column+" = ? WHERE "+column+" = ?", to, from); err != nil {
 				return err

@@ -18,8 +18,10 @@ import (
 // Target is how the config wants one source's rows in one table.
 type Target struct {
 	model.Plan
-	// Parent is set for a table of children.
-	Parent *Target
+	// Above is the target of the parents, for a table of children.
+	Above *Target
+	// Positions names the fields that are no part of an item's content, since they change with its place in the list.
+	Positions []string
 	// SharesKeys says that items may have the same values in their key, as those of a feed may have one link.
 	SharesKeys bool
 	Converter  Converter

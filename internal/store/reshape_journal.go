@@ -45,7 +45,7 @@ func (r *reshape) rewriteJournal(ctx context.Context, tx *Tx, p *part) error {
 			return err
 		}
 	}
-	if p.target == nil || p.parent != nil {
+	if p.target == nil {
 		return nil
 	}
 	return tx.rewriteHistories(ctx, p)
@@ -64,7 +64,7 @@ func (r *reshape) rewriteRemovals(ctx context.Context, tx *Tx, p *part) error {
 			unmoved = append(unmoved, column)
 		}
 	}
-	columns = slices.Concat(columns, unmoved, p.state.systemColumns())
+	columns = slices.Concat(columns, unmoved, SystemColumns())
 	return tx.eachRemovedPage(ctx, p, func(ids []int64, rows []Row) error {
 		cells, rowIDs, finals := make([][]any, len(rows)), make([]int64, len(rows)), make([]model.Item, len(rows))
 		for i, row := range rows {
@@ -92,7 +92,7 @@ func (t *Tx) rekeyChanges(ctx context.Context, p *part, ids []int64, finals []mo
 		var cells [][]any
 		for _, id := range changed {
 			final := finals[slices.Index(ids, id)]
-			if values := p.keyValues(final); values != nil {
+			if values := p.keyValues(final); len(values) > 0 {
 				labelled, cells = append(labelled, id), append(cells, []any{final["_key"].Text, strings.Join(values, ", ")})
 			}
 		}
@@ -148,7 +148,12 @@ func (t *Tx) rewriteHistories(ctx context.Context, p *part) error {
 	if err != nil {
 		return err
 	}
-	for id, history := range histories {
+	for id, whole := range histories {
+		// What is edited is in maps, which the copy shares with the whole.
+		history := whole
+		if p.parent != nil {
+			history = whole.Children[strings.TrimPrefix(p.target.Table, p.target.Parent+"_")]
+		}
 		for _, f := range p.flows {
 			if f.from.Name != f.to.Name {
 				history.RenameField(f.from.Name, f.to.Name)
@@ -160,7 +165,7 @@ func (t *Tx) rewriteHistories(ctx context.Context, p *part) error {
 		if awaitsRun {
 			history.Reading.OutdateKey(p.keyFields)
 		}
-		text, err := json.Marshal(history)
+		text, err := json.Marshal(whole)
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"sujip/internal/config"
@@ -36,8 +37,24 @@ func (p *part) planKey() {
 		p.key, p.keyFields = keyText(&p.target.Plan), p.target.Key
 	}
 	p.otherFields = p.key != carried && p.oldKey != ""
-	p.remakesKeys = len(p.keyFields) > 0 && (p.otherFields || converted)
-	p.awaitsRun = len(p.keyFields) == 0 && p.key != appendKey && (p.otherFields || p.changesValues())
+	switch {
+	case p.key == appendKey || p.key == "":
+	case p.state.holdsChildren() && p.parent == nil: // children that the config no longer has
+	case len(p.keyFields) > 0:
+		p.remakesKeys = p.otherFields || converted || p.parentsShift()
+	case p.parent != nil:
+		// A run replaces the children whose keys it does not find, so a key that lacks a helper's value doubles nothing.
+		p.remakesKeys = p.otherFields || p.changesValues() || p.parentsShift()
+	default:
+		p.awaitsRun = p.otherFields || p.changesValues()
+	}
+}
+
+// parentsShift reports whether the rows are children whose parents get other ids.
+func (p *part) parentsShift() bool { return p.parent != nil && p.parent.idOffset != 0 }
+
+func (t *Target) has(field string) bool {
+	return slices.ContainsFunc(t.Columns, func(c model.Column) bool { return c.Name == field })
 }
 
 // keyValues returns the values of a converted row's key, or nil if the row does not hold them all as they were read.
@@ -45,7 +62,7 @@ func (p *part) keyValues(after model.Item) []string {
 	values := make([]string, len(p.keyFields))
 	for i, name := range p.keyFields {
 		// A helper, or the page's address, may share its name with a column that something else filled.
-		stored := p.target == nil || slices.ContainsFunc(p.target.Columns, func(c model.Column) bool { return c.Name == name })
+		stored := p.target == nil || p.target.has(name)
 		if v := after[name]; !stored || !v.IsSet() || config.IsMasked(v.Text) {
 			return nil
 		}
@@ -59,10 +76,21 @@ func (p *part) newKey(row, after model.Item) (key string, known bool) {
 	if !p.remakesKeys {
 		return row["_key"].Text, true
 	}
-	if values := p.keyValues(after); values != nil && !p.ambiguous[integer(row["_id"])] {
+	switch values, parent := p.keyValues(after), after[model.ParentColumn]; {
+	case values == nil || p.ambiguous[integer(row["_id"])]:
+	case p.parent == nil:
 		return model.Key(values...), true
+	case !parent.IsSet():
+	case len(values) > 0:
+		return model.ChildKey(integer(parent), model.Key(values...)), true
+	default:
+		content := model.ContentKey(after, func(name string) bool {
+			return name == model.ParentColumn || !p.target.has(name) || slices.Contains(p.target.Positions, name)
+		})
+		p.twins[parent.Text+content]++
+		return model.ChildKey(integer(parent), model.Key(content, strconv.Itoa(p.twins[parent.Text+content]))), true
 	}
-	if !p.otherFields {
+	if !p.otherFields && !p.parentsShift() {
 		return row["_key"].Text, false
 	}
 	// Under its old key, the row could be taken for that of an item whose new key has the same text.

@@ -14,6 +14,9 @@ func (r *reshape) findObstacles(ctx context.Context) error {
 			r.obstruct("table `%s` exists, and sujip did not create it: give the source another `table`", t.name)
 			continue
 		}
+		if len(t.targets) > 0 && !t.isNew() && t.state.holdsChildren() != (t.targets[0].Above != nil) {
+			r.obstruct("table `%s` cannot hold both children and a source's own rows: choose another name", t.name)
+		}
 		for _, o := range r.objects {
 			if t.now != t.name && o.uses(t.now, "") && mentions(o.definition, t.now) && !slices.Contains(rules.surviveRename, o.kind) {
 				r.obstructBy(o, "uses table `"+t.now+"`, which is renamed")

@@ -51,19 +51,21 @@ type part struct {
 	oldKey        string // as sujip_keys has it, or empty
 
 	// target is nil for rows that the config no longer fills. They stay, and follow what is done to their table.
-	target *Target
-	parent *part
-	into   *tableChange
-	name   string // the source's, at the end
-	flows  []flow
+	target   *Target
+	parent   *part
+	into     *tableChange
+	name     string // the source's, at the end
+	flows    []flow
+	idOffset int64
 	keyChange
 
 	// The survey finds these.
-	idOffset int64
-	dropped  map[int64]bool
-	unkeyed  int
+	dropped map[int64]bool
+	unkeyed int
 	// ambiguous holds the rows that rightly share the values of their key with another.
 	ambiguous map[int64]bool
+	// twins counts the identical children of each parent so far, in one pass over the rows.
+	twins map[string]int
 }
 
 // moves reports whether the rows go into another table, as opposed to staying in one that may be renamed.
@@ -74,8 +76,8 @@ func (p *part) changesValues() bool { return slices.ContainsFunc(p.flows, flow.c
 
 // changes reports whether anything about the rows differs from the config.
 func (p *part) changes() bool {
-	return p.table != p.into.name || p.source != p.name || p.changesValues() || p.key != p.oldKey || p.remakesKeys || len(p.dropped) > 0 ||
-		p.parent != nil && (p.parent.idOffset != 0 || len(p.parent.dropped) > 0)
+	return p.table != p.into.name || p.source != p.name || p.changesValues() || p.key != p.oldKey || p.remakesKeys ||
+		len(p.dropped) > 0 || p.parent != nil && (p.parent.moves() || len(p.parent.dropped) > 0)
 }
 
 func (c conn) planReshape(ctx context.Context, targets []*Target) (r *reshape, err error) {
@@ -87,6 +89,9 @@ func (c conn) planReshape(ctx context.Context, targets []*Target) (r *reshape, e
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if err := r.placeIDs(ctx); err != nil {
+		return nil, err
 	}
 	for _, p := range r.parts {
 		p.planKey()
@@ -143,7 +148,7 @@ func (r *reshape) findParts(ctx context.Context) error {
 	return nil
 }
 
-func (s tableState) holdsChildren() bool { return s.has("_parent") }
+func (s tableState) holdsChildren() bool { return s.has(model.ParentColumn) }
 
 // partsOf returns a part for each source that has rows in a table, or has had.
 func (c conn) partsOf(ctx context.Context, table string) (parts []*part, err error) {
@@ -185,12 +190,12 @@ func (r *reshape) part(table, source string) *part {
 
 // claimParts finds the rows of a target, under each of its source's names.
 func (r *reshape) claimParts(target *Target) {
-	if target.Parent != nil {
+	if target.Above != nil {
 		for _, parent := range r.parts {
-			if parent.target != target.Parent {
+			if parent.target != target.Above {
 				continue
 			}
-			if p := r.part(parent.table+strings.TrimPrefix(target.Table, target.Parent.Table), parent.source); p != nil {
+			if p := r.part(parent.table+strings.TrimPrefix(target.Table, target.Above.Table), parent.source); p != nil {
 				p.target, p.parent = target, parent
 			}
 		}
@@ -214,7 +219,7 @@ func (r *reshape) claimParts(target *Target) {
 
 func (r *reshape) findRenames(ctx context.Context) error {
 	for _, target := range r.targets {
-		if target.Was == "" || target.Parent != nil {
+		if target.Was == "" || target.Above != nil {
 			continue
 		}
 		state, err := r.SourceState(ctx, target.Was)

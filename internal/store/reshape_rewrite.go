@@ -37,6 +37,9 @@ func (r *reshape) rewrite(ctx context.Context, tx *Tx, hooks ReshapeHooks) error
 		}
 		alterations = append(alterations, t.alterations()...)
 	}
+	if err := tx.recordParents(ctx, tables); err != nil {
+		return err
+	}
 	if err := tx.recordKeys(ctx, parts); err != nil {
 		return err
 	}
@@ -153,7 +156,7 @@ func (p *part) written() (columns []model.Column, slots []string) {
 		}
 	}
 	for _, f := range p.flows {
-		if p.moves() || f.from.Name != f.to.slot || f.from.Type != f.to.Type {
+		if p.moves() || f.from.Name != f.to.slot || f.from.Type != f.to.Type || f.from.Name == model.ParentColumn && p.parentsShift() {
 			add(f.to.Column, f.to.slot)
 		}
 		// The column that a value leaves is emptied, since the final row has none for it.
@@ -161,8 +164,8 @@ func (p *part) written() (columns []model.Column, slots []string) {
 			add(left.Column, left.slot)
 		}
 	}
-	for _, column := range p.state.systemColumns() {
-		if p.moves() || p.remakesKeys && (column.Name == "_key" || column.Name == "_source") || column.Name == "_parent" && p.parent != nil && p.parent.idOffset != 0 {
+	for _, column := range SystemColumns() {
+		if p.moves() || p.remakesKeys && (column.Name == "_key" || column.Name == "_source") {
 			add(column, column.Name)
 		}
 	}
@@ -194,7 +197,7 @@ func (r *reshape) rewriteRows(ctx context.Context, tx *Tx, p *part) error {
 		}
 		return tx.rekeyChanges(ctx, p, ids, page)
 	}
-	if len(columns) > 0 {
+	if p.twins = map[string]int{}; len(columns) > 0 {
 		if err := tx.eachPage(ctx, p.table, p.parked(), p.state.allColumns(), write); err != nil {
 			return err
 		}
@@ -231,78 +234,6 @@ func (t *Tx) setCells(ctx context.Context, table, id string, columns []string, i
 			return err
 		}
 		ids, rows = ids[n:], rows[n:]
-	}
-	return nil
-}
-
-// recordTable enters a table in the catalogue as it will be after its alterations.
-func (t *Tx) recordTable(ctx context.Context, table *tableChange) error {
-	if err := t.reserveIDs(ctx, table.now, table.highestID, table.state.holdsChildren() || table.isNew() && table.targets[0].Parent != nil); err != nil {
-		return err
-	}
-	const ofColumn = " WHERE table_name = ? AND column_name = ?"
-	for _, c := range table.columns {
-		if !c.changes() {
-			continue
-		}
-		// The catalogue remembers a column that its user has dropped, and that may have had the new name.
-		if c.retired || c.Name != c.was.Name {
-			if err := t.do(ctx, "DELETE FROM sujip_columns"+ofColumn, table.now, c.Name); err != nil {
-				return err
-			}
-		}
-		if err := t.do(ctx, "UPDATE sujip_columns SET column_name = ?, column_type = ?"+ofColumn, c.Name, string(c.Type), table.now, c.was.Name); err != nil {
-			return err
-		}
-	}
-	if table.now == table.name {
-		return nil
-	}
-	return t.renameInOwnTables(ctx, table.now, table.name)
-}
-
-func (t *tableChange) alterations() (list []alteration) {
-	for _, c := range t.columns {
-		if c.hasSpare() {
-			list = append(list, alteration{replaceColumn, t.now, c.slot, c.was.Name})
-		}
-		if c.retired {
-			list = append(list, alteration{dropColumn, t.now, c.was.Name, ""})
-		} else if !c.isAdded() && c.Name != c.was.Name {
-			list = append(list, alteration{renameColumn, t.now, c.was.Name, c.Name})
-		}
-	}
-	if t.replacesEmpty {
-		list = append(list, alteration{dropTable, t.name, "", ""})
-	}
-	switch {
-	case t.now == t.name:
-	case strings.EqualFold(t.now, t.name): // some databases take the two names for one
-		between := "sujip_renamed_" + model.Key(t.name)[:8]
-		list = append(list, alteration{renameTable, t.now, "", between}, alteration{renameTable, between, "", t.name})
-	default:
-		list = append(list, alteration{renameTable, t.now, "", t.name})
-	}
-	return list
-}
-
-func (t *Tx) recordKeys(ctx context.Context, parts []*part) error {
-	const forget = "DELETE FROM sujip_keys WHERE table_name = ? AND source IN (?, ?)"
-	for _, p := range parts {
-		if p.moves() {
-			if err := t.do(ctx, forget, p.table, p.source, p.source); err != nil {
-				return err
-			}
-		}
-		if err := t.do(ctx, forget, p.into.name, p.source, p.name); err != nil {
-			return err
-		}
-		if p.key == "" {
-			continue // someone put these rows in by hand
-		}
-		if err := t.do(ctx, "INSERT INTO sujip_keys (table_name, source, key_fields) VALUES (?, ?, ?)", p.into.name, p.name, p.key); err != nil {
-			return err
-		}
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sujip/internal/model"
@@ -12,15 +11,12 @@ import (
 
 // survey reads the rows that change, and says what would become of them. It writes nothing.
 func (r *reshape) survey(ctx context.Context) (*Reshaping, error) {
-	if err := r.placeIDs(ctx); err != nil {
-		return nil, err
-	}
 	// One value may show how the others are written, as 37.5665 shows what 37.566 is.
 	const mostPasses = 3
 	for pass := 1; ; pass++ {
 		s := &surveyor{reshape: r, report: NoReshaping(), examples: map[*columnChange]int{}, holders: map[destination]map[[32]byte]holder{}}
 		for _, p := range r.parts {
-			p.dropped, p.ambiguous, p.unkeyed = map[int64]bool{}, map[int64]bool{}, 0
+			p.dropped, p.ambiguous, p.twins, p.unkeyed = map[int64]bool{}, map[int64]bool{}, map[string]int{}, 0
 		}
 		for _, p := range r.parts {
 			if err := s.surveyPart(ctx, p); err != nil {
@@ -36,54 +32,6 @@ func (r *reshape) survey(ctx context.Context) (*Reshaping, error) {
 			return s.report, nil
 		}
 	}
-}
-
-// placeIDs lets moved rows keep their _id, unless one of them is taken in their new table. All then go above the highest.
-func (r *reshape) placeIDs(ctx context.Context) error {
-	taken := map[*tableChange][]int64{}
-	for _, p := range r.parts {
-		if !p.moves() {
-			continue
-		}
-		t := p.into
-		ids, err := r.usedIDs(ctx, p.table, p.source)
-		if _, read := taken[t]; err == nil && !read && t.state.ours() {
-			taken[t], err = r.usedIDs(ctx, t.now, "")
-		}
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(ids, func(id int64) bool { _, clash := slices.BinarySearch(taken[t], id); return clash }) {
-			p.idOffset = slices.Max(taken[t])
-		}
-		for _, id := range ids {
-			taken[t] = append(taken[t], id+p.idOffset)
-		}
-		if slices.Sort(taken[t]); len(taken[t]) > 0 {
-			t.highestID = slices.Max(taken[t])
-		}
-	}
-	return nil
-}
-
-// usedIDs returns, in order, the ids of a table's rows and of those that only its journal has. An empty source means all.
-func (c conn) usedIDs(ctx context.Context, table, source string) ([]int64, error) {
-	var where filter
-	if source != "" {
-		where.add("_source = ?", source)
-	}
-	ids, err := c.integers(ctx, "SELECT _id FROM "+c.d.quote(table)+where.sql, where.args...)
-	if err != nil {
-		return nil, err
-	}
-	journalled, err := c.journalIDs(ctx, table, source)
-	ids = append(ids, slices.DeleteFunc(journalled, func(id int64) bool { return id == 0 })...)
-	slices.Sort(ids)
-	return slices.Compact(ids), err
-}
-
-func shifted(id model.Value, offset int64) model.Value {
-	return model.Of(strconv.FormatInt(integer(id)+offset, 10))
 }
 
 // surveyor is one pass over the rows.
@@ -110,7 +58,9 @@ type holder struct {
 
 func (s *surveyor) surveyPart(ctx context.Context, p *part) error {
 	to := destination{p.into, p.name}
-	joins := slices.ContainsFunc(s.parts, func(other *part) bool { return other != p && other.rows > 0 && destination{other.into, other.name} == to })
+	joins := slices.ContainsFunc(s.parts, func(other *part) bool {
+		return other != p && other.rows > 0 && destination{other.into, other.name} == to
+	})
 	losesParents := p.parent != nil && len(p.parent.dropped) > 0
 	if !p.moves() && !p.changesValues() && !p.remakesKeys && !joins && !losesParents {
 		return nil
@@ -120,7 +70,7 @@ func (s *surveyor) surveyPart(ctx context.Context, p *part) error {
 	}
 	err := s.eachPage(ctx, p.table, p.source, p.state.allColumns(), func(page []model.Item) error {
 		for _, row := range page {
-			if losesParents && p.parent.dropped[integer(row["_parent"])] {
+			if losesParents && p.parent.dropped[integer(row[model.ParentColumn])] {
 				p.dropped[integer(row["_id"])] = true
 			} else if after := s.surveyRow(p, row, false); s.holders[to] != nil {
 				s.claimKey(s.holders[to], p, row, after)

@@ -47,13 +47,8 @@ func (c conn) eachRemovedPage(ctx context.Context, p *part, fn func(ids []int64,
 }
 
 // allColumns returns a table's fields, and then sujip's own columns.
-func (s tableState) allColumns() []model.Column { return slices.Concat(s.storedColumns(), s.systemColumns()) }
-
-func (s tableState) systemColumns() []model.Column {
-	if s.holdsChildren() {
-		return append(SystemColumns(), model.Column{Name: "_parent", Type: model.Int})
-	}
-	return SystemColumns()
+func (s tableState) allColumns() []model.Column {
+	return slices.Concat(s.storedColumns(), SystemColumns())
 }
 
 // convertRow returns a row's fields as they will be. It tells note, if there is one, of each value that it converts or loses.
@@ -75,6 +70,9 @@ func (r *reshape) convertRow(p *part, row model.Item, note func(f flow, after mo
 		if note != nil && (loss != "" || f.from.Type != f.to.Type) {
 			note(f, v, loss)
 		}
+	}
+	if p.parent != nil {
+		after[model.ParentColumn] = shifted(row[model.ParentColumn], p.parent.idOffset)
 	}
 	return after
 }
@@ -104,12 +102,9 @@ func (r *reshape) convert(p *part, f flow, text string, at time.Time) (v model.V
 func (r *reshape) finalRow(p *part, row model.Item) model.Item {
 	after := r.convertRow(p, row, nil)
 	key, _ := p.newKey(row, after)
-	for _, column := range p.state.systemColumns() {
+	for _, column := range SystemColumns() {
 		after[column.Name] = row[column.Name]
 	}
 	after["_source"], after["_key"], after["_id"] = model.Of(p.name), model.Of(key), shifted(row["_id"], p.idOffset)
-	if p.parent != nil {
-		after["_parent"] = shifted(row["_parent"], p.parent.idOffset)
-	}
 	return after
 }

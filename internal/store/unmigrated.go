@@ -23,6 +23,11 @@ func (c conn) CheckMigrated(ctx context.Context, plan *model.Plan) error {
 	if err := c.checkTableKept(ctx, plan); err != nil {
 		return err
 	}
+	for i := range plan.Children {
+		if err := c.checkFieldsRenamed(ctx, &plan.Children[i].Plan); err != nil {
+			return err
+		}
+	}
 	return c.checkFieldsRenamed(ctx, plan)
 }
 
@@ -45,10 +50,10 @@ func (c conn) checkFieldsRenamed(ctx context.Context, plan *model.Plan) error {
 			continue
 		}
 		state, err := c.inspect(ctx, plan.Table)
-		if _, known := state.record(was); err != nil || !known || !state.ours() || !state.has(was) {
-			if err != nil {
-				return err
-			}
+		if err != nil {
+			return err
+		}
+		if _, known := state.record(was); !known || !state.ours() || !state.has(was) {
 			continue
 		}
 		if filled, err := c.filled(ctx, plan.Table, plan.Source, was); err != nil {
