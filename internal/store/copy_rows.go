@@ -92,10 +92,11 @@ func (t *Tx) copyOwn(ctx context.Context, from conn, table string) (int, error) 
 	}
 	names := slices.Sorted(maps.Keys(shapes))
 	w, selected, targets := &inserter{tx: t, table: table}, make([]string, len(names)), make([]any, len(names))
-	id := ""
+	cells, id := make([]ownCell, len(names)), ""
 	for i, name := range names {
 		w.columns, selected[i] = append(w.columns, t.d.quote(name)), from.d.quote(name)
-		if targets[i] = &ownCell{sqlType: shapes[name].sqlType}; name == "id" && shapes[name].generated {
+		cells[i].sqlType, targets[i] = shapes[name].sqlType, &cells[i]
+		if name == "id" && shapes[name].generated {
 			w.numbered, id = true, name
 		}
 	}
@@ -104,8 +105,8 @@ func (t *Tx) copyOwn(ctx context.Context, from conn, table string) (int, error) 
 			return err
 		}
 		row := make([]any, len(targets))
-		for i, target := range targets {
-			row[i] = target.(*ownCell).value
+		for i, c := range cells {
+			row[i] = c.value
 		}
 		return w.add(ctx, row)
 	}, "SELECT "+strings.Join(selected, ", ")+" FROM "+table); err != nil {

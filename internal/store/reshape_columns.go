@@ -153,7 +153,7 @@ func (r *reshape) planFlows(ctx context.Context, p *part) error {
 			case successor != "" && (filled || p.moves()):
 				redirected = append(redirected, flow{column, p.into.need(model.Column{Name: successor})})
 				continue
-			case to == nil && filled:
+			case to == nil && (filled || p.target != nil && p.target.has(column.Name)):
 				to = p.into.need(column)
 			case to == nil:
 				continue
