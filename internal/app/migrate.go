@@ -56,7 +56,7 @@ func (a *App) Migrate(ctx context.Context, in MigrateInput) (*store.Reshaping, e
 func (a *App) targets() (targets []*store.Target) {
 	for _, source := range a.Config.Sources {
 		target := &store.Target{Plan: collect.PlanOf(source), Converter: extract.NewConverter(source),
-			SharesKeys: source.Format == config.Feed && slices.Equal(source.Key, []string{"url"})}
+			SharesKeys: source.Format == config.Feed && slices.Equal(source.Key, []string{"url"}), OpaqueKey: source.Site != nil}
 		for _, name := range source.Key {
 			// Only the query knows its columns, but the key names those that matter here.
 			if source.URLSQL != "" && name != "url" && !slices.ContainsFunc(source.Outputs, func(o config.Output) bool { return o.Name == name }) {

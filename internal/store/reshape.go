@@ -24,7 +24,9 @@ type Target struct {
 	Positions []string
 	// SharesKeys says that items may have the same values in their key, as those of a feed may have one link.
 	SharesKeys bool
-	Converter  Converter
+	// OpaqueKey says that the key is not made of the values as they are stored, as that of a site's page is not.
+	OpaqueKey bool
+	Converter Converter
 }
 
 // Converter reads stored values as another type.

@@ -62,7 +62,7 @@ func (p *part) keyValues(after model.Item) []string {
 	values := make([]string, len(p.keyFields))
 	for i, name := range p.keyFields {
 		// A helper, or the page's address, may share its name with a column that something else filled.
-		stored := p.target == nil || p.target.has(name)
+		stored := p.target == nil || p.target.has(name) && !p.target.OpaqueKey
 		if v := after[name]; !stored || !v.IsSet() || config.IsMasked(v.Text) {
 			return nil
 		}
