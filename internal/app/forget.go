@@ -6,6 +6,7 @@ import (
 
 	"sujip/internal/model"
 	"sujip/internal/store"
+	"sujip/internal/stream"
 )
 
 // ForgetInput is the source to forget, which need not be in the config any more.
@@ -18,7 +19,7 @@ type ForgetInput struct {
 type Forgotten struct {
 	Source string `json:"source"`
 	store.Holding
-	KeptFiles int64 `json:"kept_files"`
+	KeptFiles int   `json:"kept_files"`
 	KeptBytes int64 `json:"kept_bytes"`
 	Written   bool  `json:"written"`
 }
@@ -43,7 +44,7 @@ func (a *App) Forget(ctx context.Context, in ForgetInput) (Forgotten, error) {
 		return result, a.unknownSource(ctx, db, in.Source)
 	}
 	kept, err := a.keptUsage(ctx, in.Source)
-	if result.KeptFiles, result.KeptBytes = int64(kept.Files), kept.Bytes; err != nil || !in.Write || result.IsEmpty() {
+	if result.KeptFiles, result.KeptBytes = kept.Files, kept.Bytes; err != nil || !in.Write || result.IsEmpty() {
 		return result, err
 	}
 	sources := []string{in.Source}
@@ -60,6 +61,11 @@ func (a *App) Forget(ctx context.Context, in ForgetInput) (Forgotten, error) {
 			return err
 		}
 		// The pages go once the database has agreed, and before it commits, since after that nothing would know of them.
+		if client := a.redis(); client != nil {
+			if err := (stream.Sites{Client: client}).Forget(ctx, in.Source); err != nil {
+				return err
+			}
+		}
 		return a.forgetKept(ctx, in.Source)
 	})
 	result.Written = err == nil

@@ -10,6 +10,7 @@ import (
 	"sujip/internal/extract"
 	"sujip/internal/model"
 	"sujip/internal/store"
+	"sujip/internal/stream"
 )
 
 // MigrateInput is what a migration may do.
@@ -45,11 +46,21 @@ func (a *App) Migrate(ctx context.Context, in MigrateInput) (*store.Reshaping, e
 		return nil, err
 	}
 	defer release()
-	report, err := db.Reshape(ctx, a.targets(), in.Drop, store.ReshapeHooks{Rename: a.renameKept, Confirm: held.Confirm})
+	report, err := db.Reshape(ctx, a.targets(), in.Drop, store.ReshapeHooks{Rename: a.renameElsewhere, Confirm: held.Confirm})
 	if err == nil && finished && !report.Refused(in.Drop) {
 		report.Steps, report.Written = slices.Insert(report.Steps, 0, store.Step{Kind: store.Finish}), true
 	}
 	return report, err
+}
+
+// renameElsewhere renames what is kept of a source outside the database.
+func (a *App) renameElsewhere(ctx context.Context, from, to string) error {
+	if client := a.redis(); client != nil {
+		if err := (stream.Sites{Client: client}).Rename(ctx, from, to); err != nil {
+			return err
+		}
+	}
+	return a.renameKept(ctx, from, to)
 }
 
 // targets returns how the config wants each source's rows.

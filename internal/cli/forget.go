@@ -61,7 +61,7 @@ func printForgotten(e *env, f app.Forgotten) {
 		rows += table.Rows
 	}
 	fmt.Fprintf(e.out, "%s all of %s: %s, %s, %s, %s and %s of kept pages.\n", verb, f.Source, counted(rows, "row"),
-		counted(f.Removed, "removed row"), counted(f.Changes, "change"), counted(f.Runs, "run"), counted(int(f.KeptFiles), "file"))
+		counted(f.Removed, "removed row"), counted(f.Changes, "change"), counted(f.Runs, "run"), counted(f.KeptFiles, "file"))
 	for _, table := range f.Tables {
 		fmt.Fprintf(e.out, "\n%s of table %s:\n", counted(table.Rows, "row"), table.Table)
 		itemTable(table.Columns, table.Examples).print(e.out)
