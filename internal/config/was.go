@@ -2,7 +2,6 @@ package config
 
 import (
 	"slices"
-	"strings"
 )
 
 // checkFormerNames checks each `was`. It may stay in the config for good, so it must never name something that is in use.
@@ -55,6 +54,3 @@ func (l *loader) checkFormerFields(s *Source, all *slots) {
 		}
 	}
 }
-
-// IsMasked reports whether Mask has taken a secret out of a text.
-func IsMasked(text string) bool { return strings.Contains(text, hidden) }
