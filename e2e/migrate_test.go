@@ -35,7 +35,7 @@ func TestEverythingAboutASourceChangesAtOnce(t *testing.T) {
 		same(t, "the table after a preview", s.everything("shop"), before)
 		s.migrate()
 		contains(t, s.sujip(0, "export", "market").out, `{"code":7,"title":"Green tea","won":1300.25,"_id":1,"_source":"market"`)
-		contains(t, s.sujip(0, "changes", "market", "--json").out, `"source":"market","key":"7","field":"won","old":1200.5,"new":1300.25`)
+		contains(t, s.sujip(0, "changes", "market", "--json").out, `"source":"market","key":"`+model.Key("7")+`","label":"7","field":"won","old":1200.5,"new":1300.25`)
 		s.has("SELECT DISTINCT source FROM sujip_runs", "market")
 
 		s.serve("/items", dearer, black, white)
@@ -234,9 +234,10 @@ func TestNoChangeOfKeyDoublesARow(t *testing.T) {
 	s.sources("name: shop, mode: append, fields: {a: a, b: b}")
 	s.migrate()
 	s.collect(model.Counts{New: 2})
+	latest := s.ask("SELECT _id FROM shop WHERE _id > 2 ORDER BY _id")
 	s.sources("name: shop, key: [a], fields: {a: a, b: b}")
 	s.migrate("--drop")
-	s.has("SELECT _id FROM shop ORDER BY _id", "3 4")
+	s.has("SELECT _id FROM shop ORDER BY _id", latest)
 }
 
 func TestStoredDataIsLeftAloneWhileARunIsUnderWay(t *testing.T) {
@@ -320,16 +321,17 @@ func TestChildrenFollowTheirParents(t *testing.T) {
 		s.has("SELECT _id, _parent, note FROM teas_notes ORDER BY _id", "1|1|good 2|1|good 3|2|good 4|2|good")
 		s.has("SELECT COUNT(*) FROM sujip_removals", "0")
 
-		s.sources("name: a, table: teas, " + strings.Replace(changed, "note: {select: t, was: t}", "words: {select: t, was: note}", 1))
+		renamed := strings.NewReplacer("note: {select: t, was: t}", "words: {select: t, was: note}", "notes: {", "reviews: {was: notes, ").Replace(changed)
+		s.sources("name: a, table: teas, " + renamed)
 		s.refusedRun()
 		s.sujip(0, "forget", "c", "--write")
 		s.migrate()
 		other := filepath.Join(t.TempDir(), "other.db")
 		s.sujip(0, "copy", other)
 		s.use(other)
-		s.sources("name: a, table: teas, " + strings.Replace(changed, "note: {select: t, was: t}", "words: t", 1))
+		s.sources("name: a, table: teas, " + renamed)
 		s.collect(model.Counts{Unchanged: 1})
 		s.has(sizes, "1|a|007|50 2|a|007|100")
-		s.has("SELECT _id, words FROM teas_notes ORDER BY _id", "1|good 2|good")
+		s.has("SELECT _id, words FROM teas_reviews ORDER BY _id", "1|good 2|good")
 	})
 }

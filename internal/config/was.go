@@ -8,6 +8,7 @@ import (
 func (l *loader) checkFormerNames(nodes []*node) {
 	heirs := map[string]string{}
 	for i, source := range l.config.Sources {
+		l.checkFormerChildren(source, nodes[i])
 		written := nodes[i].get("was")
 		if written == nil || written.broken {
 			continue
@@ -26,10 +27,32 @@ func (l *loader) checkFormerNames(nodes []*node) {
 	}
 }
 
+func (l *loader) checkFormerChildren(s *Source, n *node) {
+	for i, child := range s.children {
+		written := n.at("children", child.Name, "was")
+		if child.InDetail {
+			written = n.at("detail", "children", child.Name, "was")
+		}
+		switch {
+		case child.Was == "":
+		case identifierFault(child.Was) != "":
+			l.fail(written, "the name of children %s", identifierFault(child.Was))
+		case slices.ContainsFunc(s.children, func(other *Child) bool { return other.Name == child.Was }):
+			l.fail(written, "the source still has children called %s: take those out, migrate, and take `was` out before their name is used again", child.Was)
+		case slices.ContainsFunc(s.children[:i], func(other *Child) bool { return other.Was == child.Was }):
+			l.fail(written, "other children were %s too, and their rows can go to only one table", child.Was)
+		}
+		child.Source.Was = child.Was
+	}
+}
+
 // checkFormerFields gives each output its `was`.
 func (l *loader) checkFormerFields(s *Source, all *slots) {
 	for i, t := range all.order {
 		output := &s.Outputs[i]
+		if at := slices.IndexFunc(s.passed, func(o Output) bool { return o.Name == output.Name }); at >= 0 {
+			output.Was = s.passed[at].Was
+		}
 		for _, field := range t.fields() {
 			for j := range field.Forms {
 				written := l.forms[&field.Forms[j]].whole.get("was")

@@ -102,14 +102,14 @@ func (t *Tx) rekeyChanges(ctx context.Context, p *part, ids []int64, finals []mo
 
 // convertChanges converts a field's history. A change that would lose something stays as it is, with its old type.
 func (r *reshape) convertChanges(ctx context.Context, tx *Tx, p *part, f flow) error {
-	for after := int64(0); ; {
+	return tx.inPages(ctx, func(in string, args []any) error {
 		var ids []int64
 		var cells [][]any
-		last := after
 		err := tx.each(ctx, func(rows *sql.Rows) error {
+			var id int64
 			var at time.Time
 			var values [2]cell
-			if err := rows.Scan(&last, instant{&at}, &values[0], &values[1]); err != nil {
+			if err := rows.Scan(&id, instant{&at}, &values[0], &values[1]); err != nil {
 				return err
 			}
 			converted := []any{string(f.to.Type), nil, nil}
@@ -124,18 +124,15 @@ func (r *reshape) convertChanges(ctx context.Context, tx *Tx, p *part, f flow) e
 				}
 				converted[i+1] = nullable(v)
 			}
-			ids, cells = append(ids, last), append(cells, converted)
+			ids, cells = append(ids, id), append(cells, converted)
 			return nil
-		}, "SELECT id, at_ms, old_value, new_value FROM sujip_changes WHERE source = ? AND table_name = ? AND field = ? AND field_type = ? AND id > ? ORDER BY id"+
-			r.d.limit(pageRows), p.source, p.table, f.from.Name, string(f.from.Type), after)
-		if err != nil || last == after {
+		}, "SELECT id, at_ms, old_value, new_value FROM sujip_changes WHERE id"+in, args...)
+		if err != nil {
 			return err
 		}
-		after = last
-		if err := tx.setCells(ctx, "sujip_changes", "id", []string{"field_type", "old_value", "new_value"}, ids, cells, ""); err != nil {
-			return err
-		}
-	}
+		return tx.setCells(ctx, "sujip_changes", "id", []string{"field_type", "old_value", "new_value"}, ids, cells, "")
+	}, "SELECT id FROM sujip_changes WHERE source = ? AND table_name = ? AND field = ? AND field_type = ?",
+		p.source, p.table, f.from.Name, string(f.from.Type))
 }
 
 // rewriteHistories keeps what each start URL has learnt of a field under its new name.
@@ -152,7 +149,7 @@ func (t *Tx) rewriteHistories(ctx context.Context, p *part) error {
 		// What is edited is in maps, which the copy shares with the whole.
 		history := whole
 		if p.parent != nil {
-			history = whole.Children[strings.TrimPrefix(p.target.Table, p.target.Parent+"_")]
+			history = whole.Children[p.target.childName()]
 		}
 		for _, f := range p.flows {
 			if f.from.Name != f.to.Name {

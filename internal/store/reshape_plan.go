@@ -188,6 +188,8 @@ func (r *reshape) part(table, source string) *part {
 	return nil
 }
 
+func (t *Target) childName() string { return strings.TrimPrefix(t.Table, t.Parent+"_") }
+
 // claimParts finds the rows of a target, under each of its source's names.
 func (r *reshape) claimParts(target *Target) {
 	if target.Above != nil {
@@ -195,8 +197,10 @@ func (r *reshape) claimParts(target *Target) {
 			if parent.target != target.Above {
 				continue
 			}
-			if p := r.part(parent.table+strings.TrimPrefix(target.Table, target.Above.Table), parent.source); p != nil {
-				p.target, p.parent = target, parent
+			for _, name := range []string{target.childName(), target.Was} {
+				if p := r.part(parent.table+"_"+name, parent.source); name != "" && p != nil && p.state.holdsChildren() {
+					p.target, p.parent = target, parent
+				}
 			}
 		}
 		return
@@ -281,7 +285,9 @@ func (r *reshape) placeTable(ctx context.Context, name string) (*tableChange, er
 		return nil, err
 	}
 	t := &tableChange{name: name, now: name, state: state}
-	at := slices.IndexFunc(r.parts, func(p *part) bool { return p.table != name && p.rows > 0 && r.goesWhole(p.table, name) })
+	at := slices.IndexFunc(r.parts, func(p *part) bool {
+		return p.target != nil && p.target.Table == name && p.table != name && p.rows > 0 && r.goesWhole(p.table, name)
+	})
 	if at < 0 {
 		return t, nil
 	}

@@ -11,39 +11,48 @@ import (
 // pageRows is how many rows are in hand at once. A row may hold a whole page's HTML.
 const pageRows = 200
 
-// eachPage calls fn with a source's rows, a page at a time and in order. It holds no cursor in between, so fn may write.
+// inPages calls fn with a condition for each page of the ids that a query selects, in order. It holds no cursor
+// in between, so fn may write. Asking for each next page instead could have the database sort all the rest again.
+func (c conn) inPages(ctx context.Context, fn func(in string, ids []any) error, query string, args ...any) error {
+	ids, err := c.integers(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	slices.Sort(ids)
+	for page := range slices.Chunk(ids, pageRows) {
+		if err := inLists(page, nil, func(list string, args []any) error { return fn(" IN "+list, args) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eachPage calls fn with a source's rows, a page at a time.
 func (c conn) eachPage(ctx context.Context, table, source string, columns []model.Column, fn func([]model.Item) error) error {
-	for where, args := " WHERE _source = ?", []any{source}; ; {
+	return c.inPages(ctx, func(in string, ids []any) error {
 		var page []model.Item
 		err := c.eachItem(ctx, table, columns, func(row model.Item) error {
 			page = append(page, row)
 			return nil
-		}, where+" ORDER BY _id"+c.d.limit(pageRows), args...)
-		if err != nil || len(page) == 0 {
+		}, " WHERE _id"+in+" ORDER BY _id", ids...)
+		if err != nil {
 			return err
 		}
-		where, args = " WHERE _source = ? AND _id > ?", []any{source, integer(page[len(page)-1]["_id"])}
-		if err := fn(page); err != nil {
-			return err
-		}
-	}
+		return fn(page)
+	}, "SELECT _id FROM "+c.d.quote(table)+" WHERE _source = ?", source)
 }
 
 // eachRemovedPage is eachPage for a part's removed rows, with the id of each in sujip_removals.
 func (c conn) eachRemovedPage(ctx context.Context, p *part, fn func(ids []int64, rows []Row) error) error {
-	for after := int64(0); ; {
+	return c.inPages(ctx, func(in string, args []any) error {
 		var ids []int64
 		var rows []Row
-		err := c.eachRemoval(ctx, func(id int64, row Row) { ids, rows = append(ids, id), append(rows, row) },
-			"source = ? AND table_name = ? AND id > ? ORDER BY id"+c.d.limit(pageRows), p.source, p.table, after)
-		if err != nil || len(ids) == 0 {
+		err := c.eachRemoval(ctx, func(id int64, row Row) { ids, rows = append(ids, id), append(rows, row) }, "id"+in+" ORDER BY id", args...)
+		if err != nil {
 			return err
 		}
-		after = ids[len(ids)-1]
-		if err := fn(ids, rows); err != nil {
-			return err
-		}
-	}
+		return fn(ids, rows)
+	}, "SELECT id FROM sujip_removals WHERE source = ? AND table_name = ?", p.source, p.table)
 }
 
 // allColumns returns a table's fields, and then sujip's own columns.

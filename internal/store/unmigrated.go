@@ -24,11 +24,31 @@ func (c conn) CheckMigrated(ctx context.Context, plan *model.Plan) error {
 		return err
 	}
 	for i := range plan.Children {
-		if err := c.checkFieldsRenamed(ctx, &plan.Children[i].Plan); err != nil {
+		if err := c.checkChildrenMigrated(ctx, &plan.Children[i]); err != nil {
 			return err
 		}
 	}
 	return c.checkFieldsRenamed(ctx, plan)
+}
+
+func (c conn) checkChildrenMigrated(ctx context.Context, child *model.ChildPlan) error {
+	if err := c.checkUnaltered(ctx, child.Table); err != nil {
+		return err
+	}
+	if child.Was != "" {
+		former, filled := child.Parent+"_"+child.Was, false
+		state, err := c.inspect(ctx, former)
+		if err == nil && state.ours() && state.holdsChildren() {
+			filled, err = c.filled(ctx, former, child.Source, "_id")
+		}
+		if err != nil {
+			return err
+		}
+		if filled {
+			return model.Faultf(model.Database, "the children `%s` were `%s`, and are still in table `%s`: rename them with `sujip migrate`", child.Name, child.Was, former)
+		}
+	}
+	return c.checkFieldsRenamed(ctx, &child.Plan)
 }
 
 func (c conn) checkTableKept(ctx context.Context, plan *model.Plan) error {
