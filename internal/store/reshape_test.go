@@ -21,8 +21,6 @@ func (verbatim) Convert(_ model.Type, _ model.Column, text string, _ time.Time) 
 	return model.Of(text), ""
 }
 
-var errKilled = errors.New("killed")
-
 // mortal dies at one of the places where a kill leaves something committed: just before or just after DDL.
 type mortal struct {
 	querier
