@@ -40,6 +40,7 @@ var works = []work{
 	{"manual", (*bench).manual},
 	{"large-site", (*bench).largeSite},
 	{"export", (*bench).export},
+	{"copy", (*bench).copy},
 	{"start", (*bench).start},
 }
 

@@ -52,6 +52,10 @@ type commands struct {
 
 	Undo undoCmd `cmd:"" help:"Take back what the latest runs of a source did to its rows."`
 
+	Migrate migrateCmd `cmd:"" help:"Bring stored data into line with renamed or retyped sources and fields."`
+
+	Forget forgetCmd `cmd:"" help:"Remove a source's rows, history, runs and kept pages."`
+
 	Repair repairCmd `cmd:"" help:"Find new selectors for a source after a redesign."`
 
 	Replay replayCmd `cmd:"" help:"Read a source's kept pages again under today's fields. Makes no request."`
@@ -77,6 +81,8 @@ type commands struct {
 	K8s k8sCmd `cmd:"" name:"k8s" help:"Print the Kubernetes manifests that run the config."`
 
 	Backup backupCmd `cmd:"" help:"Write a checked copy of the SQLite database, while it is in use."`
+
+	Copy copyCmd `cmd:"" help:"Copy everything into an empty database of any kind."`
 
 	Schema schemaCmd `cmd:"" help:"Print the config's JSON Schema, for editors."`
 

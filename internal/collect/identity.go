@@ -97,14 +97,9 @@ func (r *rules) fieldKey(item model.Item, address string) string {
 
 // contentKey hashes an item's values, less those that change while the item stays the same.
 func (r *rules) contentKey(item model.Item) string {
-	parts := make([]string, 0, 2*len(item))
-	for _, name := range slices.Sorted(maps.Keys(item)) {
-		moves := slices.ContainsFunc(r.source.Outputs, func(o config.Output) bool { return o.Position && o.Name == name })
-		if v := item[name]; v.IsSet() && !v.Relative && !moves {
-			parts = append(parts, name, v.Text)
-		}
-	}
-	return model.Key(parts...)
+	return model.ContentKey(item, func(name string) bool {
+		return slices.ContainsFunc(r.source.Outputs, func(o config.Output) bool { return o.Position && o.Name == name })
+	})
 }
 
 func keyByLink(listItems []listItem) {

@@ -54,14 +54,14 @@ type job struct {
 
 // PlanOf returns how a source's items become rows.
 func PlanOf(source *config.Source) model.Plan {
-	plan := model.Plan{Source: source.Name, Table: source.Table, Definition: source.Definition,
+	plan := model.Plan{Source: source.Name, Was: source.Was, Table: source.Table, Definition: source.Definition,
 		Mode: source.Mode, Key: source.Key, MinItems: source.Expect.MinItems, Fields: map[string]model.FieldPlan{},
 		Reader: model.ReaderVersion, CountMayVary: source.Expect.MayVary, Feed: source.Format == config.Feed && source.Pages == nil,
 		Levels: levelPlans(source), Children: childPlans(source)}
 	for _, output := range source.Outputs {
 		if output.Stored {
 			plan.Columns = append(plan.Columns, output.Column)
-			plan.Fields[output.Name] = model.FieldPlan{Definition: output.Definition, MayVary: output.MayVary || output.Position || source.Site != nil && output.Name == "depth", Constant: output.Constant}
+			plan.Fields[output.Name] = model.FieldPlan{Definition: output.Definition, Was: output.Was, MayVary: output.MayVary || output.Position || source.Site != nil && output.Name == "depth", Constant: output.Constant}
 		}
 		if !output.MayBeEmpty {
 			plan.Expected = append(plan.Expected, output.Name)

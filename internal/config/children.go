@@ -14,6 +14,7 @@ type Child struct {
 	Fields  Fields     `yaml:"fields" need:"true" doc:"What to read from each part, by column name."`
 	Key     []string   `yaml:"key" doc:"The fields that identify a row among those of its parent. Without them, a part that changes is a new row in the place of the old."`
 	Mode    model.Mode `yaml:"mode" enum:"upsert snapshot" doc:"With upsert, a part that leaves its item keeps its row. By default snapshot if the source is one or there is no key, and else upsert."`
+	Was     string     `yaml:"was" doc:"The former name, from which migrate renames the table."`
 	MayVary bool       `yaml:"may_vary" doc:"Swings in the number of parts, down to none at all, raise no doubt."`
 
 	Name     string `yaml:"-"`

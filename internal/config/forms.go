@@ -36,6 +36,7 @@ type writtenField struct {
 	DropParams []string        `yaml:"drop_params" doc:"Query parameters to take out of a URL, by name or with * and ?: [page, utm_*]. jsessionid and PHPSESSID always go."`
 	Store      bool            `yaml:"store" default:"true" doc:"With false, it is only a helper for other fields."`
 	Redact     bool            `yaml:"redact" doc:"Masks e-mail addresses and phone numbers."`
+	Was        string          `yaml:"was" doc:"The former name, from which migrate renames the column."`
 }
 
 // formOrigin is where a form is written: the whole of it, and its selector if it has one.

@@ -164,6 +164,7 @@ func (l *loader) load(root *node) {
 		l.config.Sources, nodes = append(l.config.Sources, source), append(nodes, n)
 	}
 	l.checkTogether(nodes)
+	l.checkFormerNames(nodes)
 	l.checkChildTables(nodes)
 	l.checkAfter(nodes)
 }

@@ -56,6 +56,7 @@ func (l *loader) compileFields(s *Source, n *node) {
 		}
 		s.Outputs = append(s.Outputs, output)
 	}
+	l.checkFormerFields(s, all)
 	l.traceFields(s, n, all)
 	l.checkExprs(s, all)
 	if !slices.ContainsFunc(s.Outputs, func(o Output) bool { return o.Stored }) && !n.unsure("fields", "format", "detail") {

@@ -25,6 +25,7 @@ const (
 // Source is one site's list, and how it becomes rows.
 type Source struct {
 	Name     string     `yaml:"name" need:"true" doc:"Letters, digits, - and _."`
+	Was      string     `yaml:"was" doc:"The former name, from which migrate renames what is stored."`
 	Table    string     `yaml:"table" doc:"The table to fill. By default the name, with _ for -. Sources may share one."`
 	URLs     []StartURL `yaml:"url" doc:"A start URL, or a list of them. It may hold {page}, {NAME} from each or set, and dates such as {today}, {today-7d} and {today:%Y%m%d}."`
 	URLSQL   string     `yaml:"url_sql" doc:"A query whose column url gives start URLs. Other columns act as set."`
@@ -117,6 +118,8 @@ type Output struct {
 	File       bool // `type: file`: its forms give a link, and its column holds the path of what was downloaded
 	// DropParams holds what does not tell one file's link from another's.
 	DropParams []string
+	// Was is the field's former name, or empty.
+	Was string
 	// Definition is a short hash of the keys that decide this field's value.
 	Definition string
 }

@@ -29,7 +29,7 @@ func (in *Ingester) End(ctx context.Context, start *model.Start, outcome *model.
 				return err
 			}
 			result.Run.Attempts += tries
-			how := closing{unarchived: outcome.Unarchived, broken: outcome.Fault != nil || len(start.Targets) == 0 || failure != nil}
+			how := closing{unarchived: outcome.Unarchived, broken: outcome.Fault != nil || result.Run.Reason == model.Database || len(start.Targets) == 0 || failure != nil}
 			if failure != nil {
 				result.Run.Fail(*failure)
 			} else if how.fed = in.feeds(start, result.Run.Status); how.fed {

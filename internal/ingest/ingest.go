@@ -48,6 +48,9 @@ func (in *Ingester) Begin(ctx context.Context, start *model.Start) error {
 		return err
 	}
 	err = in.store.Write(ctx, func(tx *store.Tx) error { return take(ctx, tx, start) })
+	if err == nil {
+		err = in.store.CheckMigrated(ctx, plan)
+	}
 	if err != nil {
 		return err
 	}

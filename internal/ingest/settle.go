@@ -51,6 +51,11 @@ func (in *Ingester) settle(ctx context.Context, tx *store.Tx, stamp store.Stamp,
 	if s.histories, err = tx.Histories(ctx, start.Plan.Source); err != nil {
 		return nil, err
 	}
+	if why, err := s.formerName(ctx, in.config); err != nil {
+		return nil, err
+	} else if why != nil {
+		return s.refuse(ctx, *outcome, why)
+	}
 	for i, read := range outcome.Reads {
 		s.cases = append(s.cases, verdict.Case{Plan: stamp.Plan, Read: &read, History: s.histories.Of(start.Targets[i]), Accept: start.Accept})
 	}

@@ -43,6 +43,8 @@ type Plan struct {
 	Reader int `json:"reader,omitempty"`
 	// CountMayVary is `expect.may_vary`.
 	CountMayVary bool `json:"count_may_vary,omitempty"`
+	// Was is the source's former name, under which nothing may be stored any more.
+	Was string `json:"was,omitempty"`
 	// Feed says that the list only ever shows its latest items.
 	Feed bool `json:"feed,omitempty"`
 	// Levels is `via`.
@@ -61,6 +63,8 @@ type FieldPlan struct {
 	Definition string `json:"definition"`
 	// MayVary is set by `may_vary`, and for a position, which any new sort order changes.
 	MayVary bool `json:"may_vary,omitempty"`
+	// Was is the field's former name.
+	Was string `json:"was,omitempty"`
 	// Constant says that the config gives the value, and not the page.
 	Constant bool `json:"constant,omitempty"`
 }

@@ -74,6 +74,8 @@ type dialect struct {
 	// That ends with the transaction, or else by unlockSchema.
 	lockSchema, unlockSchema string
 
+	ddlRules ddlRules
+
 	// bindTime returns the parameter for a date or a time, given with its canonical text.
 	bindTime func(t time.Time, text string) any
 	// round, where set, returns a canonical decimal as it would read after being stored.

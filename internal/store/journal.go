@@ -58,8 +58,8 @@ func (t *Tx) Removed(ctx context.Context, plan *model.Plan, keys []string) (map[
 	})
 }
 
-func (t *Tx) eachRemoval(ctx context.Context, fn func(id int64, row Row), where string, args ...any) error {
-	return t.each(ctx, func(rows *sql.Rows) error {
+func (c conn) eachRemoval(ctx context.Context, fn func(id int64, row Row), where string, args ...any) error {
+	return c.each(ctx, func(rows *sql.Rows) error {
 		var id int64
 		var fields map[string]json.RawMessage
 		row := Row{Values: model.Item{}}

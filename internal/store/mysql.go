@@ -16,6 +16,7 @@ const mysqlLock = "CONCAT('sujip:', SHA2(DATABASE(), 224))"
 func mysql() *dialect {
 	return &dialect{
 		open:         onServer(openMySQL),
+		ddlRules:     mysqlDDL(),
 		classify:     mysqlErrorKind,
 		quote:        func(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" },
 		limit:        limitClause,

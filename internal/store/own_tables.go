@@ -19,6 +19,7 @@ func ownTables() []ownTable {
 	return []ownTable{
 		{name: "sujip_schema", uncopied: true},
 		{name: "sujip_probe", uncopied: true},
+		{name: "sujip_alterations", tables: ofTable, uncopied: true},
 		{name: "sujip_counters"},
 		{name: "sujip_tables", tables: ofTable},
 		{name: "sujip_columns", tables: ofTable},

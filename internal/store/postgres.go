@@ -21,6 +21,7 @@ func postgres() *dialect {
 	timeouts := "SET LOCAL lock_timeout = '" + seconds(lockWait) + "s'; SET LOCAL idle_in_transaction_session_timeout = '" + seconds(deadWriter) + "s';"
 	return &dialect{
 		open:        onServer(openPostgres),
+		ddlRules:    postgresDDL(),
 		classify:    postgresErrorKind,
 		placeholder: func(n int) string { return "$" + strconv.Itoa(n) },
 		quote:       doubleQuote,

@@ -113,7 +113,7 @@ func (t *Tx) extendTable(ctx context.Context, plan *model.Plan, state tableState
 	for _, column := range missing {
 		if slices.Contains(t.d.rowidNames, strings.ToLower(column.Name)) {
 			return model.Faultf(model.Database, "SQLite keeps the name `%s` for itself in a table that exists, as `%s` does: "+
-				"give the field another name, or the source a new `table`", column.Name, plan.Table)
+				"give the field another name", column.Name, plan.Table)
 		}
 		if _, known := state.record(column.Name); known {
 			if err := t.noteRestored(ctx, plan.Table, column.Name); err != nil {
@@ -158,7 +158,7 @@ func (t *Tx) ensureKey(ctx context.Context, plan *model.Plan) error {
 	// Provisional rows are read again under the new key, as after `keys_collide`. Those of `append` never would be.
 	if confirmed > 0 || rows > 0 && have == appendKey {
 		return model.Faultf(model.Database, "the key was %s and is now %s, so the %d stored rows would come again as new: "+
-			"put the key back, give the source a new `table`, or delete its rows from `%s`", have, want, rows, plan.Table)
+			"give them their new keys with `sujip migrate`, or put the key back", have, want, rows)
 	}
 	if err := t.do(ctx, "DELETE"+ofSource, plan.Source); err != nil {
 		return err
@@ -177,7 +177,7 @@ func missingColumns(plan *model.Plan, state tableState) (missing []model.Column,
 				"give the field another name", plan.Table, column.Name)
 		case recorded.Type != column.Type:
 			return nil, model.Faultf(model.Database, "column `%s` of table `%s` is %s, and the field is now %s: "+
-				"put the type back, give the field a new name, or give the source a new `table`",
+				"convert it with `sujip migrate`, or put the type back",
 				column.Name, plan.Table, recorded.Type, column.Type)
 		}
 	}

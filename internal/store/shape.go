@@ -74,8 +74,10 @@ func (shapes indexShapes) lack(def tableDef) []indexDef {
 		if index.unique {
 			return shapes.enforce(strings.Split(index.columns, ", ")...)
 		}
-		for name := range shapes {
-			if strings.HasPrefix(name, index.name) {
+		for name, shape := range shapes {
+			// The indexes of a table that `migrate` has renamed are named after what it was.
+			if strings.HasPrefix(name, index.name) || strings.HasPrefix(name, "sujip_") &&
+				slices.Equal(slices.Sorted(slices.Values(shape.columns)), slices.Sorted(strings.SplitSeq(index.columns, ", "))) {
 				return true
 			}
 		}

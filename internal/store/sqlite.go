@@ -25,6 +25,7 @@ const sqliteReaders = 8
 func sqlite() *dialect {
 	return &dialect{
 		open:     openSQLite,
+		ddlRules: sqliteDDL(),
 		classify: sqliteErrorKind,
 		syntax:   sqliteSyntax,
 		quote:    doubleQuote,

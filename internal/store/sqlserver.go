@@ -20,6 +20,7 @@ func sqlserver() *dialect {
 	widest := "DECIMAL(38, " + strconv.Itoa(sqlserverScale) + ")"
 	return &dialect{
 		open:        onServer(openSQLServer),
+		ddlRules:    sqlserverDDL(),
 		classify:    sqlserverErrorKind,
 		placeholder: func(n int) string { return "@p" + strconv.Itoa(n) },
 		quote:       func(name string) string { return "[" + strings.ReplaceAll(name, "]", "]]") + "]" },

@@ -49,6 +49,9 @@ func (c conn) TableNames(ctx context.Context) ([]string, error) {
 
 // Table returns a table that sujip created, less any column that its user has since dropped.
 func (c conn) Table(ctx context.Context, name string) (Table, error) {
+	if err := c.checkUnaltered(ctx, name); err != nil {
+		return Table{}, err
+	}
 	state, err := c.inspect(ctx, name)
 	if err != nil {
 		return Table{}, err
