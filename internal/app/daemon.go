@@ -35,6 +35,7 @@ type Daemon struct {
 	build     func(cfg *config.Config, previous *generation) (*generation, error)
 	scheduler *schedule.Scheduler
 	history   history
+	editors   editors
 	monitor   *monitor
 	looked    chan struct{} // closed once the database has been probed
 	reloaded  chan struct{} // has the monitor look at once

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"strconv"
+	"time"
 
 	"sujip/internal/app"
 	"sujip/internal/config"
@@ -27,6 +28,7 @@ type Options struct {
 type dashboard struct {
 	Options
 	templates templates
+	presses   presses
 }
 
 // visit is one request, with the config that was in force when it came.
@@ -42,7 +44,7 @@ type visit struct {
 
 // New returns the pages. It leaves the decision on who may see them to the guard in front of it.
 func New(o Options) http.Handler {
-	d := &dashboard{Options: o}
+	d := &dashboard{Options: o, presses: presses{last: map[string]time.Time{}}}
 	mux := http.NewServeMux()
 	pages := map[string]func(*visit) error{
 		"GET /{$}":                         (*visit).overview,
@@ -64,6 +66,7 @@ func New(o Options) http.Handler {
 		"/":                                func(*visit) error { return errNoPage },
 	}
 	maps.Copy(pages, postingPages())
+	maps.Copy(pages, editingPages())
 	for pattern, handle := range pages {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			current := d.Daemon.App()

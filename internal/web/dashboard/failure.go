@@ -47,6 +47,10 @@ func (v *visit) explain(err error) (title string, f failure) {
 	case errors.Is(err, app.ErrBadSearch):
 		return v.say("This request cannot be read"), failure{Status: http.StatusBadRequest,
 			Advice: v.say("A search is one line, of at most {0} characters.", strconv.Itoa(app.MaxSearch))}
+	case errors.Is(err, app.ErrEditOff):
+		return v.say("Editing is off"), failure{Status: http.StatusForbidden, Advice: v.say("To add and mend sources here, put this in the config:"), Detail: "server: {edit: true}"}
+	case errors.Is(err, app.ErrNoEditor):
+		return v.say("This editor has been closed"), failure{Status: http.StatusNotFound, Advice: v.say("An editor stays open for two hours, or until sujip restarts. Open the source again.")}
 	case errors.Is(err, app.ErrExternal):
 		return v.say("This source cannot be run"), failure{Status: http.StatusUnprocessableEntity, Advice: v.say("Its rows come from another program.")}
 	case errors.Is(err, app.ErrBusy), errors.Is(err, app.ErrStopping):

@@ -48,7 +48,7 @@ type overview struct {
 	Filters                   []filter
 	Sources                   []sourceLine
 	Pager                     pager
-	AddCommand                string
+	AddCommand                string // empty where the dashboard can add a source itself
 }
 
 // filter is one of the ways to narrow the list.
@@ -69,7 +69,10 @@ func (v *visit) overview() error {
 	}
 	o := overview{
 		Today: v.today(), Search: strings.TrimSpace(v.r.FormValue("q")), Show: v.r.FormValue("show"),
-		AddCommand: v.Command("add", "URL"), Outage: !v.Daemon.Health().Well(),
+		Outage: !v.Daemon.Health().Well(),
+	}
+	if !v.config.Server.Edit {
+		o.AddCommand = v.Command("add", "URL")
 	}
 	o.sum(states)
 	states = v.narrow(&o, states)

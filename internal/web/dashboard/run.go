@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sujip/internal/app"
 	"sujip/internal/config"
 	"sujip/internal/model"
 )
@@ -17,10 +18,19 @@ type runPage struct {
 	Repairs    []repair
 	Cut        bool // there may have been more problems than a run lists
 
+	Doubtful bool        // it could be accepted
+	Pending  *model.Held // what that would change
+
 	Repairable bool // some problem may be mended by new selectors
 
-	// AcceptCommand and UndoCommand are empty where they do not apply.
-	RepairCommand, AcceptCommand, UndoCommand string
+	// Current says that the run is the last word on its source. If it is not, Later is the run that is, or Changed is set.
+	Current, Changed bool
+	Later            int64
+	Undoable, Undone bool
+	MayEdit          bool
+
+	RepairCommand string
+	AcceptCommand string // for a run that the dashboard cannot repeat
 }
 
 // repair is a diff, and the sentence after it that says what it has been checked against.
@@ -46,25 +56,43 @@ func (v *visit) run() error {
 	}
 	p := runPage{
 		Run: run, Definition: v.config.Source(run.Source), Cut: len(run.Problems) >= model.MaxProblems,
+		Doubtful: run.Acceptable(), Pending: run.Held(),
 		RepairCommand: v.Command("repair", run.Source, "--write"),
 		Repairable:    slices.ContainsFunc(run.Problems, func(p model.Problem) bool { return p.Advice == model.AdviseRepair }),
 	}
-	if run.Status == model.Suspect && run.Replay {
-		p.AcceptCommand = v.Command("replay", run.Source, "--accept")
-	} else if run.Status == model.Suspect || run.Reason == model.CutShort {
-		p.AcceptCommand = v.Command("run", "--accept", run.Source)
-	} else if run.Undoes == 0 && run.Updated+run.Removed > 0 {
-		p.UndoCommand = v.Command("undo", run.Source, "--run", strconv.FormatInt(id, 10))
+	if p.Definition != nil {
+		state, err := v.Daemon.Source(v.ctx, run.Source)
+		if err != nil {
+			return err
+		}
+		p.relate(state)
+		p.MayEdit = v.config.Server.Edit && app.Editable(state.Source)
+		if run.Replay {
+			p.AcceptCommand = v.Command("replay", run.Source, "--accept")
+		} else if state.External {
+			p.AcceptCommand = v.Command("load", "--accept")
+		}
 	}
 	for _, e := range evidence {
 		if e.Text != "" {
 			p.Evidence = append(p.Evidence, e)
 		}
-		if e.Repair != "" {
+		if e.Repair != "" && p.Current {
 			p.Repairs = append(p.Repairs, readRepair(v.config.Hide(e.Repair)))
 		}
 	}
 	return show(v, http.StatusOK, "run", v.say("Run {0}", strconv.FormatInt(id, 10)), p)
+}
+
+// relate sets what depends on the source as it now stands.
+func (p *runPage) relate(state app.SourceState) {
+	run := &p.Run
+	p.Undoable, p.Undone = undoable(state, run), undone(state, run)
+	p.Current = isCurrent(state, run) || run.Replay && len(state.Recent) > 0 && state.Recent[0].ID == run.ID
+	if len(state.Recent) > 0 && state.Recent[0].ID > run.ID && !p.Current {
+		p.Later = state.Recent[0].ID
+	}
+	p.Changed = p.Later == 0 && changedSince(state, run)
 }
 
 func readRepair(text string) (r repair) {
@@ -72,6 +100,11 @@ func readRepair(text string) (r repair) {
 	if end := strings.LastIndex(text, "\n\n"); end >= 0 { // even an empty line of a diff has its mark
 		diff, r.Proof = text[:end], strings.TrimSpace(text[end:])
 	}
+	r.Lines = diffLines(diff)
+	return r
+}
+
+func diffLines(diff string) (lines []diffLine) {
 	for text := range strings.SplitSeq(strings.TrimSpace(diff), "\n") {
 		line := diffLine{Text: text}
 		switch {
@@ -82,7 +115,7 @@ func readRepair(text string) (r repair) {
 		case strings.HasPrefix(text, "-"):
 			line.Kind = "removed"
 		}
-		r.Lines = append(r.Lines, line)
+		lines = append(lines, line)
 	}
-	return r
+	return lines
 }

@@ -2,9 +2,7 @@ package dashboard
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -23,6 +21,7 @@ type sourceLine struct {
 	Origin     string
 	Ill        bool
 	Repairable bool // its last run came with a proposed repair
+	Changed    bool // since its last run, which raised doubt
 	Work       *work
 	Back       string // the page to return to after "run now"
 }
@@ -35,7 +34,8 @@ func (v *visit) lineOf(state app.SourceState, seekRepair bool) (sourceLine, erro
 	if p := state.Progress; p != nil {
 		line.Work = &work{int(p.Items.Load()), int(p.Done.Load()), int(p.Due.Load())}
 	}
-	if !line.Ill || !seekRepair || state.LastRun == nil {
+	line.Changed = state.LastRun != nil && changedSince(state, state.LastRun)
+	if !line.Ill || !seekRepair || state.LastRun == nil || line.Changed {
 		return line, nil
 	}
 	evidence, err := v.app.Evidence(v.ctx, state.LastRun.ID)
@@ -71,6 +71,7 @@ type sourcePage struct {
 	StartURLs []string
 	TermsURL  string
 	DefinedAt string
+	Editable  bool
 	Runs      []model.Run
 	Pager     pager
 }
@@ -93,6 +94,7 @@ func (v *visit) source() error {
 		return err
 	}
 	p.Runs, p.Pager = runs, v.pager(cursor, next)
+	p.Editable = v.config.Server.Edit && app.Editable(state.Source)
 	for _, start := range state.URLs {
 		p.StartURLs = append(p.StartURLs, v.config.Hide(start.URL))
 	}
@@ -102,13 +104,4 @@ func (v *visit) source() error {
 	file, _ := filepath.Rel(v.config.Dir, state.File) // empty if there is no such path
 	p.DefinedAt = filepath.ToSlash(cmp.Or(file, state.File)) + ":" + strconv.Itoa(state.Line)
 	return show(v, http.StatusOK, "source", state.Name, p)
-}
-
-func (v *visit) runNow() error {
-	name := v.r.PathValue("name")
-	// A second click finds the run under way, which is what was asked for.
-	if err := v.Daemon.RunNow(v.ctx, name); err != nil && !errors.Is(err, app.ErrRunning) {
-		return err
-	}
-	return v.redirect(localPath(v.r.FormValue("next"), "/sources/"+url.PathEscape(name)))
 }
