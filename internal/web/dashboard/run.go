@@ -70,7 +70,7 @@ func (v *visit) run() error {
 		if run.Replay {
 			p.AcceptCommand = v.Command("replay", run.Source, "--accept")
 		} else if state.External {
-			p.AcceptCommand = v.Command("load", "--accept")
+			p.AcceptCommand = v.Command("load", "--accept", run.Source)
 		}
 	}
 	for _, e := range evidence {
