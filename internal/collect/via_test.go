@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sujip/internal/collect"
 	"sujip/internal/testkit"
 )
 
@@ -84,7 +85,7 @@ func TestANewMenuIsNoTrouble(t *testing.T) {
 
 	r.Page("/", menu("large"))
 	says(t, r.run("suspect fewer_items"), "/little")
-	same(t, "removed once accepted", r.accept("ok").Removed, 10)
+	same(t, "removed once accepted", r.expect(r.runWith(collect.Request{Accept: true}), "ok").Removed, 10)
 	r.run("ok")
 	r.has("SELECT COUNT(*) FROM sujip_urls", "4") // the source, its start URL, the menu and one list
 
