@@ -37,7 +37,7 @@ func TestDashboardInChromium(t *testing.T) {
 	t.Run("every page fits a phone", func(t *testing.T) { everyPageFits(newTab(t, browser, "ko-KR"), demo) })
 	t.Run("from a search to a chart, without script", func(t *testing.T) { searchWithoutScript(newTab(t, browser, "en"), demo) })
 	t.Run("the posting form", func(t *testing.T) { registerPostings(newTab(t, browser, "en"), demo) })
-	t.Run("a proposed repair", func(t *testing.T) { repairTheDemo(newTab(t, browser, "en"), p, demo) })
+	t.Run("a proposed repair", func(t *testing.T) { repairTheDemo(newTab(t, browser, "en"), demo) })
 	t.Run("login and live progress", func(t *testing.T) { watchARun(newTab(t, browser, "en")) })
 
 	same(t, "the demo's exit status", demo.stop().code, 0)
@@ -49,7 +49,7 @@ func everyPageFits(b *tab, demo *served) {
 	b.do(chromedp.EmulateViewport(360, 740))
 	for _, path := range []string{
 		"/", "/sources/concerts", fmt.Sprint("/runs/", demo.source("concerts").LastRun.ID), "/tables", "/tables/newsroom",
-		"/tables/prices/rows/1", "/reports", "/reports/morning", "/postings", "/nothing",
+		"/tables/prices/rows/1", "/reports", "/reports/morning", "/postings", "/add", "/nothing",
 	} {
 		b.do(chromedp.Navigate(demo.url + path))
 		b.shows(".top nav", "현황")
@@ -111,20 +111,19 @@ func registerPostings(b *tab, demo *served) {
 }
 
 // repairTheDemo does as the pages say.
-func repairTheDemo(b *tab, p *project, demo *served) {
+func repairTheDemo(b *tab, demo *served) {
 	b.do(chromedp.Navigate(demo.url))
 	b.shows("h1", "1 source needs attention")
 	b.shows(".trouble a", "proposed repair")
 	b.follow(".trouble a")
 	b.shows(".diff .removed", "ul.shows > li")
 	b.shows("#evidence", "겨울밤의 첼로")
-	p.sujip(0, strings.Fields(b.value(`document.querySelector("#repair .command").textContent`))[1:]...)
-	demo.logs("the config was reloaded")
+	doubted := b.value("location.pathname")
+	b.follow("#repair .primary")
+	b.shows("h1", "OK")
 	b.follow(".brand")
-	b.do(chromedp.Click(chromedp.CSS("#source-concerts button")))
 	b.shows("h1", "Every source is healthy")
-	// The mended source has moved down the list, and has taken the focus with it.
-	same(b.t, "focus", b.value(`document.activeElement.closest("li:last-child")?.id`), "source-concerts")
+	showsNone(b.t, demo.page(doubted), "Proposed repair", "/accept")
 }
 
 func watchARun(b *tab) {

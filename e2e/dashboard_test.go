@@ -89,7 +89,7 @@ func TestDashboardShowsPolicyButNoSecret(t *testing.T) {
 	s := p.serve()
 	contains(t, s.page("/"), "Ignores robots.txt: we run this site", "Terms forbid collecting")
 	contains(t, s.page("/sources/closed"), `href="https://closed.example/terms"`, "2025-09-03", "No runs yet")
-	contains(t, s.page("/runs/1"), "No items were found", "sujip run --accept shop")
+	contains(t, s.page("/runs/1"), "No items were found", `action="/runs/1/accept"`)
 	showsNone(t, s.page("/")+s.page("/sources/shop")+s.page("/runs/1"), "hush")
 }
 

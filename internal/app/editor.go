@@ -168,7 +168,7 @@ func (e *Editor) written(cfg *config.Config, state editorState) (change fileChan
 		scheduled.Add("schedule", edit.Text(state.schedule))
 		entry := edit.With(state.draft.Entry(state.name, cfg.DefaultFormat), scheduled)
 		change, source, err = withNewSource(cfg, state.name, entry)
-		return change, source, "+" + strings.Join(edit.ListEntry(entry), "\n+"), err
+		return change, source, "+ " + strings.Join(edit.ListEntry(entry), "\n+ "), err
 	}
 	// The rest of the file may have changed, and is then kept as it now is.
 	now := cfg.Source(state.name)

@@ -118,6 +118,8 @@ func (c *editorChange) typeIn(in FieldInput) error {
 		return nil
 	case in.Name != shown.Name && (!config.IsColumnName(in.Name) || c.shown(in.Name).Name != ""):
 		return ErrFieldName
+	case in.Type == "file":
+		return Invalidf("`type: file` downloads files, which only the config's file may ask for")
 	}
 	var field infer.Field
 	switch element := c.pointed[in.Was]; {

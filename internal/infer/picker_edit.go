@@ -5,7 +5,6 @@ import (
 
 	"sujip/internal/config"
 	"sujip/internal/edit"
-	"sujip/internal/model"
 )
 
 // Clone returns a draft that can be edited apart from this one.
@@ -55,7 +54,9 @@ func FieldChange(source *config.Source, f Field) edit.Change {
 	old := source.Fields[at]
 	form := old.Forms[0]
 	if old.IsMarkdown() {
-		form.Type = model.Type(config.AutoMarkdown)
+		form.Type = "markdown"
+	} else if slices.ContainsFunc(source.Outputs, func(o config.Output) bool { return o.Name == f.Name && o.File }) {
+		form.Type = "file"
 	}
 	change.Whole = wholeField(&storedField{field: old, form: form}, f.Select)
 	change.Replace = slices.ContainsFunc(old.Forms, func(form config.Form) bool { return form.Select == "" || form.Column != nil })
