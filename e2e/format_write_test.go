@@ -37,11 +37,13 @@ func TestWriteAFormat(t *testing.T) {
 	loadABatch(p)
 	serveOnce(p, fileText(t, folder.dir, "sujip.yaml"))
 	moveAndUndo(p, site)
+	followAndLogIn(p, site)
 	liveTwoDays(p, site, formatFiles(folder.dir))
 	dieInTwoRuns(p, site)
 
 	for table := range strings.Lines(p.sql("SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'sujip_*'")) {
-		if p.count(strings.TrimSpace(table)) == 0 {
+		// Alterations have rows only while a migration is under way, on MySQL.
+		if table = strings.TrimSpace(table); p.count(table) == 0 && table != "sujip_alterations" {
 			t.Errorf("the story leaves no row in %s", table)
 		}
 	}
@@ -95,6 +97,23 @@ func moveAndUndo(p *project, site *testkit.Site) {
 	m.sql("ALTER TABLE moved DROP COLUMN price")
 	site.Handle("/moved.html", testkit.Status(http.StatusInternalServerError))
 	m.run(model.Failed)
+}
+
+// followAndLogIn stores child rows and a crawl's memory, and has a password refused.
+func followAndLogIn(p *project, site *testkit.Site) {
+	f := &project{t: p.t, dir: p.dir, env: []string{"SUJIP_CONFIG=followed.yaml"}}
+	f.write("followed.yaml", configHead+strings.ReplaceAll(`sources:
+  - {name: family, url: "SITE/family.html", items: li, fields: {url: a@href}, children: {sizes: {items: i, fields: {size: "."}, key: [size]}}}
+  - {name: manual, url: "SITE/manual/", format: site}
+  - {name: members, url: "SITE/family.html", items: li, fields: {url: a@href}, login: {url: "SITE/login", form: {id: member, pw: not-the-password}}}
+`, "SITE", "http://"+formatAddress))
+	prose := "<p>" + strings.Repeat("This page of the manual says how the thing is used. ", 5)
+	site.Page("/family.html", `<li><a href="/good/1">Shirt</a> <i>S</i> <i>M</i>`).
+		Page("/manual/", `<main><h1>Start</h1>`+prose+`<a href="next">Read on</a></main>`).Page("/manual/next", `<main><h1>Next</h1>`+prose+`</main>`).
+		Page("/login", `<form method=post><input name=id><input type=password name=pw><button>Log in</button></form>`)
+	f.run(model.OK, "family")
+	f.run(model.OK, "manual")
+	f.run(model.Blocked, "members")
 }
 
 // liveTwoDays runs every source, changes the site, and runs them again. The webhook is down throughout.

@@ -16,7 +16,7 @@ const rowGroupBytes = 24 << 20
 
 // columnar writes Parquet.
 type columnar struct {
-	out      *parquet.Writer
+	out      *parquet.GenericWriter[any] // its schema is known only at run time
 	columns  []model.Column
 	encoders []encoder
 	rows     []parquet.Row // always one, which is used again
@@ -36,7 +36,7 @@ func NewParquet(w io.Writer, columns []model.Column, widths Widths) Writer {
 			options = append(options, parquet.SkipPageBounds(column.Name), parquet.SkipPageStatistics(column.Name))
 		}
 	}
-	c.out = parquet.NewWriter(w, append(options, parquet.NewSchema("row", root))...)
+	c.out = parquet.NewGenericWriter[any](w, append(options, parquet.NewSchema("row", root))...)
 	return c
 }
 

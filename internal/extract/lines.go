@@ -32,7 +32,11 @@ func (s *openPage) openJSON() (err error) {
 // valueScopes yields the items of each of several values. With no selector, each value is an item.
 func (s *openPage) valueScopes(items *path) iter.Seq[scope] {
 	return func(yield func(scope) bool) {
-		for found := range s.values {
+		for found, err := range s.values {
+			if err != nil {
+				s.failure = err
+				return
+			}
 			if items != nil && items.json != "@this" {
 				found = found.Get(items.json)
 			}

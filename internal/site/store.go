@@ -8,7 +8,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 )
 
 // Store keeps a source's crawls between pages and between runs, as named sets of entries. Names and ids are
@@ -53,10 +53,10 @@ func digestOf(text string) digest {
 
 func (d digest) String() string { return hex.EncodeToString(d[:]) }
 
-// pack uses S2, which halves a page at a fraction of the CPU time of Zstandard.
+// pack uses Snappy, which halves a page at a fraction of the CPU time of Zstandard.
 func pack[T Page | Progress | []Link](v *T) []byte {
 	text, _ := json.Marshal(v) // these types always have a JSON form
-	return s2.Encode(nil, text)
+	return snappy.Encode(nil, text)
 }
 
 // unpack returns nil for an entry that is missing or damaged.
@@ -65,7 +65,7 @@ func unpack[T Page | Progress | []Link](packed []byte) *T {
 		return nil
 	}
 	v := new(T)
-	if text, err := s2.Decode(nil, packed); err != nil || json.Unmarshal(text, v) != nil {
+	if text, err := snappy.Decode(nil, packed); err != nil || json.Unmarshal(text, v) != nil {
 		return nil
 	}
 	return v

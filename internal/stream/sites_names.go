@@ -21,8 +21,8 @@ func (s Sites) eachKey(ctx context.Context, source string, fn func(key string) e
 	// A scan may give a key twice. A source's name has none of the characters that a pattern reads.
 	keys := map[string]bool{}
 	scan := s.Redis.Scan(ctx, 0, siteKey(source, "*"), 1000).Iterator()
-	for scan.Next(ctx) {
-		keys[scan.Val()] = true
+	for key := range scan.Vals(ctx) {
+		keys[key] = true
 	}
 	err := scan.Err()
 	for key := range keys {
