@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"sujip/internal/model"
-	"sujip/internal/value"
 )
 
 // Condition is a checked tree of And, Or, Comparison, New, Removed, Changed and Moved. Its columns are among those
@@ -110,7 +109,7 @@ func (c Comparison) Holds(row Row) bool {
 	case !v.IsSet():
 		return false
 	case c.Operator == Contains:
-		return strings.Contains(fold(v.Text), fold(c.Value.Text))
+		return strings.Contains(Fold(v.Text), Fold(c.Value.Text))
 	case !c.Column.Type.Numeric():
 		return c.Operator.accepts(strings.Compare(v.Text, c.Value.Text)) // canonical dates sort as text
 	}
@@ -128,8 +127,6 @@ func (o Operator) accepts(order int) bool {
 		return o == Equal || o == LessOrEqual || o == GreaterOrEqual
 	}
 }
-
-func fold(text string) string { return strings.ToLower(value.Compose(text)) }
 
 // numberOf returns nil for a value that is not a number: SQLite lets a user put any text into a typed column.
 func numberOf(v model.Value) *big.Rat {

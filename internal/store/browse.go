@@ -3,11 +3,9 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 
+	"sujip/internal/condition"
 	"sujip/internal/model"
 )
 
@@ -20,11 +18,15 @@ const pageBytes = 8 << 20
 // RowQuery chooses rows of a table. The zero RowQuery is all of them, in the order first stored.
 type RowQuery struct {
 	Source string
-	Search string // a phrase that one of the text fields holds, in any case
-	Parent int64  // in a table of children, the _id of their parent
-	Newest bool   // the last stored come first
-	Cursor int64  // the _id of the row to go on after
-	Limit  int    // 0 is no limit
+	Search string              // words that the text fields hold, in any order and case
+	Where  condition.Condition // of comparisons alone
+	Parent int64               // in a table of children, the _id of their parent
+	Sort   model.Column        // with none, and among equals, rows go by _id
+	Newest bool                // the greatest, or the last stored, come first
+	Cursor int64               // the _id of the row to go on after
+	Key    SortKey             // that row's, where there is a Sort
+	Back   bool                // gives the rows before the cursor instead, the nearest first
+	Limit  int                 // 0 is no limit
 }
 
 // filter builds a WHERE clause.
@@ -33,57 +35,43 @@ type filter struct {
 	args []any
 }
 
-func (f *filter) add(condition string, args ...any) {
+func (f *filter) add(test string, args ...any) {
 	word := " AND "
 	if f.sql == "" {
 		word = " WHERE "
 	}
-	f.sql, f.args = f.sql+word+condition, append(f.args, args...)
+	f.sql, f.args = f.sql+word+test, append(f.args, args...)
 }
 
 // EachMatch streams the rows that a query chooses, with AllColumns.
 func (c conn) EachMatch(ctx context.Context, table Table, q RowQuery, fn func(model.Item) error) error {
-	var where filter
-	beyond, order := "_id > ?", " ORDER BY _id"
-	if q.Newest {
-		beyond, order = "_id < ?", " ORDER BY _id DESC"
+	s, err := c.newScan(table, q)
+	if err != nil {
+		return err
 	}
-	if q.Source != "" {
-		where.add("_source = ?", q.Source)
-	}
-	if q.Parent != 0 && slices.ContainsFunc(table.Columns, func(c model.Column) bool { return c.Name == model.ParentColumn }) {
-		where.add("_parent = ?", q.Parent)
-	} else if q.Parent != 0 {
-		where.add("1 = 0")
-	}
-	if q.Cursor != 0 {
-		where.add(beyond, q.Cursor)
-	}
-	if q.Search != "" {
-		condition, args := c.d.holds(table.Columns, q.Search)
-		where.add(condition, args...)
-	}
-	if q.Limit > 0 {
-		order += c.d.limit(q.Limit)
-	}
-	return c.eachItem(ctx, table.Name, table.AllColumns(), fn, where.sql+order, where.args...)
+	return s.run(ctx, fn)
 }
 
-// holds returns the condition that one of the text columns has a phrase in it.
-func (d *dialect) holds(columns []model.Column, phrase string) (string, []any) {
-	// SQL Server also gives [ a meaning, and MySQL would read a backslash before LIKE does.
-	pattern := "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_", "[", "![").Replace(phrase) + "%"
-	form := "LOWER(%s) LIKE LOWER(?) ESCAPE '!'"
-	if d.likeIgnoresCase {
-		form = "%s LIKE ? ESCAPE '!'"
+// Count returns how many rows a query chooses, whatever its cursor and limit.
+// Where each has to be read to tell, it gives up after the most, and says that there are more.
+func (c conn) Count(ctx context.Context, table Table, q RowQuery, most int) (count int, more bool, err error) {
+	s, err := c.newScan(table, RowQuery{Source: q.Source, Search: q.Search, Where: q.Where, Parent: q.Parent, Newest: true, Limit: most + 1})
+	if err != nil {
+		return 0, false, err
 	}
-	tests, args := []string{"1 = 0"}, []any(nil)
-	for _, column := range columns {
-		if slices.Contains([]model.Type{model.Text, model.HTML, model.URL, model.Currency, model.List}, column.Type) {
-			tests, args = append(tests, fmt.Sprintf(form, d.quote(column.Name))), append(args, pattern)
-		}
+	if s.loose() {
+		err = s.run(ctx, func(model.Item) error {
+			count++
+			return nil
+		})
+		return min(count, most), count > most, err
 	}
-	return "(" + strings.Join(tests, " OR ") + ")", args
+	var where filter
+	for _, t := range s.tests {
+		where.add(t.sql, t.args...)
+	}
+	err = c.row(ctx, "SELECT COUNT(*) FROM "+c.d.quote(table.Name)+where.sql, where.args...).Scan(&count)
+	return count, false, err
 }
 
 // Rows returns a page of the rows that a query with a limit chooses, and the cursor of the next page or 0.

@@ -21,9 +21,8 @@ type dialect struct {
 	placeholder func(n int) string
 	quote       func(name string) string
 	// limit returns the clause that follows ORDER BY to keep the first n rows.
-	limit func(n int) string
-	// likeIgnoresCase spares a search the cost of LOWER.
-	likeIgnoresCase bool
+	limit  func(n int) string
+	asking askingRules
 	// keyed, where set, returns a better condition than IN for a source's rows with these keys.
 	keyed func(index keyIndex, source string, keys []string) (condition string, args []any)
 	// beginSQL, where set, is the first statement of each write transaction.

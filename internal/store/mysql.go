@@ -22,6 +22,7 @@ func mysql() *dialect {
 		limit:        limitClause,
 		syntax:       mysqlSyntax,
 		oneStatement: true,
+		asking:       mysqlAsking(),
 		insertParams: 4000,
 		// The server's defaults may be latin1 and blind to case. A binary collation also
 		// joins with a user's utf8mb4 columns of any other.

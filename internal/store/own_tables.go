@@ -37,6 +37,9 @@ func ownTables() []ownTable {
 		{name: "sujip_changes", source: "source", tables: ofTable},
 		{name: "sujip_removals", source: "source", tables: ofTable},
 		{name: "sujip_moves", source: "source", tables: ofTable},
+		{name: "sujip_sightings", source: "source", tables: ofTable},
+		{name: "sujip_words", uncopied: true},
+		{name: "sujip_stale_blocks", uncopied: true},
 		{name: "sujip_receipts"},
 		{name: "sujip_outbox"}, // its notices name their source in JSON: see rewriteNotices
 		{name: "sujip_tasks"},

@@ -27,6 +27,7 @@ func postgres() *dialect {
 		quote:       doubleQuote,
 		limit:       limitClause,
 		syntax:      postgresSyntax,
+		asking:      postgresAsking(),
 		keyed:       postgresKeyed,
 		beginSQL:    "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; " + timeouts,
 		// A pooler hands the server's connection to another client at the commit, so closing ours afterwards would be too late.

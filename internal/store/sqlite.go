@@ -42,10 +42,10 @@ func sqlite() *dialect {
 		bindTime:   func(_ time.Time, text string) any { return text },
 		round:      sqliteDecimal,
 
-		likeIgnoresCase: true,
-		idNeedsNoIndex:  true,
-		rowidNames:      []string{"rowid", "oid"},
-		untyped:         true,
+		asking:         sqliteAsking(),
+		idNeedsNoIndex: true,
+		rowidNames:     []string{"rowid", "oid"},
+		untyped:        true,
 	}
 }
 

@@ -27,6 +27,7 @@ func sqlserver() *dialect {
 		limit:       func(n int) string { return " OFFSET 0 ROWS FETCH NEXT " + strconv.Itoa(n) + " ROWS ONLY" },
 		syntax:      sqlserverSyntax,
 		textPrefix:  "N",
+		asking:      sqlserverAsking(),
 		// There are no read-only transactions, and statements need no semicolon between them. These
 		// words are reserved, so a query has them only where it writes or leaves its transaction.
 		writeWords: strings.Fields(`ALTER BACKUP BEGIN COMMIT CREATE DBCC DELETE DENY DROP EXEC EXECUTE GRANT INSERT KILL MERGE
