@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"sujip/internal/store"
@@ -41,7 +42,9 @@ func ChangeOf(c store.Change) Change {
 // Its errors include store.ErrNoTable.
 func (a *App) LatestChanges(ctx context.Context, name string, cursor int64, limit int) ([]Change, int64, error) {
 	db, table, err := a.table(ctx, name)
-	if err != nil {
+	if errors.Is(err, store.ErrNoTable) && a.fills(name) {
+		return []Change{}, 0, nil
+	} else if err != nil {
 		return nil, 0, err
 	}
 	stored, next, err := db.LatestChanges(ctx, table.Name, cursor, limit)

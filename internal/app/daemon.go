@@ -37,8 +37,9 @@ type Daemon struct {
 	history   history
 	editors   editors
 	monitor   *monitor
-	looked    chan struct{} // closed once the database has been probed
-	reloaded  chan struct{} // has the monitor look at once
+	looked    chan struct{}    // closed once the database has been probed
+	reloaded  chan struct{}    // has the monitor look at once
+	wanted    chan store.Index // what questions would be quicker with
 	// Each of these holds a token for each slot that is taken.
 	slots, callers, searches, longReads chan struct{}
 
@@ -119,7 +120,7 @@ func (a *App) generation(db *store.Store, previous *generation) (*generation, er
 func (a *App) startDaemon(ctx context.Context, db *store.Store, m *monitor, concurrency int, build func(*config.Config, *generation) (*generation, error)) (*Daemon, error) {
 	d := &Daemon{
 		db: db, Log: a.Log, build: build, scheduler: schedule.New(), active: map[string]*activeRun{},
-		monitor: m, looked: make(chan struct{}), reloaded: make(chan struct{}, 1),
+		monitor: m, looked: make(chan struct{}), reloaded: make(chan struct{}, 1), wanted: make(chan store.Index, maxWantedIndexes),
 		slots: make(chan struct{}, concurrency), callers: make(chan struct{}, maxCallers),
 		searches: make(chan struct{}, maxSearches), longReads: make(chan struct{}, maxLongReads),
 	}
@@ -133,6 +134,7 @@ func (a *App) startDaemon(ctx context.Context, db *store.Store, m *monitor, conc
 	d.loaded = loadedFingerprint(a.Config)
 	d.Go(d.watch)
 	d.Go(d.recoverDead)
+	d.Go(d.keepIndexes)
 	m.recovered = d.catchUp
 	d.Go(d.watchHealth)
 	return d, nil

@@ -13,12 +13,12 @@ import (
 
 // ExportInput is the rows to export, and their format.
 type ExportInput struct {
-	Table, Format  string
-	Source, Search string // either may be empty
-	Folder         string // takes a file a row, in the format markdown
+	Table, Format string
+	Question             // with no cursor or limit
+	Folder        string // takes a file a row, in the format markdown
 }
 
-// Export streams rows in the order first stored.
+// Export streams the rows that a question asks for.
 func (a *App) Export(ctx context.Context, in ExportInput, out io.Writer) error {
 	db, table, err := a.storedTable(ctx, in.Table)
 	if err != nil {
@@ -32,6 +32,10 @@ func (a *App) Export(ctx context.Context, in ExportInput, out io.Writer) error {
 			return Invalidf("no source named %q has run: see `sujip runs`", in.Source)
 		}
 	}
+	query, err := a.query(table, in.Question)
+	if err != nil {
+		return Invalidf("--%w", err)
+	}
 	var writer export.Writer
 	if in.Folder != "" {
 		writer, err = export.NewFolder(in.Folder, table.Name, table.Columns, a.markdownBody(table))
@@ -41,7 +45,7 @@ func (a *App) Export(ctx context.Context, in ExportInput, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if err := db.EachMatch(ctx, table, store.RowQuery{Source: in.Source, Search: in.Search}, writer.Write); err != nil {
+	if err := db.EachMatch(ctx, table, query, writer.Write); err != nil {
 		return err
 	}
 	return writer.Close()

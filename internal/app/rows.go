@@ -2,14 +2,11 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"sujip/internal/config"
 	"sujip/internal/model"
 	"sujip/internal/store"
 )
@@ -35,36 +32,6 @@ type Page struct {
 	Table store.Table
 	Rows  []model.Item
 	Next  int64 // the cursor of the next page, or 0
-}
-
-// Rows returns a page of a table, which is empty until its sources have run. The query needs a limit.
-// Its errors include store.ErrNoTable, ErrNoSource and ErrBadSearch.
-func (a *App) Rows(ctx context.Context, name string, query store.RowQuery) (Page, error) {
-	if query.Search = strings.TrimSpace(query.Search); !isLine(query.Search) {
-		return Page{}, ErrBadSearch
-	}
-	db, table, err := a.table(ctx, name)
-	unmade := errors.Is(err, store.ErrNoTable) && slices.ContainsFunc(a.Config.Sources, func(s *config.Source) bool { return slices.Contains(s.Tables(), name) })
-	if err != nil && !unmade {
-		return Page{}, err
-	}
-	if err := a.checkSourceFilter(ctx, db, query.Source); err != nil || unmade {
-		return Page{Table: store.Table{Name: name}}, err
-	}
-	rows, next, err := db.Rows(ctx, table, query)
-	return Page{table, rows, next}, err
-}
-
-// Rows is App.Rows under the config in force. A search may also give ErrBusy.
-func (d *Daemon) Rows(ctx context.Context, name string, query store.RowQuery) (page Page, err error) {
-	if query.Search == "" {
-		return d.App().Rows(ctx, name, query)
-	}
-	err = withSlot(ctx, d.searches, func() (err error) {
-		page, err = d.App().Rows(ctx, name, query)
-		return err
-	})
-	return page, err
 }
 
 // Row returns one row with its table. Its errors include store.ErrNoTable and store.ErrNoRow.

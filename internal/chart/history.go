@@ -63,8 +63,8 @@ type spot struct {
 
 func place(percent float64) string { return strconv.FormatFloat(percent, 'f', 2, 64) }
 
-// NewHistory needs two values. It draws steps, since a value holds until it changes.
-func NewHistory(field string, points []Point, format Format) (History, bool) {
+// NewHistory needs two values. It draws steps, since a value holds until it changes, and the last runs on to when it was last seen.
+func NewHistory(field string, points []Point, lastSeen time.Time, format Format) (History, bool) {
 	known := slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return p.text == "" })
 	if len(known) < 2 {
 		return History{}, false
@@ -79,7 +79,7 @@ func NewHistory(field string, points []Point, format Format) (History, bool) {
 	slices.SortStableFunc(points, func(a, b Point) int { return a.at.Compare(b.at) }) // a clock may have been set back
 	start := points[0].at
 	// The last value gets a short stretch of its own.
-	span := max(points[len(points)-1].at.Sub(start), time.Second) / 100 * 103
+	span := max(points[len(points)-1].at.Sub(start), lastSeen.Sub(start), time.Second) / 100 * 103
 	x := func(at time.Time) float64 { return 100 * float64(at.Sub(start)) / float64(span) }
 	values := newAxis(low.y, high.y)
 	y := values.fromTop

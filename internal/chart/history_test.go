@@ -20,7 +20,7 @@ func hourly(values ...string) (points []Point) {
 }
 
 func history(points []Point) (History, bool) {
-	return NewHistory("price", points, Format{
+	return NewHistory("price", points, time.Time{}, Format{
 		Number: strings.Clone, Moment: time.Time.String, Tick: func(at time.Time, _ time.Duration) string { return at.String() },
 	})
 }

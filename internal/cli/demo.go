@@ -11,7 +11,6 @@ import (
 	"sujip/internal/app"
 	"sujip/internal/config"
 	"sujip/internal/demo"
-	"sujip/internal/store"
 )
 
 // demoRows is how many rows of each table the demo shows.
@@ -112,7 +111,7 @@ func (c *demoCmd) listen(cfg *config.Config) (*net.TCPListener, error) {
 
 func (e *env) showFirstRows(ctx context.Context, a *app.App) error {
 	for _, source := range a.Config.Sources {
-		page, err := a.Rows(ctx, source.Table, store.RowQuery{Limit: demoRows})
+		page, err := a.Ask(ctx, source.Table, app.Question{Limit: demoRows})
 		if err != nil {
 			return err
 		}

@@ -10,19 +10,23 @@ import (
 )
 
 type exportCmd struct {
-	Table  string `arg:"" help:"The table."`
-	Format string `enum:"jsonl,csv,tsv,xlsx,parquet,markdown" default:"jsonl" help:"One of ${enum}."`
-	Out    string `placeholder:"DIR" help:"For markdown: the folder that gets a file a row."`
-	Source string `placeholder:"NAME" help:"Only this source's rows."`
-	JSON   bool   `hidden:"" help:"The default: every command that prints results takes this flag."`
+	Table    string   `arg:"" help:"The table."`
+	Format   string   `enum:"jsonl,csv,tsv,xlsx,parquet,markdown" default:"jsonl" help:"One of ${enum}."`
+	Out      string   `placeholder:"DIR" help:"For markdown: the folder that gets a file a row."`
+	Source   string   `placeholder:"NAME" help:"Only this source's rows."`
+	Where    []string `sep:"none" placeholder:"CONDITION" help:"Only rows that meet a condition, such as 'price < 50000'."`
+	Sort     string   `placeholder:"FIELD" help:"Sort by a field. --sort=-FIELD puts the greatest first."`
+	AfterRun uint32   `placeholder:"N" help:"Only rows that a run after this one added or changed."`
+	JSON     bool     `hidden:"" help:"The default: every command that prints results takes this flag."`
 }
 
 func (*exportCmd) Help() string {
-	return `Rows come in the order first stored.
+	return `Rows come in the order first stored, unless they are sorted.
 
 Examples:
 
     sujip export prices
+    sujip export prices --where 'price < 50000' --sort=-price
     sujip export prices --format xlsx > prices.xlsx
     sujip export prices --format parquet > prices.parquet
     sujip export docs --format markdown --out manual`
@@ -42,5 +46,6 @@ func (c *exportCmd) Run(ctx context.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	return a.Export(ctx, app.ExportInput{Table: c.Table, Format: c.Format, Source: c.Source, Folder: c.Out}, e.out)
+	question := app.Question{Source: c.Source, Where: c.Where, Sort: c.Sort, AfterRun: int64(c.AfterRun)}
+	return a.Export(ctx, app.ExportInput{Table: c.Table, Format: c.Format, Question: question, Folder: c.Out}, e.out)
 }

@@ -26,6 +26,8 @@ type applier struct {
 	counts model.Counts
 	wrote  bool // some row became new or changed, provisional ones aside
 	seen   model.KeySet
+	// sighted has the ids of the stored rows whose items were found again.
+	sighted []int64
 	// doubtless says that every row which the run stored is confirmed, which then takes one statement.
 	doubtless, confirmAll bool
 
@@ -122,6 +124,9 @@ func (a *applier) flush(ctx context.Context) error {
 	}
 	var w writes
 	for _, c := range a.waiting {
+		if c.RowID != 0 {
+			a.sighted = append(a.sighted, c.RowID)
+		}
 		row, exists := stored[c.Key]
 		switch {
 		case c.Item == nil || exists:

@@ -133,6 +133,9 @@ func (s *settlement) apply(ctx context.Context) error {
 		return err
 	}
 	s.result.Run.Counts, s.result.Rows = a.counts, a.wrote
+	if err := s.noteSightings(ctx, a.sighted); err != nil {
+		return err
+	}
 	switch {
 	case mode.Removes() && a.lands:
 		s.result.Run.Removed = len(s.absent)

@@ -122,6 +122,7 @@ func classify(tx *store.Tx, stamp store.Stamp, record model.Record, stored map[s
 	case plan.Mode.SkipsKnown():
 		staged.Item = refill(plan, record, row.Values)
 	}
+	staged.RowID = row.ID
 	columns := differing(tx, plan.Columns, row.Values, staged.Item, true)
 	if len(columns) == 0 {
 		staged.Item = nil

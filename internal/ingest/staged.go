@@ -30,6 +30,8 @@ type stagedRecord struct {
 	// Old holds the stored values that the item would change, so that the verdict need not look them up again.
 	Old    model.Item `json:"old,omitempty"`
 	Former string     `json:"former,omitempty"`
+	// RowID is that of its row from an earlier run.
+	RowID int64 `json:"row,omitempty"`
 	// Children are always there: they are compared and written once the verdict is known.
 	Children map[string]model.Children `json:"children,omitempty"`
 }

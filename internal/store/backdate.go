@@ -19,6 +19,7 @@ func (s *Store) Backdate(ctx context.Context, run model.Run, table string, at ti
 		do("UPDATE sujip_runs SET started_ms = ? WHERE id = ?", ms, run.ID)
 		do("UPDATE sujip_changes SET at_ms = ? WHERE source = ? AND run = ?", ms, run.Source, run.ID)
 		do("UPDATE sujip_evidence SET at_ms = ? WHERE run = ?", ms, run.ID)
+		do("UPDATE sujip_sightings SET at_ms = ? WHERE source = ? AND at_ms > ?", ms, run.Source, ms)
 		do(rows+" SET _updated = ? WHERE _source = ? AND _run = ?", moment, run.Source, run.ID)
 		do(rows+" SET _first_seen = ? WHERE _source = ? AND _first_run = ?", moment, run.Source, run.ID)
 		if run.Status == model.OK {

@@ -80,6 +80,10 @@ func (t *Tx) Forget(ctx context.Context, source string) (Holding, error) {
 		if err := t.do(ctx, "DELETE FROM "+t.d.quote(table.Table)+" WHERE _source = ?", source); err != nil {
 			return h, fmt.Errorf("delete the rows of %s: %w", table.Table, err)
 		}
+		// The index would go on holding the words of the deleted rows until `serve` next looks at it.
+		if err := t.dropWordIndex(ctx, table.Table); err != nil {
+			return h, err
+		}
 	}
 	for _, own := range ownTables() {
 		switch {

@@ -77,7 +77,7 @@ func addQuestionTables(ctx context.Context, tx *Tx) error {
 			indexes: []indexDef{{"sujip_stale_blocks_block", "index_id, block", false}},
 		},
 		{name: "sujip_sightings", columns: `source {name} NOT NULL, table_name {name} NOT NULL, first_id {int} NOT NULL,
-			last_id {int} NOT NULL, at_ms {int} NOT NULL, PRIMARY KEY (source, table_name, first_id)`},
+			last_id {int} NOT NULL, at_ms {int} NOT NULL, PRIMARY KEY (source, table_name, first_id, last_id)`},
 	})(ctx, tx)
 }
 

@@ -178,6 +178,9 @@ func (t *Tx) reshape(ctx context.Context, targets []*Target, drop bool, hooks Re
 		return nil
 	}
 	report.Written = true
+	if err := r.dropDerived(ctx, t); err != nil {
+		return err
+	}
 	return r.rewrite(ctx, t, hooks)
 }
 

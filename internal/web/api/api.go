@@ -74,6 +74,9 @@ func (s *server) explain(ctx context.Context, err error) *web.Error {
 	if known, ok := errors.AsType[*posting.Error](err); ok {
 		return reply(known.Status(), string(known.Code))
 	}
+	if _, ok := errors.AsType[*app.BadQuestion](err); ok {
+		return invalid("%s", message)
+	}
 	switch {
 	case errors.Is(err, app.ErrNoSource):
 		return notFound("there is no such source: /api/sources lists them")

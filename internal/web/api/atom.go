@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"sujip/internal/app"
 	"sujip/internal/model"
 	"sujip/internal/store"
 	"sujip/internal/web"
@@ -66,8 +67,8 @@ func (s *server) feed(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	choice := store.RowQuery{Source: query.Get("source"), Search: query.Get("q"), Newest: true, Limit: query.limit}
-	page, err := s.daemon.Rows(r.Context(), table, choice)
+	choice := app.Question{Source: query.Get("source"), Search: query.Get("q"), Newest: true, Limit: query.limit}
+	page, err := s.daemon.Ask(r.Context(), table, choice)
 	if err != nil {
 		return err
 	}

@@ -1,14 +1,10 @@
 package api
 
 import (
-	"cmp"
-	"encoding/json"
 	"net/http"
-	"strconv"
 	"time"
 
 	"sujip/internal/model"
-	"sujip/internal/store"
 	"sujip/internal/web"
 )
 
@@ -100,41 +96,4 @@ func (s *server) runs(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return web.JSON(w, http.StatusOK, runPage{runs, cursorAfter(list, next)})
-}
-
-type rowPage struct {
-	Rows []json.RawMessage `json:"rows"`
-	Next *string           `json:"next" jsonschema:"The cursor of the next page, or null on the last."`
-}
-
-func (s *server) rows(w http.ResponseWriter, r *http.Request) error {
-	query, err := readListing(r, defaultLimit)
-	if err != nil {
-		return err
-	}
-	table, order := r.PathValue("table"), cmp.Or(query.Get("order"), "oldest")
-	if order != "oldest" && order != "newest" {
-		return invalid("order must be oldest or newest")
-	}
-	list := table + ":" + order
-	cursor, err := query.cursor(list)
-	if err != nil {
-		return err
-	}
-	parent, err := strconv.ParseInt(cmp.Or(query.Get("parent"), "0"), 10, 64)
-	if err != nil || parent < 1 && query.Get("parent") != "" {
-		return invalid("parent must be the _id of a row")
-	}
-	page, err := s.daemon.Rows(r.Context(), table, store.RowQuery{
-		Parent: parent,
-		Source: query.Get("source"), Search: query.Get("q"), Newest: order == "newest", Cursor: cursor, Limit: query.limit,
-	})
-	if err != nil {
-		return err
-	}
-	reply, columns := rowPage{make([]json.RawMessage, len(page.Rows)), cursorAfter(list, page.Next)}, page.Table.AllColumns()
-	for i, row := range page.Rows {
-		reply.Rows[i] = row.AppendJSON(nil, columns)
-	}
-	return web.JSON(w, http.StatusOK, reply)
 }

@@ -49,15 +49,19 @@ func (s *server) routes() []route {
 		cursor   = textParameter("cursor", "The `next` of the page before.")
 		ofSource = textParameter("source", "Only this source's.")
 		ofParent = textParameter("parent", "In a table of children, only those of the row with this _id.")
-		search   = textParameter("q", "Only rows with this phrase in a text field, in upper or lower case.")
-		order    = textParameter("order", "By when a row was first stored.")
+		search   = textParameter("q", "Only rows whose text fields have all these words, in any order and case, whole or as parts of words.")
+		where    = textParameter("where", "Only rows that meet a condition, such as `price < 50000 and title ~ oat`.")
+		sort     = textParameter("sort", "A field to sort by, after a minus for the greatest first. Rows with no value come last.")
+		afterRun = textParameter("after_run", "Only rows that a run after this one added or changed.")
+		order    = textParameter("order", "In place of sort: by when a row was first stored. With neither, the oldest come first.")
 
 		badQuery = fails(http.StatusBadRequest, "`invalid_arguments`")
 		unknown  = fails(http.StatusNotFound, "`not_found`")
 		badURL   = fails(http.StatusBadRequest, "`invalid_arguments` or `jd_invalid_url`")
 	)
+	afterRun.Schema = &jsonschema.Schema{Type: "integer", Minimum: new(0.0)}
 	search.Schema.MaxLength = new(app.MaxSearch)
-	order.Schema.Enum, order.Schema.Default = []any{"oldest", "newest"}, marshal("oldest")
+	order.Schema.Enum = []any{"oldest", "newest"}
 
 	return append(s.postingRoutes(), []route{{
 		method: http.MethodGet, path: "/api/sources", handle: s.sources, id: "listSources", summary: "List the sources and how they stand",
@@ -81,9 +85,13 @@ func (s *server) routes() []route {
 		query:   []parameter{ofSource, limitParameter(defaultLimit, maxLimit), cursor},
 		replies: []reply{gives[runPage](http.StatusOK, "A page of runs, newest first."), badQuery, unknown},
 	}, {
-		method: http.MethodGet, path: "/api/tables/{table}/rows", handle: s.rows, id: "listRows", summary: "List or search a table's rows",
-		query:   []parameter{limitParameter(defaultLimit, maxLimit), cursor, search, ofSource, ofParent, order},
+		method: http.MethodGet, path: "/api/tables/{table}/rows", handle: s.rows, id: "listRows", summary: "List, search, filter or sort a table's rows",
+		query:   []parameter{limitParameter(defaultLimit, maxLimit), cursor, search, where, afterRun, ofSource, ofParent, sort, order},
 		replies: []reply{gives[rowPage](http.StatusOK, "A page of rows."), badQuery, unknown},
+	}, {
+		method: http.MethodGet, path: "/api/tables/{table}/changes", handle: s.changes, id: "listChanges", summary: "List the changes to a table's rows",
+		query:   []parameter{limitParameter(defaultLimit, maxLimit), cursor},
+		replies: []reply{gives[changePage](http.StatusOK, "A page of fields that took a new value, newest first."), badQuery, unknown},
 	}, {
 		method: http.MethodPost, path: "/api/text", handle: s.text, id: "readText", summary: "Read a page's main content",
 		body: reflect.TypeFor[textRequest](),

@@ -21,6 +21,7 @@ const (
 
 // cell is a value, written for people.
 type cell struct {
+	Field      string
 	Text, Link string
 	Kind       string // a class: numeric, moment, address, words or null
 }
@@ -31,7 +32,7 @@ func (c cell) Long() bool {
 }
 
 func (l locale) cell(column model.Column, value model.Value, limit int) cell {
-	c := cell{Text: value.Text, Kind: "words"}
+	c := cell{Field: column.Name, Text: value.Text, Kind: "words"}
 	switch {
 	case !value.IsSet() && column.Type.Numeric():
 		return cell{Text: "–", Kind: "null numeric"}

@@ -33,6 +33,7 @@ func (v *visit) fail(err error) {
 func (v *visit) explain(err error) (title string, f failure) {
 	refusal, _ := errors.AsType[*posting.Error](err)
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	_, badQuestion := errors.AsType[*app.BadQuestion](err)
 	switch {
 	case errors.Is(err, store.ErrNoRun):
 		return v.say("There is no such run"), failure{Status: http.StatusNotFound, Advice: v.say("Old runs are removed when their retention ends.")}
@@ -42,7 +43,7 @@ func (v *visit) explain(err error) (title string, f failure) {
 	case tooLarge:
 		return v.say("This request cannot be read"), failure{Status: http.StatusRequestEntityTooLarge,
 			Advice: v.say("A form holds at most {0} MB. Go back, and send less.", strconv.Itoa(web.MaxBody>>20))}
-	case errors.Is(err, errBadLink):
+	case errors.Is(err, errBadLink), badQuestion:
 		return v.say("This request cannot be read"), failure{Status: http.StatusBadRequest, Advice: v.say("Check the link, or start again from the first page.")}
 	case errors.Is(err, app.ErrBadSearch):
 		return v.say("This request cannot be read"), failure{Status: http.StatusBadRequest,

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"sujip/internal/chart"
 	"sujip/internal/model"
@@ -21,6 +22,7 @@ type rowPage struct {
 	Run               string
 	FirstSeen         time.Time
 	Updated           time.Time
+	LastSeen          time.Time // zero unless a later run has found its item again
 	Fields            []field
 	Charts            []chart.History
 	Changes           []changeLine // the newest first
@@ -35,10 +37,12 @@ type field struct {
 }
 
 type changeLine struct {
-	Field    string
-	Old, New cell
-	Run      int64
-	At       time.Time
+	Field     string
+	Old, New  cell
+	Edits     []diffPiece // in place of both, for a long text
+	MoreEdits int
+	Run       int64
+	At        time.Time
 }
 
 func (v *visit) row() error {
@@ -58,6 +62,11 @@ func (v *visit) row() error {
 	// Either is zero, and is not shown, if the table's user has overwritten it.
 	p.FirstSeen, _ = time.Parse(time.RFC3339, row["_first_seen"].Text)
 	p.Updated, _ = time.Parse(time.RFC3339, row["_updated"].Text)
+	if p.LastSeen, err = v.app.LastSeen(v.ctx, table.Name, p.Source, id); err != nil {
+		return err
+	} else if p.LastSeen.Before(p.FirstSeen) { // That was another row, in a table which has since been made again.
+		p.LastSeen = time.Time{}
+	}
 	for _, column := range table.Columns {
 		p.Fields = append(p.Fields, field{column, v.cell(column, row[column.Name], whole)})
 	}
@@ -92,7 +101,7 @@ func (v *visit) readHistory(p *rowPage, id int64) error {
 			p.Changes = p.Changes[1:]
 		}
 		name := c.Column.Name
-		p.Changes = append(p.Changes, changeLine{name, v.cell(c.Column, c.Old, inHistory), v.cell(c.Column, c.New, inHistory), c.Run, c.At})
+		p.Changes = append(p.Changes, v.changeLine(c))
 		if !c.Column.Type.Numeric() {
 			return nil
 		}
@@ -104,11 +113,19 @@ func (v *visit) readHistory(p *rowPage, id int64) error {
 	})
 	slices.Reverse(p.Changes)
 	for _, f := range p.Fields {
-		if drawn, ok := chart.NewHistory(f.Name, series[f.Name], chart.Format{Number: grouped, Moment: v.when, Tick: v.timeTick}); ok {
+		if drawn, ok := chart.NewHistory(f.Name, series[f.Name], p.LastSeen, chart.Format{Number: grouped, Moment: v.when, Tick: v.timeTick}); ok {
 			p.Charts = append(p.Charts, drawn)
 		}
 	}
 	return err
+}
+
+func (l locale) changeLine(c store.Change) changeLine {
+	line := changeLine{Field: c.Column.Name, Old: l.cell(c.Column, c.Old, inHistory), New: l.cell(c.Column, c.New, inHistory), Run: c.Run, At: c.At}
+	if c.Old.IsSet() && c.New.IsSet() && max(utf8.RuneCountInString(c.Old.Text), utf8.RuneCountInString(c.New.Text)) > longText {
+		line.Edits, line.MoreEdits = textDiff(l.cell(c.Column, c.Old, whole).Text, l.cell(c.Column, c.New, whole).Text)
+	}
+	return line
 }
 
 // timeTick writes a time as finely as an axis of that length needs.

@@ -5,18 +5,14 @@ import (
 	"cmp"
 	"mime"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"sujip/internal/app"
 	"sujip/internal/config"
-	"sujip/internal/model"
 	"sujip/internal/store"
 )
-
-const rowsPerPage = 50
 
 type tableLine struct {
 	Name    string
@@ -70,22 +66,6 @@ func (v *visit) tables() error {
 	}{lines, v.Command("add", "URL")})
 }
 
-type rowsPage struct {
-	Table     string
-	Query     store.RowQuery
-	MaxSearch int
-	Sources   []string // those of the config that fill the table
-	Columns   []model.Column
-	Rows      []rowLine
-	Downloads []download
-	Pager     pager
-}
-
-type rowLine struct {
-	ID    string
-	Cells []cell
-}
-
 type download struct{ Label, Link string }
 
 type fileFormat struct{ name, label, media string }
@@ -100,56 +80,21 @@ func fileFormats() []fileFormat {
 	}
 }
 
-func (v *visit) rowQuery() store.RowQuery {
-	return store.RowQuery{Search: strings.TrimSpace(v.r.FormValue("q")), Source: v.r.FormValue("source")}
-}
-
-func (v *visit) rows() (err error) {
-	query := v.rowQuery()
-	query.Newest, query.Limit = true, rowsPerPage
-	if query.Cursor, err = v.cursor(); err != nil {
-		return err
-	}
-	found, err := v.Daemon.Rows(v.ctx, v.r.PathValue("table"), query)
-	if err != nil {
-		return err
-	}
-	p := rowsPage{Table: found.Table.Name, Query: query, MaxSearch: app.MaxSearch, Pager: v.pager(query.Cursor, found.Next)}
-	for _, source := range v.config.Sources {
-		if slices.Contains(source.Tables(), p.Table) {
-			p.Sources = append(p.Sources, source.Name)
-		}
-	}
-	p.Columns = slices.Clone(found.Table.Columns)
-	if len(p.Sources) != 1 {
-		p.Columns = append(p.Columns, model.Column{Name: "_source", Type: model.Text})
-	}
-	p.Columns = append(p.Columns, model.Column{Name: "_updated", Type: model.DateTime})
-	for _, row := range found.Rows {
-		line := rowLine{ID: row["_id"].Text}
-		for _, column := range p.Columns {
-			line.Cells = append(line.Cells, v.cell(column, row[column.Name], inTable))
-		}
-		p.Rows = append(p.Rows, line)
-	}
-	for _, format := range fileFormats() {
-		address := url.URL{Path: v.r.URL.Path + "/download", RawQuery: url.Values{
-			"format": {format.name}, "q": {query.Search}, "source": {query.Source},
-		}.Encode()}
-		p.Downloads = append(p.Downloads, download{format.label, address.String()})
-	}
-	return show(v, http.StatusOK, "rows", p.Table, p)
-}
-
-// download streams every row that the search finds, as `sujip export` writes them.
+// download streams every row that the page would list, as `sujip export` writes them.
 func (v *visit) download() error {
 	formats := fileFormats()
 	at := slices.IndexFunc(formats, func(f fileFormat) bool { return f.name == v.r.FormValue("format") })
 	if at < 0 {
 		return errBadLink
 	}
-	format, query := formats[at], v.rowQuery()
-	first, err := v.Daemon.Rows(v.ctx, v.r.PathValue("table"), store.RowQuery{Search: query.Search, Source: query.Source, Limit: 1})
+	asked, err := v.rowsAsked()
+	if err != nil {
+		return err
+	}
+	// Whatever is wrong with the question must be found before the file begins.
+	format, trial := formats[at], asked.question
+	trial.Limit = 1
+	first, err := v.Daemon.Ask(v.ctx, asked.Table, trial)
 	if err != nil {
 		return err
 	}
@@ -162,7 +107,7 @@ func (v *visit) download() error {
 		v.w.Header().Set("Content-Type", format.media)
 		v.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 		out := bufio.NewWriterSize(v.w, 64<<10)
-		in := app.ExportInput{Table: table.Name, Format: format.name, Source: query.Source, Search: query.Search}
+		in := app.ExportInput{Table: table.Name, Format: format.name, Question: asked.question}
 		if err := cmp.Or(v.app.Export(v.ctx, in, out), out.Flush()); err != nil {
 			if v.ctx.Err() == nil {
 				v.Daemon.Log.Error("a download failed", "table", table.Name, "error", v.config.Hide(err.Error()))
