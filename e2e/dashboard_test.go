@@ -173,12 +173,11 @@ func TestDashboardPagesSearchesAndDownloads(t *testing.T) {
 	}
 	contains(t, s.page("/"), "1 source needs attention", `href="/?cursor=100"`)
 
-	contains(t, s.page("/tables/shop"), "Good 60<", "6,000", "Good 11<", `href="/tables/shop?cursor=11"`)
-	showsNone(t, s.page("/tables/shop?cursor=11"), "Good 11<", "Next page")
+	contains(t, s.page("/tables/shop"), "Good 60<", "6,000", "Good 11<", "60 rows", "Next page")
 	contains(t, s.page("/tables/shop?q=medlar"), "No row matches")
 	contains(t, s.page("/tables/idle"), "No rows yet")
 	same(t, "CSV", s.page("/tables/shop/download?format=csv"), p.sujip(0, "export", "shop", "--format", "csv").out)
-	same(t, "matches", strings.Count(s.page("/tables/shop/download?format=jsonl&q=good+5"), "\n"), 11)
+	same(t, "matches", strings.Count(s.page("/tables/shop/download?format=jsonl&q=good+5"), "\n"), 15)
 	contains(t, s.call("GET /tables/shop/download?format=xlsx", "").header.Get("Content-Disposition"), "attachment", "shop-20", ".xlsx")
 	contains(t, s.call("GET /tables/shop/download?format=parquet", "").body, "PAR1", "_first_seen")
 

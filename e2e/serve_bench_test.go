@@ -1,9 +1,13 @@
 package e2e
 
 import (
+	"database/sql"
 	"encoding/base64"
+	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,9 +58,7 @@ func BenchmarkServe(b *testing.B) {
 					b.Fatalf("no %s in %.300s", route.holds, body)
 				}
 			}
-			slices.Sort(times)
-			b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
-			b.ReportMetric(times[(len(times)*95+99)/100-1].Seconds()*1000, "p95-ms")
+			reportPercentiles(b, times)
 			b.ReportMetric(float64(pages.Load()-before)/time.Since(began).Seconds(), "run-pages/s")
 			if !s.source("live").Running {
 				b.Fatal("the run has ended")
@@ -99,4 +101,112 @@ func serveUnderLoad(b *testing.B) (*served, *atomic.Int64) {
 	s.want(http.StatusAccepted, "POST /api/sources/live/runs", "")
 	testkit.Until(b, "the run to be under way", func() bool { return pages.Load() > 50 })
 	return s, &pages
+}
+
+// BenchmarkQuestions times sorted, filtered and searched pages of a million rows, once `serve` has made its indexes.
+// It logs what those cost, in space and in the time of a run that adds 50,000 rows.
+//
+//	go test ./e2e -run '^$' -bench Questions -benchtime 40x -v
+func BenchmarkQuestions(b *testing.B) {
+	b.Run("sqlite", func(b *testing.B) {
+		p := newProject(b)
+		askQuestions(b, p, "sujip.db", p.sql, "SELECT (page_count - freelist_count) * page_size / 1000000 FROM pragma_page_count, pragma_freelist_count, pragma_page_size")
+	})
+	b.Run("postgres", func(b *testing.B) {
+		database := testkit.Postgres(b).Fresh(b)
+		db := testkit.Connect(b, database)
+		askQuestions(b, newProject(b), database, func(statement string) (first string) {
+			if err := db.QueryRow(statement).Scan(&first); err != nil && !errors.Is(err, sql.ErrNoRows) {
+				b.Fatal(err)
+			}
+			return first
+		}, "SELECT pg_database_size(current_database()) / 1000000")
+	})
+}
+
+// madeUpWords returns rows of SQL with a number and a word, of which every second one is Korean.
+func madeUpWords(count int) string {
+	random, rows := rand.New(rand.NewPCG(1, 2)), make([]string, count)
+	for i := range rows {
+		var word []rune
+		for range 2 + random.IntN(3) {
+			if i%2 == 0 {
+				word = append(word, '가'+11*random.Int32N(1000))
+			} else {
+				word = append(word, rune("bcdfghklmnprstvz"[random.IntN(16)]), rune("aeiou"[random.IntN(5)]))
+			}
+		}
+		rows[i] = fmt.Sprintf("(%d, '%s')", i, string(word))
+	}
+	return strings.Join(rows, ", ")
+}
+
+func askQuestions(b *testing.B, p *project, database string, query func(string) string, sizeSQL string) {
+	site := testkit.NewSite(b).Page("/", testkit.Shop(1)).Handle("/all", testkit.PagedShop(1000, testkit.Span(1, 50_000)...))
+	text := "database: " + database + "\ndefaults: {table: goods, catch_up: false}\nsources:\n" + shopAt("first", site.URL+"/")
+	for _, name := range []string{"before", "after"} {
+		text += shopAt(name, site.URL+"/all?page={page}", "pages: {start: 1, max: 50}")
+	}
+	p.config(text)
+	p.run(model.OK, "first")
+	// A title has six words: two of 50,000, two of 5,000 and two of 500.
+	query("CREATE TABLE words (n INTEGER PRIMARY KEY, word TEXT)")
+	query("INSERT INTO words VALUES " + madeUpWords(50_000))
+	var words []string
+	for n, among := range []int{49_999, 4_999, 499, 49_993, 4_993, 491} {
+		words = append(words, fmt.Sprintf("(SELECT word FROM words WHERE words.n = CAST(i * (i + %d) %% 1000003 %% %d AS INTEGER))", 7919*n, among))
+	}
+	query(fmt.Sprintf("WITH RECURSIVE n(i) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT i + 1 FROM n WHERE i < %d) ", benchRows) +
+		`INSERT INTO goods (_source, _key, _first_run, _run, _first_seen, _updated, title, url, price)
+		SELECT 'first', '` + strings.Repeat("0", 56) + `' || (10000000 + i), 1, 1, _first_seen, _updated, ` + strings.Join(words, " || ' ' || ") + ` ||
+			CASE WHEN i % 100 = 50 THEN ' Quince' WHEN i % 200000 = 7 THEN ' Loquat' ELSE '' END, 'https://shop.example/good/' || i, i * 7919 % 1000003
+		FROM n, goods WHERE _id = 1`)
+	load := func(source string) {
+		began, run := time.Now(), p.start("run", source)
+		if ended := run.wait(); ended.code != 0 {
+			b.Fatal(ended.out, ended.err)
+		}
+		b.Logf("a run %s the indexes: %s, and %s of its own CPU", source, time.Since(began), run.ProcessState.UserTime()+run.ProcessState.SystemTime())
+	}
+	load("before")
+
+	const rows = "/api/tables/goods/rows?"
+	s := p.serve()
+	b.Logf("%s MB with no index", query(sizeSQL))
+	for _, index := range [][2]string{{"q=medlar", `"its words"`}, {"sort=price", "price"}, {"sort=title", "title"}, {"after_run=2", "_run"}} {
+		began := time.Now()
+		s.want(http.StatusOK, "GET "+rows+index[0], "")
+		waited := time.Since(began)
+		for !strings.Contains(s.err.String(), "table=goods on="+index[1]) {
+			time.Sleep(50 * time.Millisecond)
+		}
+		b.Logf("%s: answered in %s; after %s, %s MB", index[0], waited, time.Since(began), query(sizeSQL))
+	}
+	deep := decoded[struct{ Next string }](b, s.want(http.StatusOK, "GET "+rows+"sort=price&where=price>900000", "")).Next
+	for _, route := range [][2]string{
+		{"sorted", rows + "sort=-price"}, {"sorted-by-text", rows + "sort=title"}, {"sorted-deep", rows + "sort=price&cursor=" + deep},
+		{"filter-half", rows + "where=price<500000"}, {"filter-1-in-100", rows + "where=price<10000"}, {"filter-none", rows + "where=price<0"},
+		{"filter-and-other-sort", rows + "where=price<30000&sort=title"}, {"filter-contains-none", rows + "where=title~medlar"},
+		{"after-run-none", rows + "after_run=2"}, {"after-run-newest-5-in-100", rows + "after_run=1"},
+		{"search-none", rows + "q=medlar"}, {"search-none-korean", rows + "q=" + url.QueryEscape("한라봉")},
+		{"search-5-rows", rows + "q=loquat"}, {"search-1-in-100", rows + "q=quince"}, {"page-sorted", "/tables/goods?sort=-price"},
+	} {
+		b.Run(route[0], func(b *testing.B) {
+			s.t = b
+			var times []time.Duration
+			for b.Loop() {
+				asked := time.Now()
+				s.want(http.StatusOK, "GET "+route[1], "")
+				times = append(times, time.Since(asked))
+			}
+			reportPercentiles(b, times)
+		})
+	}
+	load("after")
+}
+
+func reportPercentiles(b *testing.B, times []time.Duration) {
+	slices.Sort(times)
+	b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
+	b.ReportMetric(times[(len(times)*95+99)/100-1].Seconds()*1000, "p95-ms")
 }

@@ -44,7 +44,7 @@ func TestRowsByCursorSourceAndSearch(t *testing.T) {
 			{Newest: true}:              "654321",
 			{Source: "b"}:               "246",
 			{Source: "a", Newest: true}: "531",
-			{Search: "e qUINCE"}:        "1",
+			{Search: "qUINCE e"}:        "1",
 			{Search: "%"}:               "2",
 			{Search: "사과 🍎"}:            "2",
 			{Search: "a_b"}:             "3",
