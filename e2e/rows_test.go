@@ -17,7 +17,7 @@ import (
 
 // changedShop has 120 goods from run 1. Run 2 did not find number 1, found number 2 cheaper with one word of
 // its long name changed, and added number 121.
-func changedShop(t *testing.T) (*project, *served) {
+func changedShop(t *testing.T) (*project, *contract) {
 	page := func(word string, price int, numbers []int) string {
 		filler := strings.Repeat("and so on ", 100)
 		return strings.Replace(testkit.Shop(numbers...), "Good 2</a> <b>200", fmt.Sprintf("Good 2 %s%s %s</a> <b>%d", filler, word, filler, price), 1)
@@ -27,7 +27,7 @@ func changedShop(t *testing.T) (*project, *served) {
 	p.run(model.OK)
 	site.Page("/", page("천혜향", 150, testkit.Span(2, 121)))
 	p.run(model.OK)
-	return p, p.serve()
+	return p, p.serveAPI()
 }
 
 func TestRowsAnswerQuestions(t *testing.T) {
@@ -51,7 +51,7 @@ func TestRowsAnswerQuestions(t *testing.T) {
 	same(t, "changes", len(s.walk("/api/tables/shop/changes?limit=1", "changes", "field")), 2)
 	s.refuses(http.StatusNotFound, "not_found", "GET /api/tables/sujip_runs/changes", "")
 
-	exported := p.sujip(0, "export", "shop", "--where", "price > 100", "--sort=-price", "--after-run", "1").out
+	exported := p.sujip(0, "export", "shop", "--where", "price > 100", "--sort", "-price", "--after-run", "1").out
 	same(t, "exported", fmt.Sprint(jsonLines[struct{ Price int }](t, exported)), "[{12100} {150}]")
 	contains(t, p.sujip(2, "export", "shop", "--where", "prize < 5").err, "--where", "there is no field `prize`")
 	same(t, "a download", s.page("/tables/shop/download?format=jsonl&where=price>100&sort=-price&show=last"), exported)
@@ -74,7 +74,7 @@ func TestATablesPageAndARowsPage(t *testing.T) {
 	contains(t, s.page("/tables/shop?show=provisional"), "No row matches")
 	p.sql("UPDATE shop SET _first_run = NULL WHERE _id = 7")
 	contains(t, s.page("/tables/shop?show=provisional"), "1 matching row", `<tr class="provisional">`)
-	contains(t, s.want(http.StatusBadRequest, "GET /tables/shop?where=prize<5", ""), "The condition cannot be read", `value="prize&lt;5"`)
+	contains(t, s.served.want(http.StatusBadRequest, "GET /tables/shop?where=prize<5", ""), "The condition cannot be read", `value="prize&lt;5"`)
 
 	contains(t, s.page("/tables/shop/rows/2"), "<del>한라봉</del><ins>천혜향</ins>", "Last seen")
 	contains(t, s.page("/tables/shop/rows/3"), "Last seen")
@@ -110,7 +110,7 @@ func TestServeMakesIndexesThatMigrateAndForgetCanLiveWith(t *testing.T) {
 		s.exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
 			INSERT INTO shop (_source, _key, _first_run, _run, _first_seen, _updated, sku, title, price)
 			SELECT _source, 'k' || i, 1, 1, _first_seen, _updated, 's' || i, 'Tea', price FROM n, shop WHERE _id = 1`)
-		api := s.project.serve()
+		api := s.serveAPI()
 		same(t, "found", fmt.Sprint(api.walk("/api/tables/shop/rows?q=BLACK&sort=price", "rows", "sku")), "[012]")
 		api.logs(`msg="made an index" table=shop on=price`)
 		api.stop()
@@ -118,7 +118,7 @@ func TestServeMakesIndexesThatMigrateAndForgetCanLiveWith(t *testing.T) {
 		s.sources("name: shop, key: [sku], fields: {sku: sku, title: title, price: {select: price, type: price}}")
 		s.migrate()
 		s.has("SELECT COUNT(*) FROM sujip_words", "0")
-		api = s.project.serve()
+		api = s.serveAPI()
 		same(t, "after a migration", fmt.Sprint(api.walk("/api/tables/shop/rows?q=BLACK&sort=price", "rows", "price")), "[900]")
 		api.logs(`msg="made an index" table=shop on=price`)
 		api.stop()
