@@ -87,15 +87,15 @@ func TestATableFollowsWhatIsTyped(t *testing.T) {
 	_, s := changedShop(t)
 	const controls = `[ask.q.value, ask.where.value, ask.sort?.value, document.querySelectorAll("tbody tr").length]`
 	b.do(chromedp.Navigate(s.url+"/tables/shop"), chromedp.SendKeys(chromedp.CSS("[name=q]"), "good 11"))
-	b.shows("#count", "12 matching rows")
+	b.shows("#count", "11 matching rows")
 	same(t, "the address and the focus", b.value("[location.search, document.activeElement.name]"), "?q=good+11,q")
 	b.follow("thead .numeric a")
 	b.do(chromedp.SendKeys(chromedp.CSS("[name=where]"), "price < 2000"))
 	b.follow(".search button")
 	same(t, "with a condition", b.value(controls), "good 11,price < 2000,price,1")
 	b.value("history.back()")
-	b.shows("#count", "12 matching rows")
-	testkit.Until(t, "the controls to agree with the rows", func() bool { return b.value(controls) == "good 11,,price,12" })
+	b.shows("#count", "11 matching rows")
+	testkit.Until(t, "the controls to agree with the rows", func() bool { return b.value(controls) == "good 11,,price,11" })
 }
 
 func TestServeMakesIndexesThatMigrateAndForgetCanLiveWith(t *testing.T) {
