@@ -35,7 +35,13 @@ type Picture struct {
 type Series struct {
 	Name   string
 	colour charts.Color
-	values map[string]float64 // by x
+	values map[slot]float64
+}
+
+// slot is a place on the x axis. Rows of a series that share a label each get their own, so that none is lost.
+type slot struct {
+	label  string
+	repeat int
 }
 
 // Colour returns the series' colour for CSS.
@@ -59,19 +65,21 @@ func NewPicture(kind string, columns []model.Column, rows [][]model.Value) (*Pic
 	}
 	chart, colours := &Picture{}, palette()
 	p := plot{bars: kind == "bar", low: math.Inf(1), high: math.Inf(-1)}
-	seen, places := map[string]bool{}, map[string]int{}
+	seen, places, repeats := map[slot]bool{}, map[string]int{}, map[[2]string]int{}
 	for _, row := range rows {
-		x, name := row[0].Text, columns[y].Name
+		x, name := slot{label: row[0].Text}, columns[y].Name
 		if y == 2 {
 			name = row[1].Text
 		}
+		x.repeat = repeats[[2]string{x.label, name}]
+		repeats[[2]string{x.label, name}]++
 		if !seen[x] {
 			seen[x], p.xs = true, append(p.xs, x)
 		}
 		at, known := places[name]
 		if !known {
 			if at = len(places); at < len(colours) {
-				p.series = append(p.series, Series{Name: name, colour: colours[at], values: map[string]float64{}})
+				p.series = append(p.series, Series{Name: name, colour: colours[at], values: map[slot]float64{}})
 			}
 			places[name] = at
 		}
@@ -87,15 +95,17 @@ func NewPicture(kind string, columns []model.Column, rows [][]model.Value) (*Pic
 	case !p.bars:
 		sortTimeline(p.xs, columns[0].Type)
 	}
-	p.labels = slices.Clone(p.xs)
-	if slices.ContainsFunc(p.xs, func(x string) bool {
+	for _, x := range p.xs {
+		p.labels = append(p.labels, x.label)
+	}
+	if slices.ContainsFunc(p.labels, func(x string) bool {
 		return len(x) > 20 || strings.ContainsFunc(x, func(r rune) bool { return r > '~' })
 	}) {
 		for i := range p.xs {
 			p.labels[i] = strconv.Itoa(i + 1)
 		}
 		for i := 0; i < len(p.xs); i += 1 + (len(p.xs)-1)/maxBars {
-			chart.Key = append(chart.Key, p.labels[i]+": "+model.Excerpt(p.xs[i]))
+			chart.Key = append(chart.Key, p.labels[i]+": "+model.Excerpt(p.xs[i].label))
 		}
 	}
 	var err error
@@ -106,10 +116,11 @@ func NewPicture(kind string, columns []model.Column, rows [][]model.Value) (*Pic
 
 // plot is what a picture draws.
 type plot struct {
-	bars       bool
-	xs, labels []string
-	series     []Series
-	low, high  float64
+	bars      bool
+	xs        []slot
+	labels    []string
+	series    []Series
+	low, high float64
 }
 
 // draw leaves a gap where a value is missing, since a line across it would make one up.
@@ -152,15 +163,15 @@ func (p *plot) draw() ([]byte, error) {
 }
 
 // sortTimeline puts numbers and dates in order, however the table lists them. Other labels keep the query's order.
-func sortTimeline(xs []string, t model.Type) {
+func sortTimeline(xs []slot, t model.Type) {
 	switch {
 	case t == model.Number:
-		slices.SortFunc(xs, func(a, b string) int {
-			first, _ := strconv.ParseFloat(a, 64)
-			second, _ := strconv.ParseFloat(b, 64)
+		slices.SortStableFunc(xs, func(a, b slot) int {
+			first, _ := strconv.ParseFloat(a.label, 64)
+			second, _ := strconv.ParseFloat(b.label, 64)
 			return cmp.Compare(first, second)
 		})
-	case !slices.ContainsFunc(xs, func(x string) bool { return len(x) < len("2025-09") || x[4] != '-' }):
-		slices.Sort(xs)
+	case !slices.ContainsFunc(xs, func(x slot) bool { return len(x.label) < len("2025-09") || x.label[4] != '-' }):
+		slices.SortStableFunc(xs, func(a, b slot) int { return strings.Compare(a.label, b.label) })
 	}
 }

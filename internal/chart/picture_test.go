@@ -51,6 +51,15 @@ func TestLabelsThatCannotBeDrawnGoIntoAKey(t *testing.T) {
 	}
 }
 
+func TestRowsThatShareALabelAreAllDrawn(t *testing.T) {
+	for _, kind := range []string{"bar", "line"} {
+		chart, err := chartOf(kind, "가람,a,3 가람,b,4 나래,a,5 가람,a,9")
+		if err != nil || strings.Join(chart.Key, " ") != "1: 가람 2: 나래 3: 가람" || len(chart.Legend[0].values) != 3 {
+			t.Errorf("%s: got %v, %v", kind, chart, err)
+		}
+	}
+}
+
 func TestOddRanges(t *testing.T) {
 	for _, rows := range []string{"1,a,0", "1,a,5 2,a,5", "1,a,0.00001 2,a,0.00002", "1,a,-9000000000000000000 2,a,9000000000000000000 3,a,"} {
 		for _, kind := range []string{"line", "bar"} {

@@ -48,6 +48,7 @@ func (l *loader) checkSource(s *Source, n *node) {
 	l.checkFileSource(s, n)
 	l.checkKey(s, n)
 	l.checkFilters(s, n)
+	l.checkWatches(s, n)
 	l.checkSchedule(n.get("schedule"))
 	l.checkConduct(s, n)
 	l.checkVariables(s, n)
@@ -174,6 +175,7 @@ func (l *loader) checkFilters(s *Source, n *node) {
 				l.fail(entry, "needs a regular expression; put one that starts with # in quotes")
 			}
 			l.output(s, n, entry, entry.key)
+			l.warnOfComparison(entry)
 		}
 	}
 	if field := n.get("since").get("field"); field != nil {
@@ -210,7 +212,7 @@ func (l *loader) checkConduct(s *Source, n *node) {
 			l.fail(reviewed, "%s is not a date such as 2025-09-03", reviewed.shown())
 		}
 	}
-	if alerts := l.config.Alerts; s.Notify && len(alerts.To) == 0 && alerts.Webhook == "" {
+	if s.Notify && len(l.config.Alerts.Channels()) == 0 {
 		l.warn(n.get("notify"), "there is no `alerts.to` or `alerts.webhook` to send rows to")
 	}
 }

@@ -24,6 +24,8 @@ type loader struct {
 	problems Problems
 	warnings Problems
 	secrets  secrets
+	// serviceURLs holds the entries of every `to` that are secrets.
+	serviceURLs []*node
 
 	variables map[string]bool
 	forms     map[*Form]formOrigin // keyed by the forms of decoded fields

@@ -24,6 +24,9 @@ type masks struct {
 func (l *loader) masks(root *node) masks {
 	shown := maps.Clone(l.secrets)
 	shown.ofWebhook(root.get("alerts").get("heartbeat"))
+	for _, n := range l.serviceURLs {
+		shown.ofWebhook(n)
+	}
 	shown.ofURL(l.config.Network.Proxy.Reveal())
 	for _, source := range l.config.Sources {
 		shown.ofLogin(source, l.config.credentials[source.Name])

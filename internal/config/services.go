@@ -35,9 +35,11 @@ type Mail struct {
 
 // Alerts is who is told when a source breaks or recovers.
 type Alerts struct {
-	To        []string `yaml:"to" doc:"Mail addresses."`
-	Webhook   Secret   `yaml:"webhook" doc:"A Slack, Discord or other URL that takes a JSON POST."`
-	Heartbeat Secret   `yaml:"heartbeat" doc:"A URL that is fetched while sujip is well, so that a monitor notices when it is not."`
+	// To keeps the mail addresses, and Services has the URLs.
+	To        []string  `yaml:"to" doc:"Mail addresses, and URLs of webhooks and of chat and push services."`
+	Services  []Service `yaml:"-"`
+	Webhook   Secret    `yaml:"webhook" doc:"A Slack, Discord or other URL that takes a JSON POST."`
+	Heartbeat Secret    `yaml:"heartbeat" doc:"A URL that is fetched while sujip is well, so that a monitor notices when it is not."`
 }
 
 // Report is a mail of health and query results.

@@ -43,7 +43,7 @@ func (l *loader) checkSettings(root *node) {
 
 	l.checkURL(root.get("mail").get("url"), "smtp", "smtps")
 	l.checkAddresses(root.get("mail").get("from"))
-	l.checkRecipients(root.get("alerts").get("to"), root)
+	c.Alerts.To, c.Alerts.Services = l.sortRecipients(root.get("alerts").get("to"))
 	if c.Alerts.Heartbeat != "" {
 		l.checkURL(root.get("alerts").get("heartbeat"), "http", "https")
 	}
@@ -157,7 +157,9 @@ func cutsPassword(server *url.URL) bool {
 
 func (l *loader) checkAddresses(n *node) {
 	for _, entry := range n.entries() {
-		if _, err := mail.ParseAddress(entry.text); err != nil {
+		if strings.Contains(entry.text, "://") {
+			l.fail(entry, "must be a mail address: only alerts and watches also take URLs")
+		} else if _, err := mail.ParseAddress(entry.text); err != nil {
 			l.fail(entry, "%s is not one mail address such as ops@example.org", entry.shown())
 		}
 	}
@@ -166,7 +168,7 @@ func (l *loader) checkAddresses(n *node) {
 func (l *loader) checkRecipients(to, root *node) {
 	l.checkAddresses(to)
 	if len(to.entries()) > 0 && root.get("mail") == nil {
-		l.fail(to, "sending mail needs `mail: {url: smtp://..., from: ...}` at the top of the config")
+		l.fail(to, needsMail)
 	}
 }
 

@@ -79,6 +79,7 @@ type Source struct {
 	Evidence     bool          `yaml:"evidence" default:"true" doc:"Keep the text of a page that raised doubt."`
 	WARC         bool          `yaml:"warc" default:"true" doc:"With false, none of its pages are kept under the config's warc."`
 	Notify       bool          `yaml:"notify" doc:"Send new and changed rows to where alerts go."`
+	Watch        []Watch       `yaml:"watch" doc:"Conditions on rows, and who is told each time that a row comes to meet one."`
 
 	File string `yaml:"-"` // the file that defines it
 	Line int    `yaml:"-"`

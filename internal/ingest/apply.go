@@ -21,6 +21,7 @@ type applier struct {
 	stamp    store.Stamp
 	verdicts []verdict.Verdict
 	moves    map[string]store.Move
+	watcher  *watcher
 	// lands is false for an `append` or a `snapshot` that must leave the table as it is.
 	lands  bool
 	counts model.Counts
@@ -40,6 +41,7 @@ type applier struct {
 type candidate struct {
 	stagedRecord
 	ok, trusted bool
+	target      int
 }
 
 // apply goes through the batches in the order of start URL, page and item, so the first of a key wins.
@@ -101,7 +103,7 @@ func (a *applier) add(v verdict.Verdict, content *payload) {
 				a.counts.Unchanged++
 			}
 		case appending || a.seen.Add(record.Key):
-			a.waiting = append(a.waiting, candidate{record, v.Status == model.OK, v.Trusted()})
+			a.waiting = append(a.waiting, candidate{record, v.Status == model.OK, v.Trusted(), content.target})
 		}
 	}
 }
@@ -139,7 +141,7 @@ func (a *applier) flush(ctx context.Context) error {
 	}
 	a.counts.New += len(w.inserts) + len(w.provisional)
 	a.wrote = a.wrote || len(w.inserts)+len(w.confirms)+len(w.changes)+len(returned) > 0
-	marks := a.marks
+	written, marks := a.waiting, a.marks
 	a.waiting, a.marks, a.bytes = a.waiting[:0], nil, 0
 
 	for _, write := range []func() error{
@@ -149,6 +151,7 @@ func (a *applier) flush(ctx context.Context) error {
 		func() error { return a.tx.Confirm(ctx, a.stamp, w.confirms) },
 		func() error { return a.tx.AddChanges(ctx, a.stamp, w.changes) },
 		func() error { return a.tx.SaveMarks(ctx, a.stamp.Plan, marks) },
+		func() error { return a.watcher.written(ctx, written, stored, returned) },
 	} {
 		if err := write(); err != nil {
 			return err

@@ -143,7 +143,7 @@ func (in *Ingester) Abandon(ctx context.Context, uid string) (model.Run, error) 
 			result, err = in.salvage(ctx, tx, open, outcome)
 		} else if !start.Plan.Mode.FindsRows() {
 			// Its `after_sql` committed the rows and then died. The run will be repeated, and must not count twice.
-			result.Run.Counts, result.Rows = model.Counts{}, false
+			result.Run.Counts, result.Rows, result.Watched = model.Counts{}, false, nil
 			stamp := store.Stamp{Plan: &start.Plan, Run: open.ID, At: time.Now()}
 			if err = tx.DiscardRun(ctx, stamp); err == nil {
 				err = tx.RemoveOrphans(ctx, stamp)
@@ -225,18 +225,18 @@ func (in *Ingester) owesSQL(name string, how closing) bool {
 }
 
 func (in *Ingester) tell(ctx context.Context, tx *store.Tx, notice *model.Notice, now time.Time) error {
-	source, alerts := in.config.Source(notice.Run.Source), in.config.Alerts
+	if err := tellWatches(ctx, tx, notice, now); err != nil {
+		return err
+	}
+	source := in.config.Source(notice.Run.Source)
 	notice.Rows = notice.Rows && source != nil && source.Notify
 	if len(notice.Broke)+len(notice.Recovered)+len(notice.Warned) == 0 && !notice.Rows {
 		return nil
 	}
-	if len(alerts.To) > 0 {
-		if err := tx.Enqueue(ctx, model.ByMail, notice, now); err != nil {
+	for _, channel := range in.config.Alerts.Channels() {
+		if err := tx.Enqueue(ctx, channel, notice, now); err != nil {
 			return err
 		}
-	}
-	if alerts.Webhook != "" {
-		return tx.Enqueue(ctx, model.ByWebhook, notice, now)
 	}
 	return nil
 }

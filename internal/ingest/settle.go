@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sujip/internal/config"
 	"sujip/internal/model"
 	"sujip/internal/store"
 	"sujip/internal/verdict"
@@ -15,12 +16,13 @@ const maxEvidence = 20
 
 // settlement judges one run and applies it, within one transaction.
 type settlement struct {
-	tx     *store.Tx
-	stamp  store.Stamp
-	start  *model.Start
-	staged *stagedRun
-	result *model.Notice
-	hide   func(string) string
+	tx      *store.Tx
+	stamp   store.Stamp
+	start   *model.Start
+	staged  *stagedRun
+	result  *model.Notice
+	hide    func(string) string
+	watches []config.Watch
 
 	histories model.Histories
 	// cases and verdicts have one for each start URL. together is the case of the small reads taken as one.
@@ -37,7 +39,7 @@ type settlement struct {
 }
 
 func (in *Ingester) settle(ctx context.Context, tx *store.Tx, stamp store.Stamp, start *model.Start, outcome *model.Outcome) (*model.Notice, error) {
-	s := &settlement{tx: tx, stamp: stamp, start: start, hide: in.config.Hide,
+	s := &settlement{tx: tx, stamp: stamp, start: start, hide: in.config.Hide, watches: watchesOf(in.config, start.Plan.Source),
 		staged: &stagedRun{tx: tx, run: stamp.Run, targets: len(start.Targets)},
 		result: &model.Notice{Run: outcome.Record(start), Table: start.Plan.Table}}
 	s.result.Run.ID = stamp.Run
@@ -127,7 +129,11 @@ func (s *settlement) lands() bool {
 
 func (s *settlement) apply(ctx context.Context) error {
 	mode := s.stamp.Plan.Mode
-	a := applier{tx: s.tx, stamp: s.stamp, verdicts: s.verdicts, moves: s.moves, lands: s.lands()}
+	watcher, err := s.newWatcher(ctx)
+	if err != nil {
+		return err
+	}
+	a := applier{tx: s.tx, stamp: s.stamp, verdicts: s.verdicts, moves: s.moves, lands: s.lands(), watcher: watcher}
 	s.seen = nil // the applier has a set of its own, and a large run should not hold both
 	if err := a.apply(ctx, s.staged); err != nil {
 		return err
@@ -135,6 +141,11 @@ func (s *settlement) apply(ctx context.Context) error {
 	s.result.Run.Counts, s.result.Rows = a.counts, a.wrote
 	if err := s.noteSightings(ctx, a.sighted); err != nil {
 		return err
+	}
+	if a.lands {
+		if err := watcher.conclude(ctx, s.absent); err != nil {
+			return err
+		}
 	}
 	switch {
 	case mode.Removes() && a.lands:

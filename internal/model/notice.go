@@ -13,6 +13,8 @@ type Notice struct {
 	Warned []Problem `json:"warned,omitempty"`
 	// Rows says that the source has `notify: true`, and that the run stored or changed rows.
 	Rows bool `json:"rows,omitempty"`
+	// Watched holds what the source's watches found. In the outbox, each has a notice to itself.
+	Watched []WatchNews `json:"watched,omitempty"`
 }
 
 // Channel is a way to send a Notice.
@@ -22,4 +24,6 @@ type Channel string
 const (
 	ByMail    Channel = "mail"
 	ByWebhook Channel = "webhook"
+	ByService Channel = "service" // the URLs in `alerts.to`
+	ByWatch   Channel = "watch"   // the recipients of the notice's watch
 )

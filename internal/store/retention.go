@@ -15,6 +15,8 @@ const (
 	markLife = 90 * 24 * time.Hour
 	// siteLife drops the crawls of start URLs that have left the config. Every crawl saves all its pages again.
 	siteLife = 90 * 24 * time.Hour
+	// unwatchedLife drops the rows that wait for a start URL which is never read whole again.
+	unwatchedLife = 90 * 24 * time.Hour
 	// urlLife lets a start URL that is read once a year keep its baseline.
 	urlLife = 400 * 24 * time.Hour
 )
@@ -32,6 +34,7 @@ func (s *Store) Prune(ctx context.Context, source string, lastRun int64, keep co
 		{keep.Changes, "sujip_removals WHERE source = ? AND at_ms", []any{source}},
 		{keep.Changes, "sujip_changes WHERE source = ? AND at_ms", []any{source}},
 		{markLife, "sujip_marks WHERE source = ? AND kind <> ? AND at_ms", []any{source, string(model.Flawed)}},
+		{unwatchedLife, "sujip_unwatched WHERE source = ? AND at_ms", []any{source}},
 		{siteLife, "sujip_site_entries WHERE source = ? AND at_ms", []any{source}},
 		{urlLife, "sujip_urls WHERE source = ? AND read_ms", []any{source}},
 		{evidenceLife, "sujip_evidence WHERE at_ms", nil},

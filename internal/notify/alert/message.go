@@ -42,6 +42,9 @@ func (m *message) section(heading string, lines []string, total int) {
 // compose words a notice. It goes without whatever the database cannot add, since the news must still get out.
 func (n *Notifier) compose(ctx context.Context, cfg *config.Config, notice *model.Notice) message {
 	run := &notice.Run
+	if len(notice.Watched) > 0 {
+		return composeWatch(cfg, run, notice.Watched[0])
+	}
 	m := message{title: "sujip: " + headline(notice), run: run}
 	m.section("Broke:", brokenLines(notice), len(notice.Broke))
 	if len(notice.Broke) > 0 {

@@ -1,4 +1,4 @@
-// Package alert sends alerts by mail and webhook: those that wait in the outbox, and those about sujip itself.
+// Package alert sends alerts by mail, webhook, chat and push: those that wait in the outbox, and those about sujip itself.
 package alert
 
 import (
@@ -64,12 +64,12 @@ func (n *Notifier) Deliver(ctx context.Context) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	cfg := n.config()
-	for _, channel := range Channels(cfg) {
+	for _, channel := range append(Channels(cfg), model.ByWatch) {
 		if n.paused(string(channel) + " outbox") {
 			continue
 		}
 		d := &delivery{Notifier: n, cfg: cfg, channel: channel, refusals: map[string][]refusal{},
-			ready: slices.DeleteFunc(slices.Clone(recipients(cfg, channel)), n.paused)}
+			ready: slices.DeleteFunc(onChannel(cfg, channel).names(), n.paused)}
 		if err := d.run(ctx); err != nil {
 			n.pause(ctx, string(channel)+" outbox", &failure{error: err})
 		} else {
@@ -131,7 +131,9 @@ func (d *delivery) run(ctx context.Context) error {
 
 // deliver reports false if another process is at work on the alert. That one sends the rest too.
 func (d *delivery) deliver(ctx context.Context, alert *store.Alert) (bool, error) {
-	to, expired := without(d.ready, alert.Done), time.Since(alert.Created) > maxAge
+	all := ofNotice(d.cfg, d.channel, &alert.Notice)
+	due := all.only(without(d.ready, alert.Done))
+	to, expired := due.names(), time.Since(alert.Created) > maxAge
 	if len(to) == 0 && !expired && !d.finished(alert) {
 		return true, nil
 	}
@@ -141,12 +143,15 @@ func (d *delivery) deliver(ctx context.Context, alert *store.Alert) (bool, error
 	var failures map[string]*failure
 	if expired {
 		d.log.Error("an alert could not be sent for a week, and is dropped", "source", alert.Run.Source, "run", alert.Run.ID)
-		to, alert.Done = nil, recipients(d.cfg, d.channel)
+		to, alert.Done = nil, all.names()
 	} else if len(to) > 0 {
-		failures = send(ctx, d.cfg, d.channel, to, d.compose(ctx, d.cfg, &alert.Notice))
+		failures = send(ctx, d.cfg, due, d.compose(ctx, d.cfg, &alert.Notice))
+	} else if len(all.names()) == 0 {
+		d.log.Warn("the message of a watch that has left the config is dropped", "source", alert.Run.Source, "run", alert.Run.ID)
 	}
 	changed := []*store.Alert{alert}
-	someHaveIt := slices.ContainsFunc(to, func(recipient string) bool { return failures[recipient] == nil })
+	// If the mail server took the message for others, it is the address that it refuses.
+	mailed := slices.ContainsFunc(due.addresses, func(recipient string) bool { return failures[recipient] == nil })
 	for _, recipient := range to {
 		switch why := failures[recipient]; {
 		case why == nil:
@@ -157,7 +162,7 @@ func (d *delivery) deliver(ctx context.Context, alert *store.Alert) (bool, error
 			delete(d.refusals, recipient)
 			delete(d.backoffs, recipient)
 			alert.Done = append(alert.Done, recipient)
-		case why.kind == unacceptable || why.kind == refused && someHaveIt:
+		case why.kind == unacceptable || why.kind == refused && mailed && slices.Contains(due.addresses, recipient):
 			d.giveUp(alert, recipient, why)
 		case why.kind == refused && len(d.refusals[recipient]) < maxRefusals:
 			d.refusals[recipient] = append(d.refusals[recipient], refusal{alert, why})
@@ -181,7 +186,7 @@ func (d *delivery) giveUp(alert *store.Alert, recipient string, why *failure) {
 }
 
 func (d *delivery) finished(alert *store.Alert) bool {
-	return len(without(recipients(d.cfg, d.channel), alert.Done)) == 0
+	return len(without(ofNotice(d.cfg, d.channel, &alert.Notice).names(), alert.Done)) == 0
 }
 
 func without(all, these []string) []string {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"sujip/internal/config"
@@ -30,27 +31,6 @@ const (
 	unacceptable
 )
 
-// theWebhook is the name of the one recipient on the webhook's channel. Its URL is a secret.
-const theWebhook = "webhook"
-
-func recipients(cfg *config.Config, channel model.Channel) []string {
-	if channel == model.ByMail {
-		return cfg.Alerts.To
-	}
-	return []string{theWebhook}
-}
-
-// Channels returns the ways in which a config wants to be told.
-func Channels(cfg *config.Config) (channels []model.Channel) {
-	if cfg.Alerts.Webhook != "" {
-		channels = append(channels, model.ByWebhook)
-	}
-	if len(cfg.Alerts.To) > 0 {
-		channels = append(channels, model.ByMail)
-	}
-	return channels
-}
-
 // Send sends a message about sujip itself, at once and with no database. The title follows "sujip: ".
 // An error means that nobody on the channel has it, so it can be sent again and nobody gets it twice.
 func Send(ctx context.Context, cfg *config.Config, channel model.Channel, title, text string) error {
@@ -61,10 +41,10 @@ func Send(ctx context.Context, cfg *config.Config, channel model.Channel, title,
 	if host, err := os.Hostname(); err == nil {
 		m.lines = append(m.lines, "", "Sent from "+host+".")
 	}
-	to := recipients(cfg, channel)
-	failures := send(ctx, cfg, channel, to, m)
+	to := onChannel(cfg, channel)
+	failures := send(ctx, cfg, to, m)
 	var errs []error
-	for _, recipient := range to {
+	for _, recipient := range to.names() {
 		if failures[recipient] == nil {
 			return nil
 		}
@@ -73,17 +53,26 @@ func Send(ctx context.Context, cfg *config.Config, channel model.Channel, title,
 	return errors.Join(errs...)
 }
 
-// send returns a failure for each recipient that did not get the message.
-func send(ctx context.Context, cfg *config.Config, channel model.Channel, to []string, m message) map[string]*failure {
-	if channel == model.ByWebhook {
-		return map[string]*failure{theWebhook: postWebhook(ctx, cfg, m)}
+// send returns a failure for each recipient that did not get the message, by its name.
+// All are served at once, so that slow ones cannot add up to more than claimTime.
+func send(ctx context.Context, cfg *config.Config, to recipients, m message) map[string]*failure {
+	var posting sync.WaitGroup
+	posted := make([]*failure, len(to.services))
+	for i, s := range to.services {
+		posting.Go(func() { posted[i] = postMessage(ctx, cfg, s, m) })
 	}
 	failures := map[string]*failure{}
-	for recipient, f := range mail.SendEach(ctx, cfg, mail.Message{To: to, Subject: m.title, Text: m.String()}) {
-		failures[recipient] = &failure{error: f}
-		if f.Code >= 500 { // RFC 5321, 4.2.1
-			failures[recipient].kind = refused
+	if len(to.addresses) > 0 {
+		for recipient, f := range mail.SendEach(ctx, cfg, mail.Message{To: to.addresses, Subject: m.title, Text: m.String()}) {
+			failures[recipient] = &failure{error: f}
+			if f.Code >= 500 { // RFC 5321, 4.2.1
+				failures[recipient].kind = refused
+			}
 		}
+	}
+	posting.Wait()
+	for i, s := range to.services {
+		failures[s.Name] = posted[i]
 	}
 	return failures
 }

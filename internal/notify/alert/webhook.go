@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -62,37 +63,43 @@ func (b webhookBody) shortened() webhookBody {
 	return b
 }
 
-func postWebhook(ctx context.Context, cfg *config.Config, m message) *failure {
+// postMessage sends a message to a webhook, or to a chat or push service.
+func postMessage(ctx context.Context, cfg *config.Config, to config.Service, m message) *failure {
 	client, err := service.HTTP(&cfg.Network)
 	if err != nil {
 		return &failure{error: err}
 	}
 	defer client.CloseIdleConnections()
 	client.Timeout = webhookTimeout
-	body := newWebhookBody(m)
-	failed := post(ctx, client, cfg.Alerts.Webhook, body)
+	return postWith(ctx, client, to, m)
+}
+
+func postWith(ctx context.Context, client *http.Client, to config.Service, m message) *failure {
+	body, header := serviceBody(to, m)
+	failed := post(ctx, client, to, body, header)
 	if failed != nil && failed.wait > 0 && failed.wait <= shortWait {
 		select {
 		case <-ctx.Done():
 		case <-time.After(failed.wait):
-			failed = post(ctx, client, cfg.Alerts.Webhook, body)
+			failed = post(ctx, client, to, body, header)
 		}
 	}
-	if failed != nil && failed.kind == unacceptable {
-		failed = post(ctx, client, cfg.Alerts.Webhook, body.shortened())
+	if whole, ok := body.(webhookBody); ok && failed != nil && failed.kind == unacceptable {
+		failed = post(ctx, client, to, whole.shortened(), header)
 	}
 	return failed
 }
 
-func post(ctx context.Context, client *http.Client, address config.Secret, body webhookBody) *failure {
+func post(ctx context.Context, client *http.Client, to config.Service, body any, header http.Header) *failure {
 	text, err := json.Marshal(body)
 	if err != nil {
 		return &failure{error: err, kind: unacceptable}
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.Reveal(), bytes.NewReader(text))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.Endpoint.Reveal(), bytes.NewReader(text))
 	if err != nil {
-		return &failure{error: errors.New("`alerts.webhook` is not a URL")}
+		return &failure{error: fmt.Errorf("`%s` is not a URL", to.Setting)}
 	}
+	maps.Copy(request.Header, header)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "sujip")
 	reply, err := client.Do(request)
@@ -100,13 +107,13 @@ func post(ctx context.Context, client *http.Client, address config.Secret, body 
 		err = wrapped.Err // the URL is the webhook's password
 	}
 	if err != nil {
-		return &failure{error: fmt.Errorf("reach `alerts.webhook`: %w", err)}
+		return &failure{error: fmt.Errorf("reach `%s`: %w", to.Setting, err)}
 	}
 	defer reply.Body.Close()
-	return judge(reply)
+	return judge(to, reply)
 }
 
-func judge(reply *http.Response) *failure {
+func judge(to config.Service, reply *http.Response) *failure {
 	var kind failureKind
 	var advice string
 	switch status := reply.StatusCode; {
@@ -120,12 +127,14 @@ func judge(reply *http.Response) *failure {
 		kind, advice = temporary, "the service is in trouble"
 	case status == http.StatusRequestEntityTooLarge:
 		kind, advice = unacceptable, "raise its limit on the size of a request"
+	case to.Kind != config.Webhook: // Telegram and Pushover answer 400 to a wrong chat or key
+		kind, advice = refused, "check the token, and the chat, topic or user, in its URL"
 	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:
 		kind, advice = unacceptable, "check that it takes JSON with `text` or `content`"
 	default:
 		kind, advice = refused, "check its URL"
 	}
-	return &failure{fmt.Errorf("`alerts.webhook` answered %d: %s", reply.StatusCode, advice), kind, retryAfter(reply.Header.Get("Retry-After"))}
+	return &failure{fmt.Errorf("`%s` answered %d: %s", to.Setting, reply.StatusCode, advice), kind, retryAfter(reply.Header.Get("Retry-After"))}
 }
 
 // retryAfter reads a date or seconds, which Discord gives with a fraction.

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"sujip/internal/config"
+	"sujip/internal/model"
 	"sujip/internal/testkit"
 )
 
@@ -50,7 +51,7 @@ func TestAShortRetryAfterIsWaitedOut(t *testing.T) {
 			}
 		})
 		cfg := &config.Config{Alerts: config.Alerts{Webhook: config.Secret(site.URL + "/")}}
-		if err := postWebhook(t.Context(), cfg, message{title: "title"}); (err == nil) != delivered {
+		if err := Send(t.Context(), cfg, model.ByWebhook, "title", ""); (err == nil) != delivered {
 			t.Errorf("Retry-After %s: %v", wait, err)
 		}
 	}

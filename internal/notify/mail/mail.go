@@ -86,8 +86,8 @@ func transmit(ctx context.Context, cfg *config.Config, message Message, failures
 	failed := func(format string, args ...any) *Failure {
 		return &Failure{error: errors.New(cfg.Hide(fmt.Sprintf(format, args...)))}
 	}
-	refused := func(what string, err error) *Failure {
-		failure := failed("the mail server did not take %s: %v", what, err)
+	refused := func(what string, err error, advice string) *Failure {
+		failure := failed("the mail server did not take %s: %v: %s", what, err, replyAdvice(err, advice))
 		if reply, ok := errors.AsType[*textproto.Error](err); ok {
 			failure.Code = reply.Code
 		}
@@ -104,16 +104,16 @@ func transmit(ctx context.Context, cfg *config.Config, message Message, failures
 	}
 	client, err := service.SMTP(ctx, cfg)
 	if err != nil {
-		return failed("send mail: %v: check `mail.url`; off loopback the server must offer TLS", err)
+		return failed("send mail: %v: %s", err, connectAdvice(err))
 	}
 	// A server may hang up on QUIT. It has the message by then, and another try would double it.
 	defer func() { _ = client.Quit() }()
 	if err := client.Mail(from); err != nil {
-		return failed("send mail: %v: check `mail.from`, and the login in `mail.url`", err)
+		return failed("send mail: %v: %s", err, replyAdvice(err, "check `mail.from`"))
 	}
 	for i, address := range addresses {
 		if err := client.Rcpt(address); err != nil {
-			failures[message.To[i]] = refused("the address "+address, err)
+			failures[message.To[i]] = refused("the address "+address, err, "check it in `to`")
 		}
 	}
 	if len(failures) == len(addresses) {
@@ -126,7 +126,7 @@ func transmit(ctx context.Context, cfg *config.Config, message Message, failures
 		}
 	}
 	if err != nil {
-		return refused("the message", err)
+		return refused("the message", err, "it may be too large, or be taken for spam")
 	}
 	return nil
 }

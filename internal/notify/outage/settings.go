@@ -2,7 +2,10 @@ package outage
 
 import (
 	"encoding/json"
+	"fmt"
+	"net/mail"
 	"os"
+	"slices"
 
 	"go.yaml.in/yaml/v4"
 
@@ -38,14 +41,22 @@ func settingsOf(configPath string) string {
 }
 
 // usable returns the config of some settings, or nil if they reach nobody. Where the mail's settings
-// or the CA file are the fault, the webhook may still do.
+// or the CA file are the fault, the URLs may still do.
 func usable(configPath, text string) *config.Config {
 	var all, webhook settings
 	if json.Unmarshal([]byte(text), &all) != nil {
 		return nil
 	}
 	webhook.Alerts.Webhook = all.Alerts.Webhook
-	for _, s := range []settings{all, webhook} {
+	urls := webhook
+	urls.Alerts.To = all.Alerts.To
+	if entries, ok := all.Alerts.To.([]any); ok {
+		urls.Alerts.To = slices.DeleteFunc(slices.Clone(entries), func(entry any) bool {
+			_, err := mail.ParseAddress(fmt.Sprint(entry))
+			return err == nil
+		})
+	}
+	for _, s := range []settings{all, urls, webhook} {
 		data, _ := json.Marshal(s)
 		if cfg, err := config.Parse(configPath, data); err == nil && len(alert.Channels(cfg)) > 0 {
 			return cfg
