@@ -110,7 +110,7 @@ func cutClause(text string) (clause, separator, rest string) {
 			}
 		case c == '\n':
 			return text[:i], "\n", text[i+1:]
-		case (c == ':' || c == ';') && strings.HasPrefix(text[i+1:], " "):
+		case (c == ':' || c == ';') && strings.HasPrefix(text[i+1:], " ") && !strings.HasSuffix(text[:i], " "):
 			return text[:i], text[i : i+2], text[i+2:]
 		}
 	}
