@@ -33,6 +33,7 @@ func ownTables() []ownTable {
 		{name: "sujip_runs", source: "source"},
 		{name: "sujip_urls", source: "source"},
 		{name: "sujip_marks", source: "source"},
+		{name: "sujip_unwatched", source: "source"},
 		{name: "sujip_site_entries", source: "source"},
 		{name: "sujip_changes", source: "source", tables: ofTable},
 		{name: "sujip_removals", source: "source", tables: ofTable},
