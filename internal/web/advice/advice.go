@@ -43,8 +43,13 @@ var patterns = sync.OnceValue(func() (all []pattern) {
 		literals := slot().Split(english, -1)
 		all = append(all, pattern{english, korean, literals, sync.OnceValue(func() *regexp.Regexp { return matcherOf(literals) })})
 	}
-	length := func(p pattern) int { return len(p.english) - len("{0}")*(len(p.literals)-1) }
-	slices.SortFunc(all, func(a, b pattern) int { return cmp.Or(length(b)-length(a), strings.Compare(a.english, b.english)) })
+	rank := func(p pattern) int {
+		if strings.HasPrefix(p.english, "{0} (") { // an aside is taken off first, or it would end up in the clause's last value
+			return longestClause
+		}
+		return len(strings.Join(p.literals, ""))
+	}
+	slices.SortFunc(all, func(a, b pattern) int { return cmp.Or(rank(b)-rank(a), strings.Compare(a.english, b.english)) })
 	return all
 })
 

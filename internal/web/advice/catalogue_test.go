@@ -20,7 +20,7 @@ import (
 const (
 	speaking = "archive blob collect extract fetch ingest model sheet site stream verdict app/crawl.go app/crawler.go app/monitor.go infer/repair_check.go " +
 		"store/errors.go store/dialect.go store/prepare.go store/shape.go store/narrowed.go html/dom/binary.go value/value.go"
-	failing = "html loosejson service store value config/columns.go config/each.go config/fill.go"
+	failing = "html infer loosejson service store value config/columns.go config/each.go config/fill.go"
 )
 
 const unknown = "\x00" // a value that only a run knows
@@ -32,7 +32,7 @@ var (
 	prose   = regexp.MustCompile(`(^|[ (])[A-Za-z][a-z]+,? [\w\x00(]|[\w\x00)],? [a-z]{2,}($|[ ,.)])`)
 	program = regexp.MustCompile(`\b(SELECT|INSERT|UPDATE|DELETE|CREATE|ALTER|WHERE|FROM)\b.* |redis\.call|=>|\(\?[is:]`)
 	// makesError and saysNothing match the names of functions.
-	makesError  = regexp.MustCompile(`^(New|Errorf|Faultf|Sprintf|invalid\w*)$`)
+	makesError  = regexp.MustCompile(`^(New|Errorf|Faultf|Sprintf|note|invalid\w*)$`)
 	saysNothing = regexp.MustCompile(`^(Debug|Info|Warn|Error|Log\w*|panic|MustCompile|MustParse|Contains\w*|HasPrefix|HasSuffix|Cut\w*|Fields|FieldsSeq|Trim\w*|Set|NewScript)$`)
 )
 

@@ -34,7 +34,7 @@ func (t *templates) get(name string, l locale) (*template.Template, error) {
 		"t": l.say, "count": l.count, "status": l.status, "reason": l.reason,
 		"clock": l.clock, "when": l.when, "relative": l.relative, "took": l.took, "strip": l.strip,
 		"iso":    func(at time.Time) string { return at.In(l.zone).Format(time.RFC3339) },
-		"number": number, "link": link, "quoted": quoted, "asset": assetURL,
+		"number": number, "link": link, "message": l.message, "asset": assetURL,
 	}).ParseFS(templateFiles, "templates/layout.html", "templates/parts.html", "templates/"+name+".html")
 	if err != nil {
 		return nil, err

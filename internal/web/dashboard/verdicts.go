@@ -10,6 +10,7 @@ import (
 	"sujip/internal/app"
 	"sujip/internal/model"
 	"sujip/internal/store"
+	"sujip/internal/web/advice"
 )
 
 func (l locale) status(status model.Status) string {
@@ -34,7 +35,7 @@ func (l locale) status(status model.Status) string {
 	return string(status)
 }
 
-// reason says in the visitor's language what a run's own messages say in English.
+// reason says in a few words what a problem's message explains.
 func (l locale) reason(reason model.Reason) string {
 	phrase, ok := map[model.Reason]string{
 		model.NoItems:          "No items were found",
@@ -73,6 +74,21 @@ func (l locale) reason(reason model.Reason) string {
 		return string(reason)
 	}
 	return l.say(phrase)
+}
+
+// shownMessage is a problem or an error, as the visitor reads it.
+type shownMessage struct {
+	Language string
+	Pieces   []piece
+}
+
+func (l locale) message(text string) shownMessage {
+	if l.Language == korean {
+		if translated := advice.Korean(text); translated != text {
+			return shownMessage{korean, quoted(translated)}
+		}
+	}
+	return shownMessage{english, quoted(text)}
 }
 
 // quoted cuts a message at its backticks, so that every second piece is code. With one left over, nothing is.
