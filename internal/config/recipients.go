@@ -57,11 +57,8 @@ func (a Alerts) Channels() (channels []model.Channel) {
 const needsMail = "sending mail needs `mail: {url: smtp://..., from: ...}` at the top of the config"
 
 // sortRecipients checks a `to`, and parts its mail addresses from its URLs. It never quotes what may be a URL.
-func (l *loader) sortRecipients(to *node) (addresses []string, services []Service) {
-	if to != nil && len(to.entries()) == 0 && to.path != "alerts.to" {
-		l.fail(to, "names nobody: add an address or a URL, or leave it out")
-	}
-	for _, entry := range to.entries() {
+func (l *loader) sortRecipients(to *node, setting string) (addresses []string, services []Service) {
+	for i, entry := range to.entries() {
 		if entry.broken {
 			continue
 		}
@@ -85,7 +82,7 @@ func (l *loader) sortRecipients(to *node) (addresses []string, services []Servic
 		}
 		for _, s := range found {
 			sum := sha256.Sum256([]byte(s.Endpoint + " " + s.Target + " " + s.Token))
-			s.Name, s.Setting = fmt.Sprintf("%s-%x", s.Kind, sum[:4]), entry.path
+			s.Name, s.Setting = fmt.Sprintf("%s-%x", s.Kind, sum[:4]), fmt.Sprintf("%s[%d]", setting, i)
 			if !slices.ContainsFunc(services, func(other Service) bool { return other.Name == s.Name }) {
 				services = append(services, s)
 			}

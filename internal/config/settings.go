@@ -43,7 +43,7 @@ func (l *loader) checkSettings(root *node) {
 
 	l.checkURL(root.get("mail").get("url"), "smtp", "smtps")
 	l.checkAddresses(root.get("mail").get("from"))
-	c.Alerts.To, c.Alerts.Services = l.sortRecipients(root.get("alerts").get("to"))
+	c.Alerts.To, c.Alerts.Services = l.sortRecipients(root.get("alerts").get("to"), "alerts.to")
 	if c.Alerts.Heartbeat != "" {
 		l.checkURL(root.get("alerts").get("heartbeat"), "http", "https")
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,8 +30,8 @@ func (l *loader) checkWatches(s *Source, source *node) {
 	}
 	for i := range s.Watch {
 		w, n := &s.Watch[i], source.get("watch").entries()[i]
-		w.To, w.Services = l.sortRecipients(n.get("to"))
-		if n.get("to") == nil && len(l.config.Alerts.Channels()) == 0 {
+		w.To, w.Services = l.sortRecipients(n.get("to"), fmt.Sprintf("%s.watch[%d].to", s.Name, i))
+		if len(n.get("to").entries()) == 0 && len(l.config.Alerts.Channels()) == 0 {
 			l.fail(n, "tells nobody: give it `to`, or set `alerts`")
 		}
 		when := n.get("when")

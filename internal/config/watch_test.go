@@ -17,7 +17,7 @@ func TestAWatchIsCheckedWithTheConfig(t *testing.T) {
 		`watch: [{when: prize < 5` + to:                                         "there is no field `prize`",
 		`watch: [{when: "price < 50,000"` + to:                                  "no separator",
 		`watch: [{when: new}]`:                                                  "tells nobody",
-		`watch: [{when: new, to: []}]`:                                          "names nobody",
+		`watch: [{when: new, to: []}]`:                                          "tells nobody",
 		`watch: [{when: new, to: a@example.org}]`:                               "sending mail needs",
 		`watch: [{when: new, to: "http://a.test/"}, {when: new` + to:            "another watch",
 		`watch: [{when: removed` + to:                                           "never holds",

@@ -18,7 +18,7 @@ import (
 // Any text in the folders and files of speaking may reach a run's problems. Those of failing are mostly
 // word lists and SQL, so only their errors count.
 const (
-	speaking = "archive blob collect extract fetch ingest model sheet site stream verdict app/crawl.go app/crawler.go app/monitor.go infer/repair_check.go " +
+	speaking = "archive blob collect extract fetch ingest model sheet site stream verdict app/crawl.go app/crawler.go app/replay.go app/monitor.go app/repair.go infer/repair_check.go " +
 		"store/errors.go store/dialect.go store/prepare.go store/shape.go store/narrowed.go html/dom/binary.go value/value.go"
 	failing = "html infer loosejson service store value config/columns.go config/each.go config/fill.go"
 )
