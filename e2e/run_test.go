@@ -61,6 +61,8 @@ func standIn(name string) string {
 	switch {
 	case strings.Contains(name, "WEBHOOK"), name == "HEARTBEAT_URL":
 		return "https://hooks.example/stand-in"
+	case name == "TELEGRAM_TOKEN":
+		return "123456:stand-in"
 	case name == "REDIS_URL":
 		return "redis://redis.example"
 	case name == "DATABASE_URL":

@@ -157,6 +157,6 @@ func Fill(words, source string, facts *model.Facts) string {
 	return strings.NewReplacer(
 		"{source}", source, "{field}", facts.Field, "{seen}", strconv.Quote(facts.Seen), "{why}", facts.Why,
 		"{count}", strconv.Itoa(facts.Count), "{of}", strconv.Itoa(facts.Of), "{usual}", strconv.Itoa(facts.Usual),
-		"{names}", strings.Join(facts.Names, ", "), "{examples}", strings.Join(examples, ", "), "{pairs}", strings.Join(pairs, ", "),
+		"{names}", strings.Join(facts.Names, ", "), "{examples}", strings.Join(examples, ", "), "{pairs}", strings.Join(pairs, "; "),
 	).Replace(words)
 }
