@@ -143,6 +143,7 @@ func TestASourceFillsATableWithPostings(t *testing.T) {
 	p.start("run").wait()
 	same(t, "with no posting on any page", p.sql("SELECT requirements FROM jobs ORDER BY url"), `["Python"]`+"\n"+`["Excel"]`)
 
+	p = newProject(t)
 	p.config("sources: [{name: fresh, url: SITE/, items: li, fields: {url: a@href}, detail: {posting: true}}]", "SITE", site.URL)
 	same(t, "a source that never had one", p.run(model.Suspect, "fresh").Reason, model.InvalidValues)
 }

@@ -30,7 +30,7 @@ func TestTheShopProductsRecipe(t *testing.T) {
 	steps := recipe(t, "shop-products", "https://shop.example", site.URL)
 
 	contains(t, p.shell(steps[0]), "price: {schema: Product.offers.price, type: price}", "weight: {label: Weight}")
-	p.shell("sujip run -c scratch.yaml && rm sujip.db*")
+	p.shell("sujip run -c scratch.yaml && rm -r sujip.db*")
 	contains(t, p.shell("exec 2>&1\n"+steps[1]), "steps of `storage`: input \"Cool and dry\" → case \"cool and dry\" → map \"shelf\"")
 	contains(t, fileText(t, p.dir, "products.csv"),
 		"Oat flour,5.99,USD,true,shelf,1500,3.99", "Butter,4.1,USD,,fridge,250,16.4", "Peas,2,USD,,freezer,,")

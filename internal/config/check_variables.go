@@ -82,9 +82,9 @@ func (l *loader) checkTemplates(s *Source, n, urlNode *node, start StartURL) boo
 				l.fail(urlNode, "has no `set: {%s: ...}`, which %s needs", p.name, p)
 			case s.URLSQL != "": // it may be a column
 			case t.place != inURL && !strings.Contains(where.written, p.String()): // the braces are a part of a secret
-			case t.place != inBody:
+			case t.place == inURL, t.place == inHeader && len(s.Each) > 0: // without `each`, a header's braces may well be text
 				l.fail(where, "%v", err)
-			case where.text == p.String():
+			case t.place == inHeader, where.text == p.String():
 				l.warn(where, "%v; it is sent as it is written", err)
 			}
 		}
