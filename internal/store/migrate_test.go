@@ -43,11 +43,12 @@ func firstFormat(t *testing.T, database string) *fixture {
 	f := &fixture{&Store{conn: conn{q: p.reader, d: d}, pools: p}, t, database}
 	t.Cleanup(func() { _ = f.Close() })
 	must(t, f.alter(ctx, func(tx *Tx) error { return tx.upgrade(ctx, migrations()[:1]) }))
+	must(t, f.alter(ctx, func(tx *Tx) error { return addChildTables(ctx, tx) })) // today's code, which adds the rows, looks at it
 	postings := planOf("title text", "structured_by text")
 	postings.Table, postings.Source = "job_postings", "posting:"
 	f.add(postings, 0, titles("개발자")...)
 	f.add(planOf("title text"), 0, titles("kept")...)
-	f.run("UPDATE shop SET _run = 9",
+	f.run("DROP TABLE sujip_children", "UPDATE shop SET _run = 9",
 		`INSERT INTO sujip_runs (uid, source, definition, status, reason, attempts, requests, items, new_rows, updated_rows, unchanged_rows,
 			removed_rows, rejected, started_ms, duration_ms, urls, problems) VALUES ('u', 'shop', '', 'ok', '', 1, 1, 1, 1, 0, 0, 0, 0, 1, 1, '[]', '[]')`,
 		`INSERT INTO sujip_removals (table_name, source, run, at_ms, row_json) VALUES

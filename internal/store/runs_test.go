@@ -101,7 +101,11 @@ func TestWhatIsRememberedBetweenRuns(t *testing.T) {
 		plan.Definition = "d2"
 		same(t, "marks under another definition", len(got(f.Marks(ctx, plan, []string{keyOf(1)}))), 0)
 		var changes []Change
-		must(t, f.EachChange(ctx, "shop", 3, func(c Change) error { changes = append(changes, c); return nil }))
+		must(t, f.EachChange(ctx, "shop", 3, func(c Change) error {
+			c.ID = 0 // the database chooses it
+			changes = append(changes, c)
+			return nil
+		}))
 		same(t, "changes", changes, []Change{change, change})
 
 		for _, body := range [][]byte{nil, []byte("User-agent: *\x00\xff")} {
