@@ -16,6 +16,9 @@ import (
 // inline gathers an element that stands within a line. What it holds takes on its style, blocks included.
 func (c *converter) inline(n *html.Node) {
 	outer := c.style
+	if !outer.code && c.runsIntoNumber(n) {
+		c.spans = append(c.spans, span{text: " ", style: outer})
+	}
 	switch n.DataAtom {
 	case atom.Img:
 		c.image(n)
@@ -58,6 +61,22 @@ func (c *converter) inline(n *html.Node) {
 		}
 	}
 	c.style = outer
+}
+
+// runsIntoNumber reports whether an element starts with a digit straight after another has ended with one. Style sheets
+// keep such numbers apart, and "$145" beside "19% off" must not read as 14519. Shorter texts may be the parts of one number.
+func (c *converter) runsIntoNumber(n *html.Node) bool {
+	const longestPart = 3
+	if len(c.spans) == 0 || n.PrevSibling == nil || n.PrevSibling.Type != html.ElementNode {
+		return false
+	}
+	first := n.FirstChild
+	for first != nil && first.Type == html.ElementNode {
+		first = first.FirstChild
+	}
+	before := c.spans[len(c.spans)-1].text
+	return first != nil && min(len(before), len(first.Data)) > longestPart &&
+		unicode.IsDigit(rune(before[len(before)-1])) && unicode.IsDigit(rune(first.Data[0]))
 }
 
 // isDecoration tells an icon, or a formula's twin, from text that is only read out in another way, such as a price.

@@ -26,7 +26,8 @@ func TestStructureIsKept(t *testing.T) {
 		"a table of blocks":    {`<table><tr><td>Before<td><pre>code</pre></table>`, "Before\n\n```\ncode\n```"},
 		"tabs": {`<div><div role=tablist><button role=tab>Linux</button><button role=tab>Mac</button></div><div role=tabpanel>apt</div><div role=tabpanel hidden>brew</div></div>`,
 			"**Linux**\n\napt\n\n**Mac**\n\nbrew"},
-		"what is hidden": {`<p>Shown<span hidden>label</span><template>no</template>`, "Shown"},
+		"numbers that touch": {`<span>$145</span><span>19% off</span> <b>1</b><b>2</b>`, "$145 19% off **12**"},
+		"what is hidden":     {`<p>Shown<span hidden>label</span><template>no</template>`, "Shown"},
 	} {
 		if got, err := FromString(c[0], base); err != nil || got != c[1] {
 			t.Errorf("%s: got %q, %v, want %q", name, got, err, c[1])
