@@ -178,7 +178,9 @@ func askQuestions(b *testing.B, p *project, database string, query func(string) 
 		s.want(http.StatusOK, "GET "+rows+index[0], "")
 		waited := time.Since(began)
 		for !strings.Contains(s.err.String(), "table=goods on="+index[1]) {
-			time.Sleep(50 * time.Millisecond)
+			if time.Sleep(50 * time.Millisecond); time.Since(began) > 2*time.Minute {
+				b.Fatalf("no index for %s:\n%s", index[0], &s.err)
+			}
 		}
 		b.Logf("%s: answered in %s; after %s, %s MB", index[0], waited, time.Since(began), query(sizeSQL))
 	}

@@ -163,7 +163,12 @@ func columnIndexName(column model.Column) string {
 
 func (c conn) hasColumnIndex(ctx context.Context, index Index) (bool, error) {
 	shapes, err := c.indexShapes(ctx, index.Table)
-	return len(shapes.lack(tableDef{indexes: []indexDef{{name: columnIndexName(index.Column)}}})) == 0, err
+	for name := range shapes {
+		if strings.HasPrefix(name, columnIndexName(index.Column)) {
+			return true, err
+		}
+	}
+	return false, err
 }
 
 func (t *Tx) addColumnIndex(ctx context.Context, index Index) error {

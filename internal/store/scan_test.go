@@ -69,6 +69,7 @@ func (f *fixture) index(table Table) {
 	f.t.Helper()
 	if ctx := f.t.Context(); f.d.asking.indexes != nil {
 		for _, column := range table.Columns {
+			same(f.t, "an index on "+column.Name, got(f.hasColumnIndex(ctx, Index{table.Name, column})), false)
 			f.write(func(tx *Tx) error { return tx.addColumnIndex(ctx, Index{table.Name, column}) })
 		}
 		f.write(func(tx *Tx) error { return tx.addWordIndex(ctx, Index{Table: table.Name}) })
@@ -161,7 +162,7 @@ func TestASearchFindsWhatPeopleType(t *testing.T) {
 		ctx := t.Context()
 		f.add(planOf("title text"), 0, titles(samples["title"]...)...)
 		table := got(f.Table(ctx, "shop"))
-		for range 2 {
+		for round := range 2 {
 			for search, want := range map[string]string{
 				"café": "[1 2 3]", "CAFE\u0301": "[1 2 3]", "crème CAFÉ": "[1]", "r&d": "[3]", "R&amp;D": "[3]", "amp": "[]", "한라봉　제주": "[4]",
 				"라봉": "[4 5]", "선물 한라": "[5]", "οδος": "[6 7]", "izmir": "[8]", "0%": "[9]", `k\s`: "[10]", "😀": "[14]", "&copy": "[15]", "제주 café": "[]",
@@ -169,7 +170,9 @@ func TestASearchFindsWhatPeopleType(t *testing.T) {
 				ids, _ := f.walk(table, RowQuery{Search: search, Limit: 2})
 				same(t, search, fmt.Sprint(ids), want)
 			}
-			f.index(table)
+			if round == 0 {
+				f.index(table)
+			}
 		}
 	})
 }
