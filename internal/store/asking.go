@@ -40,7 +40,7 @@ func sqliteAsking() askingRules {
 			model.DateTime: "coalesce(strftime('%%Y-%%m-%%dT%%H:%%M:%%SZ', %[1]s), %[1]s)",
 		},
 		mayContain: func(text, phrase string) (string, string) {
-			return "sujip_contains(CAST(" + text + " AS TEXT), ?)", phrase
+			return "sujip_contains_folded(CAST(" + text + " AS TEXT), ?)", phrase
 		},
 		amongIDs:  "_id IN (SELECT value FROM json_each('[' || ? || ']'))",
 		unindexed: "+(%s)",
@@ -48,16 +48,21 @@ func sqliteAsking() askingRules {
 	}
 }
 
-// SQLite knows the cases of A to Z alone. No index or trigger uses this function, so other programs do not need it.
+// SQLite knows the cases of A to Z alone, and its instr is slow in a long text.
+// No index or trigger uses these functions, so other programs do not need them.
 func init() {
-	modernc.MustRegisterFunction("sujip_contains", &modernc.FunctionImpl{
-		NArgs: 2, Deterministic: true, VolatileArgs: true,
-		Scalar: func(_ *modernc.FunctionContext, args []driver.Value) (driver.Value, error) {
-			text, _ := args[0].(string)
-			phrase, _ := args[1].(string)
-			return strings.Contains(condition.Fold(text), phrase), nil
-		},
-	})
+	register := func(name string, holds func(text, phrase string) bool) {
+		modernc.MustRegisterFunction(name, &modernc.FunctionImpl{
+			NArgs: 2, Deterministic: true, VolatileArgs: true,
+			Scalar: func(_ *modernc.FunctionContext, args []driver.Value) (driver.Value, error) {
+				text, _ := args[0].(string)
+				phrase, _ := args[1].(string)
+				return holds(text, phrase), nil
+			},
+		})
+	}
+	register("sujip_contains", strings.Contains)
+	register("sujip_contains_folded", func(text, phrase string) bool { return strings.Contains(condition.Fold(text), phrase) })
 }
 
 func postgresAsking() askingRules {

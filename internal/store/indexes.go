@@ -22,8 +22,8 @@ const (
 
 // indexRules is how a dialect keeps the indexes that questions need.
 type indexRules struct {
-	// position is the function that finds a text in another.
-	position string
+	// hasWord tests whether the column words contains a parameter.
+	hasWord string
 	// triggersSQL lists the triggers that are in force: the table, and the name.
 	triggersSQL string
 	// addTrigger and dropTrigger are formats of a trigger's name and its table, and then its event, OLD or NEW, the index's id and blockBits.
@@ -36,7 +36,7 @@ type indexRules struct {
 
 func sqliteIndexes() *indexRules {
 	return &indexRules{
-		position:    "instr",
+		hasWord:     "sujip_contains(words, ?)",
 		triggersSQL: "SELECT tbl_name, name FROM sqlite_schema WHERE type = 'trigger'",
 		addTrigger: `CREATE TRIGGER %[1]s AFTER %[3]s ON %[2]s BEGIN
 			INSERT INTO sujip_stale_blocks (index_id, block) SELECT '%[5]s', %[4]s._id >> %[6]d
@@ -47,7 +47,7 @@ func sqliteIndexes() *indexRules {
 
 func postgresIndexes() *indexRules {
 	return &indexRules{
-		position: "strpos",
+		hasWord: "strpos(words, ?) > 0",
 		triggersSQL: `SELECT t.relname, g.tgname FROM pg_trigger g JOIN pg_class t ON t.oid = g.tgrelid
 			WHERE g.tgenabled <> 'D' AND NOT g.tgisinternal AND pg_table_is_visible(t.oid)`,
 		addTrigger: `CREATE TRIGGER %[1]s AFTER %[3]s ON %[2]s REFERENCING %[4]s TABLE AS changed

@@ -4,17 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sujip/internal/condition"
 	"sujip/internal/model"
 )
-
-// fewRows is as many rows as are quicker to fetch by their ids and sort than to come across in the order wanted.
-const fewRows = 20_000
 
 var errEnough = errors.New("no more rows are wanted")
 
@@ -79,59 +74,6 @@ func (s *scan) wants(row model.Item, searched []model.Column) bool {
 		texts[i] = row[column.Name].Text
 	}
 	return s.search.Finds(texts...)
-}
-
-// narrow finds out whether only a few rows can match. A database that is asked for the first rows in some order
-// expects to meet them soon, and reads the whole table when it does not.
-func (s *scan) narrow(ctx context.Context) (err error) {
-	if s.spans, err = s.spansWith(ctx, s.table.Name, s.phrases(s.table)); err != nil || len(s.spans) == 0 {
-		return err
-	}
-	if s.d.asking.amongIDs == "" || s.Limit == 0 || s.Where == nil && !s.sorted() {
-		return nil
-	}
-	var ids []int64
-	var exact filter
-	few, competing := false, false
-	for _, t := range s.tests {
-		if !t.loose {
-			exact.add(t.sql, t.args...)
-			competing = competing || !s.sorted() || t.column != s.Sort.Name
-		}
-	}
-	if s.sorted() {
-		ids, few = idsIn(s.spans)
-	}
-	if !few && competing {
-		ids, err = s.integers(ctx, "SELECT _id FROM "+s.d.quote(s.table.Name)+exact.sql+s.d.limit(fewRows+1), exact.args...)
-		few = len(ids) <= fewRows
-	}
-	for i, t := range s.tests {
-		if few || t.column != s.Sort.Name && t.column != "" {
-			s.tests[i].sql = fmt.Sprintf(s.d.asking.unindexed, t.sql)
-		}
-	}
-	if few {
-		list := make([]string, len(ids))
-		for i, id := range ids {
-			list[i] = strconv.FormatInt(id, 10)
-		}
-		s.tests, s.spans = append(s.tests, test{sql: s.d.asking.amongIDs, args: []any{strings.Join(list, ",")}}), []span{{}}
-	}
-	return err
-}
-
-// idsIn lists the ids of some spans, if they are few.
-func idsIn(spans []span) (ids []int64, few bool) {
-	for _, s := range spans {
-		if s == (span{}) || int64(len(ids))+s.last-s.first >= fewRows {
-			return nil, false
-		}
-		for n := range s.last - s.first + 1 {
-			ids = append(ids, s.first+n)
-		}
-	}
-	return ids, true
 }
 
 // direction returns how later rows compare with earlier ones, and the word for that in ORDER BY.

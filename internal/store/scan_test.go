@@ -11,6 +11,7 @@ import (
 
 	"sujip/internal/condition"
 	"sujip/internal/model"
+	"sujip/internal/testkit"
 )
 
 // samples has the values that rows and conditions are made of, by field.
@@ -241,5 +242,22 @@ func TestSightings(t *testing.T) {
 			same(t, fmt.Sprint("row ", id), got(f.LastSeen(ctx, "shop", "shop", id)), on(day).At)
 		}
 		same(t, "a row that was never seen again", got(f.LastSeen(ctx, "shop", "shop", 5)).IsZero(), true)
+	})
+}
+
+func TestManyMatchesFarAlongATable(t *testing.T) {
+	testkit.Slow(t)
+	eachStore(t, func(t *testing.T, f *fixture) {
+		plan, items := planOf("n int"), make([]model.Item, fewRows+3*nearRows)
+		for i := range items {
+			items[i] = model.Item{"n": model.Of(fmt.Sprint(i + 1))}
+		}
+		f.add(plan, 0, items...)
+		first, last := int64(nearRows+100), int64(nearRows+fewRows+200)
+		where := got(condition.Parse(fmt.Sprint("n >= ", first, " and n <= ", last), condition.Scope{Columns: plan.Columns}))
+		for newest, ends := range map[bool][2]int64{false: {first, last}, true: {last, first}} {
+			ids, _ := f.walk(got(f.Table(t.Context(), "shop")), RowQuery{Where: where, Newest: newest, Limit: 9000})
+			same(t, "the ends and the count", []int64{ids[0], ids[len(ids)-1], int64(len(ids))}, []int64{ends[0], ends[1], last - first + 1})
+		}
 	})
 }

@@ -102,7 +102,7 @@ func (c conn) spansWith(ctx context.Context, table string, phrases []string) ([]
 		query := "SELECT block FROM sujip_words WHERE index_id = ? AND kind = ?"
 		args = append(args, index, kind)
 		for _, word := range longest(slices.Sorted(maps.Keys(words)), 4) {
-			query, args = query+" AND "+c.d.asking.indexes.position+"(words, ?) > 0", append(args, word)
+			query, args = query+" AND "+c.d.asking.indexes.hasWord, append(args, word)
 		}
 		selects = append(selects, query)
 	}
