@@ -23,6 +23,7 @@ type activeRun struct {
 	progress   collect.Progress
 	collecting atomic.Bool // it has its slot
 	accept     bool
+	scheduled  bool // nobody asked for it
 	ended      chan struct{}
 }
 
@@ -68,8 +69,10 @@ func (a *App) withWorkers(ctx context.Context) (map[string]bool, error) {
 	return nil, nil
 }
 
-// launch starts a run that is due by the schedule, or with a nil due one that somebody asked for.
-func (d *Daemon) launch(name string, due *time.Time) error { return d.start(name, due, &activeRun{}) }
+// launch starts a run that is due by the schedule, or with a nil due one that makes up for an outage.
+func (d *Daemon) launch(name string, due *time.Time) error {
+	return d.start(name, due, &activeRun{scheduled: true})
+}
 
 func (d *Daemon) start(name string, due *time.Time, run *activeRun) error {
 	d.mu.Lock()
@@ -113,7 +116,7 @@ func (d *Daemon) collect(ctx context.Context, name string, due *time.Time, run *
 		return
 	}
 	run.collecting.Store(true)
-	g.collect(ctx, source, collect.Request{Accept: run.accept, Progress: &run.progress})
+	g.collect(ctx, source, collect.Request{Accept: run.accept, Scheduled: run.scheduled, Progress: &run.progress})
 }
 
 // taken reports whether another process is running the source, or has run it since it was due.

@@ -86,6 +86,8 @@ type Request struct {
 	Backfill bool
 	Accept   bool
 	Refresh  bool // fetch the details of stored rows again, listed or not
+	// Scheduled lets an `@auto` schedule leave out the start URLs that are not due.
+	Scheduled bool
 	// Asked is when the command began that runs several sources, or zero.
 	Asked    time.Time
 	Progress *Progress // may be nil

@@ -111,6 +111,9 @@ func (c *Collector) prepare(ctx context.Context, source *config.Source, request 
 	if j.identities, start.Targets = c.identifyStarts(source, starts); c.DetailReader != nil && source.Detail != nil {
 		j.detailReader = c.DetailReader(source)
 	}
+	if start.Auto = source.Auto(); request.Scheduled && start.Auto != (model.Bounds{}) {
+		j.keepDue(ctx)
+	}
 	return j, j.prepareLevels()
 }
 

@@ -50,6 +50,7 @@ func (l *loader) checkSource(s *Source, n *node) {
 	l.checkFilters(s, n)
 	l.checkWatches(s, n)
 	l.checkSchedule(n.get("schedule"))
+	l.checkAuto(s, n.at("schedule"))
 	l.checkConduct(s, n)
 	l.checkVariables(s, n)
 }

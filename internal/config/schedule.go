@@ -7,6 +7,8 @@ import (
 	"time"
 
 	cron "github.com/netresearch/go-cron"
+
+	"sujip/internal/model"
 )
 
 // Schedule says when a job is due.
@@ -15,7 +17,7 @@ type Schedule interface {
 	Next(time.Time) time.Time
 }
 
-// ParseSchedule reads five-field cron in a zone, a word such as @daily, or `@every 6h`.
+// ParseSchedule reads five-field cron in a zone, a word such as @daily, or `@every 6h`. `@auto 15m..1d` is due every 15m.
 // A job with fixed hours runs once on the days when clocks change.
 func ParseSchedule(text string, zone *time.Location) (Schedule, error) {
 	text = strings.TrimSpace(text)
@@ -25,6 +27,13 @@ func ParseSchedule(text string, zone *time.Location) (Schedule, error) {
 			return nil, errors.New("@every takes a duration of a second or more, such as 6h or 1d")
 		}
 		return every(period), nil
+	}
+	if isAuto(text) {
+		bounds, err := parseAuto(text)
+		if err != nil {
+			return nil, err
+		}
+		return every(bounds.Min), nil
 	}
 	if strings.Contains(text, "TZ=") {
 		return nil, errors.New("give the zone in `timezone`, not in the schedule")
@@ -53,6 +62,35 @@ func ParseSchedule(text string, zone *time.Location) (Schedule, error) {
 		return spec, nil
 	}
 	return wallClock{spec, zone}, nil
+}
+
+func isAuto(schedule string) bool { return strings.HasPrefix(strings.TrimSpace(schedule), "@auto") }
+
+func parseAuto(schedule string) (model.Bounds, error) {
+	span, found := strings.CutPrefix(strings.TrimSpace(schedule), "@auto ")
+	from, to, _ := strings.Cut(span, "..")
+	least, errFrom := parseDuration(from)
+	most, errTo := parseDuration(to)
+	if !found || errFrom != nil || errTo != nil || least < time.Second || most < least {
+		return model.Bounds{}, errors.New(`@auto takes the shortest and then the longest wait, each of a second or more, as in "@auto 15m..1d"`)
+	}
+	return model.Bounds{Min: least, Max: most}, nil
+}
+
+// Auto returns the bounds of an `@auto` schedule, and zero for any other.
+func (s *Source) Auto() model.Bounds {
+	bounds, _ := parseAuto(s.Schedule)
+	return bounds
+}
+
+func (l *loader) checkAuto(s *Source, n *node) {
+	switch {
+	case !isAuto(s.Schedule):
+	case s.Mode.Removes():
+		l.fail(n, "`mode: snapshot` must read all its start URLs in each run, to tell which rows are gone: use `@every` or cron, or `mode: upsert`")
+	case !s.Mode.FindsRows():
+		l.fail(n, "`mode: append` adds rows at each read, so `@auto` would leave holes in the series: use `@every` or cron, or `mode: upsert`")
+	}
 }
 
 type every time.Duration

@@ -181,7 +181,11 @@ func (l *loader) checkReports(root *node) {
 			l.fail(n.at("name"), "the report on line %d has this name too", line)
 		}
 		lines[report.Name] = n.line
-		l.checkSchedule(n.get("schedule"))
+		if isAuto(report.Schedule) {
+			l.fail(n.at("schedule"), "`@auto` is for sources: give a report `@every` or cron")
+		} else {
+			l.checkSchedule(n.get("schedule"))
+		}
 		l.checkRecipients(n.get("to"), root)
 		if report.Schedule != "" && len(report.To) == 0 {
 			l.warn(n.at("schedule"), "the report has no `to`, so it goes to nobody")

@@ -69,7 +69,7 @@ type Source struct {
 	Expect   Expect     `yaml:"expect" doc:"What a healthy read gives."`
 	AfterSQL []string   `yaml:"after_sql" doc:"Statements run in one transaction at the end of a run, with :source and :last_run."`
 
-	Schedule     string        `yaml:"schedule" doc:"When serve runs it: five-field cron, or @every 6h."`
+	Schedule     string        `yaml:"schedule" doc:"When serve runs it: five-field cron, @every 6h, or @auto 15m..1d to read each start URL as often as it changes."`
 	After        []string      `yaml:"after" doc:"Sources that must end first, when they run or are due together with this one."`
 	CatchUp      bool          `yaml:"catch_up" default:"true" doc:"Run once at start if a scheduled time was missed."`
 	Timeout      time.Duration `yaml:"timeout" default:"2h" min:"1" doc:"The longest time for the whole source."`

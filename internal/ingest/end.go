@@ -21,6 +21,7 @@ func (in *Ingester) End(ctx context.Context, start *model.Start, outcome *model.
 		err     error
 		failure *model.Problem
 	)
+	began := time.Now()
 	for tries := 0; ; {
 		var failed error
 		run, err = in.underLease(ctx, start, outcome, func(tx *store.Tx, open store.OpenRun) error {
@@ -29,7 +30,7 @@ func (in *Ingester) End(ctx context.Context, start *model.Start, outcome *model.
 				return err
 			}
 			result.Run.Attempts += tries
-			how := closing{unarchived: outcome.Unarchived, broken: outcome.Fault != nil || result.Run.Reason == model.Database || len(start.Targets) == 0 || failure != nil}
+			how := closing{unarchived: outcome.Unarchived, broken: outcome.Fault != nil || result.Run.Reason == model.Database || !start.HasURLs() || failure != nil}
 			if failure != nil {
 				result.Run.Fail(*failure)
 			} else if how.fed = in.feeds(start, result.Run.Status); how.fed {
@@ -37,6 +38,8 @@ func (in *Ingester) End(ctx context.Context, start *model.Start, outcome *model.
 					return failed
 				}
 			}
+			// Storing counts towards the run's duration, but a wait in Redis does not.
+			result.Run.DurationMS += time.Since(began).Milliseconds()
 			return in.finish(ctx, tx, result, how)
 		})
 		if failed == nil || ctx.Err() != nil {
@@ -50,7 +53,7 @@ func (in *Ingester) End(ctx context.Context, start *model.Start, outcome *model.
 			": the collected rows are stored, and the next run hands them to the corrected statements")}
 	}
 	if err == nil && run.Status != model.Skipped && run.Status != model.Interrupted {
-		if err := in.store.Prune(ctx, run.Source, run.ID, in.config.Retention, time.Now()); err != nil {
+		if err := in.prune(ctx, &run); err != nil {
 			in.log.Warn("old bookkeeping was not dropped", "source", run.Source, "error", err)
 		}
 	}

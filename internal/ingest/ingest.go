@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"sujip/internal/config"
@@ -24,6 +25,8 @@ type Ingester struct {
 	store  *store.Store
 	config *config.Config
 	log    *slog.Logger
+
+	departedPruned atomic.Pointer[time.Time]
 }
 
 // New returns an Ingester. The config gives it `after_sql`, alerts and retention; all else comes with each run.

@@ -21,6 +21,7 @@ func (s *settlement) remember(ctx context.Context) error {
 	for i, target := range s.start.Targets {
 		c, v := &s.cases[i], s.verdicts[i]
 		was, now := c.History, verdict.Learn(c, v)
+		now.Cadence = s.learnCadence(i, now)
 		if !landed && was.Definition != "" {
 			now.Reading = was.Reading
 		}
@@ -57,7 +58,7 @@ func (s *settlement) remember(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.tx.SaveHistories(ctx, s.stamp.Plan.Source, next, s.stamp.At)
+	return s.saveHistories(ctx, next, lost)
 }
 
 // sourceHistory counts the rows where the next run may take a shortcut, so that it can tell if someone has
@@ -66,7 +67,7 @@ func (s *settlement) sourceHistory(ctx context.Context) (source model.History, l
 	source = s.together.History
 	expected := source.Rows + s.result.Run.New - s.result.Run.Removed
 	source.Rows = 0
-	if s.stamp.Plan.Mode.SkipsKnown() || slices.ContainsFunc(s.cases, func(c verdict.Case) bool {
+	if s.stamp.Plan.Mode.SkipsKnown() || s.start.Auto != (model.Bounds{}) || slices.ContainsFunc(s.cases, func(c verdict.Case) bool {
 		return c.Read.Ending == model.NotModified || c.Read.Validators != model.Validators{}
 	}) {
 		source.Rows, err = s.tx.CountRows(ctx, s.stamp.Plan)

@@ -29,6 +29,7 @@ type settlement struct {
 	cases    []verdict.Case
 	verdicts []verdict.Verdict
 	together verdict.Case
+	standing []verdict.Verdict // of the start URLs that were not due
 
 	seen      model.KeySet          // the keys of the items that are on the site
 	listed    []model.Record        // items that are on the site, and whose keys are not known
@@ -59,8 +60,11 @@ func (in *Ingester) settle(ctx context.Context, tx *store.Tx, stamp store.Stamp,
 		return s.refuse(ctx, *outcome, why)
 	}
 	for i, read := range outcome.Reads {
-		s.cases = append(s.cases, verdict.Case{Plan: stamp.Plan, Read: &read, History: s.histories.Of(start.Targets[i]), Accept: start.Accept})
+		history := s.histories.Of(start.Targets[i])
+		s.cases = append(s.cases, verdict.Case{Plan: stamp.Plan, Read: &read, History: history, Accept: start.Accept,
+			LeftOut: history.Cadence.RunsLeftOut(start.Started, start.Auto)})
 	}
+	s.standing = s.standingVerdicts()
 	s.together = verdict.Case{Plan: stamp.Plan, History: s.histories[model.SourceHistory], Accept: start.Accept}
 	for _, step := range []func(context.Context) error{s.summarise, s.summariseChildren, s.findMoves, s.findAbsent, s.findBranches,
 		s.judge, s.apply, s.applyChildren, s.remember} {
@@ -110,9 +114,9 @@ func (s *settlement) status() model.Status {
 
 func (s *settlement) overall() (model.Status, model.Reason) {
 	switch {
-	case len(s.verdicts) > 0:
-		return verdict.Overall(s.verdicts)
-	case s.stamp.Plan.MinItems > 0:
+	case len(s.verdicts)+len(s.standing) > 0:
+		return verdict.Overall(slices.Concat(s.verdicts, s.standing))
+	case s.stamp.Plan.MinItems > 0 && !s.start.HasURLs():
 		return model.Suspect, model.NoItems
 	}
 	return model.OK, ""
@@ -164,7 +168,7 @@ func (s *settlement) apply(ctx context.Context) error {
 func (s *settlement) describe() {
 	run := &s.result.Run
 	run.Status, run.Reason = s.overall()
-	if len(s.cases) == 0 && run.Status != model.OK {
+	if !s.start.HasURLs() && run.Status != model.OK {
 		run.AddProblem(model.Problem{Reason: model.NoItems,
 			Message: "`url_sql` gave no start URLs: check the query, or set `expect: {min_items: 0}`"})
 	}
@@ -188,6 +192,7 @@ func (s *settlement) describe() {
 			}
 		}
 	}
+	s.describeNotDue()
 	for i, target := range s.start.Targets {
 		for _, warning := range s.verdicts[i].Warnings {
 			run.AddProblem(s.shown(warning, target))

@@ -26,6 +26,9 @@ func cronText(text string) (string, error) {
 		return "", err
 	}
 	fields := strings.Fields(text)
+	if fields[0] == "@auto" {
+		return "", errors.New("a CronJob would read every start URL each time: use --workers, where `sujip serve` keeps an `@auto` schedule, or write `@every`")
+	}
 	if fields[0] == "@every" {
 		return interval(schedule.Next(time.Time{}).Sub(time.Time{}))
 	}

@@ -137,15 +137,16 @@ func TestOtherShapes(t *testing.T) {
 
 func TestWhatCannotWorkInAPodIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"redis: redis://redis":                                                "SQLite",
-		servers + "archive: {url: out}":                                       "s3://",
-		servers + "include: [/absent/*.y]":                                    "relative",
-		"database: mysql://app:pw@db/app":                                     "sujip.yaml:1: database",
-		servers + "timezone: Local":                                           "Asia/Seoul",
-		servers + "# -----BEGIN RSA PRIVATE KEY-----":                         "private key",
-		"database: mysql://db/app":                                            "nothing would ever run",
-		servers + "#" + strings.Repeat("x", mapLimit):                         "split the config",
-		servers + "sources: [{name: a, schedule: '@every 5s', " + shop + "}]": "--workers",
+		"redis: redis://redis":                                                    "SQLite",
+		servers + "archive: {url: out}":                                           "s3://",
+		servers + "include: [/absent/*.y]":                                        "relative",
+		"database: mysql://app:pw@db/app":                                         "sujip.yaml:1: database",
+		servers + "timezone: Local":                                               "Asia/Seoul",
+		servers + "# -----BEGIN RSA PRIVATE KEY-----":                             "private key",
+		"database: mysql://db/app":                                                "nothing would ever run",
+		servers + "#" + strings.Repeat("x", mapLimit):                             "split the config",
+		servers + "sources: [{name: a, schedule: '@every 5s', " + shop + "}]":     "--workers",
+		servers + "sources: [{name: a, schedule: '@auto 15m..1d', " + shop + "}]": "keeps an `@auto` schedule",
 	} {
 		if _, err := plan(t, map[string]string{"app/sujip.yaml": text}, 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

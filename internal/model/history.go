@@ -22,6 +22,8 @@ type History struct {
 	// Shortcuts counts the reads running that stopped at known items or a 304.
 	Shortcuts int `json:"shortcuts,omitempty"`
 	MissedTo  int `json:"missed_to,omitempty"` // as in Read
+	// Cadence is only kept under an `@auto` schedule.
+	Cadence Cadence `json:"cadence,omitzero"`
 
 	// Rows is how many rows the source had. It is only kept under SourceHistory, and only where a run may take shortcuts.
 	Rows int `json:"rows,omitempty"`

@@ -64,4 +64,6 @@ type URLRun struct {
 	Status Status `json:"status"`
 	Reason Reason `json:"reason"`
 	Items  int    `json:"items"`
+	// NotDue says that the run did not read it, and that the verdict is that of its last read.
+	NotDue bool `json:"not_due,omitempty"`
 }

@@ -17,7 +17,13 @@ type Start struct {
 	Accept  bool      `json:"accept,omitempty"`
 	// Refresh says that it fetches the details of stored rows again.
 	Refresh bool `json:"refresh,omitempty"`
+	// Auto is set for a source with an `@auto` schedule, and NotDue holds the start URLs that are left out of Targets by it.
+	Auto   Bounds   `json:"auto,omitzero"`
+	NotDue []Target `json:"not_due,omitempty"`
 }
+
+// HasURLs reports whether the source has any start URL, due or not.
+func (s *Start) HasURLs() bool { return len(s.Targets)+len(s.NotDue) > 0 }
 
 // StreamedPrefix begins the UID under which a run that came through Redis is stored.
 const StreamedPrefix = "stream:"

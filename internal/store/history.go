@@ -27,6 +27,14 @@ func (c conn) Histories(ctx context.Context, source string) (model.Histories, er
 // SaveHistories saves those of a run's start URLs. Any other start URL of the source has now
 // missed a run, and stops being resumable.
 func (t *Tx) SaveHistories(ctx context.Context, source string, histories model.Histories, now time.Time) error {
+	if err := t.do(ctx, "UPDATE sujip_urls SET resumable = 0 WHERE source = ?", source); err != nil {
+		return err
+	}
+	return t.ReplaceHistories(ctx, source, histories, now)
+}
+
+// ReplaceHistories saves some of a source's histories, and leaves the others as they are.
+func (t *Tx) ReplaceHistories(ctx context.Context, source string, histories model.Histories, now time.Time) error {
 	ids := slices.Sorted(maps.Keys(histories))
 	rows := make([][]any, len(ids))
 	for i, id := range ids {
@@ -37,9 +45,6 @@ func (t *Tx) SaveHistories(ctx context.Context, source string, histories model.H
 		rows[i] = []any{source, id, flag(histories[id].Resumable), now.UnixMilli(), string(text)}
 	}
 	if err := t.ForgetHistories(ctx, source, ids); err != nil {
-		return err
-	}
-	if err := t.do(ctx, "UPDATE sujip_urls SET resumable = 0 WHERE source = ?", source); err != nil {
 		return err
 	}
 	return t.insert(ctx, "sujip_urls", []string{"source", "url_id", "resumable", "read_ms", "history"}, rows)

@@ -87,23 +87,48 @@ func (c conn) Run(ctx context.Context, id int64) (model.Run, error) {
 	return c.runWhere(ctx, "id = ?", id)
 }
 
+const (
+	// runPageBytes ends a page of runs early, since one run may list thousands of start URLs.
+	runPageBytes = 4 << 20
+	// runsPerQuery keeps a server from sending many runs that the page has no room for.
+	runsPerQuery = 16
+)
+
 // Runs returns a page of runs, newest first, and the cursor of the next page or 0.
 // An empty source means all, and a cursor of 0 the first page.
 func (c conn) Runs(ctx context.Context, source string, cursor int64, limit int) (runs []model.Run, next int64, err error) {
-	var where filter
-	if source != "" {
-		where.add("source = ?", source)
-	}
-	if cursor != 0 {
-		where.add("id < ?", cursor)
-	}
 	runs = []model.Run{}
-	err = c.each(ctx, func(rows *sql.Rows) error {
-		runs = append(runs, model.Run{})
-		return rows.Scan(runTargets(&runs[len(runs)-1])...)
-	}, "SELECT "+runColumns+" FROM sujip_runs"+where.sql+" ORDER BY id DESC"+c.d.limit(limit+1), where.args...)
-	if len(runs) > limit {
-		return runs[:limit], runs[limit-1].ID, err
+	for size, seen := 0, runsPerQuery; seen == runsPerQuery && next == 0 && err == nil; {
+		var where filter
+		if source != "" {
+			where.add("source = ?", source)
+		}
+		if cursor != 0 {
+			where.add("id < ?", cursor)
+		}
+		seen = 0
+		err = c.each(ctx, func(rows *sql.Rows) error {
+			if seen++; len(runs) == limit || size >= runPageBytes {
+				next = cursor
+				return nil
+			}
+			var run model.Run
+			err := rows.Scan(runTargets(&run)...)
+			runs, cursor, size = append(runs, run), run.ID, size+jsonSize(&run)
+			return err
+		}, "SELECT "+runColumns+" FROM sujip_runs"+where.sql+" ORDER BY id DESC"+c.d.limit(runsPerQuery), where.args...)
 	}
-	return runs, 0, err
+	return runs, next, err
+}
+
+// jsonSize estimates the bytes of a run's lists. A problem's facts repeat its message.
+func jsonSize(run *model.Run) (size int) {
+	const names = 50
+	for _, start := range run.URLs {
+		size += names + len(start.URL)
+	}
+	for _, problem := range run.Problems {
+		size += names + len(problem.URL) + 2*len(problem.Message)
+	}
+	return size
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"sujip/internal/config"
@@ -24,11 +26,35 @@ const (
 // Prune drops a source's bookkeeping that is past its retention, and whatever has expired for all
 // sources. The run just ended and any under way always stay.
 func (s *Store) Prune(ctx context.Context, source string, lastRun int64, keep config.Retention, now time.Time) error {
-	rules := []struct {
-		life  time.Duration
-		where string
-		args  []any
-	}{
+	return s.expire(ctx, now, append(sourceExpiries(source, lastRun, keep), []expiry{
+		{evidenceLife, "sujip_evidence WHERE at_ms", nil},
+		{receiptLife, "sujip_receipts WHERE at_ms", nil},
+		{robotsLife, "sujip_robots WHERE fetched_ms", nil},
+		{time.Hour, "sujip_hosts WHERE paused_until_ms", nil},
+	}...))
+}
+
+// PruneDeparted is Prune for a source that is not in the config. It may be in another config that shares the
+// database and keeps more, so each kind of bookkeeping goes only once the source has not run for that kind's whole life.
+func (s *Store) PruneDeparted(ctx context.Context, source string, keep config.Retention, now time.Time) error {
+	recent, err := s.RecentRuns(ctx, source, 1)
+	if err != nil {
+		return err
+	}
+	return s.expire(ctx, now, slices.DeleteFunc(sourceExpiries(source, math.MaxInt64, keep), func(rule expiry) bool {
+		return len(recent) > 0 && now.Sub(recent[0].Started) < rule.life
+	}))
+}
+
+// expiry drops the rows whose time, the last word of where, is longer ago than life. A life of 0 is for ever.
+type expiry struct {
+	life  time.Duration
+	where string
+	args  []any
+}
+
+func sourceExpiries(source string, lastRun int64, keep config.Retention) []expiry {
+	return []expiry{
 		{keep.Runs, "sujip_runs WHERE source = ? AND id < ? AND status <> ? AND started_ms", []any{source, lastRun, string(model.Running)}},
 		{keep.Runs, "sujip_moves WHERE source = ? AND at_ms", []any{source}},
 		{keep.Changes, "sujip_removals WHERE source = ? AND at_ms", []any{source}},
@@ -37,11 +63,10 @@ func (s *Store) Prune(ctx context.Context, source string, lastRun int64, keep co
 		{unwatchedLife, "sujip_unwatched WHERE source = ? AND at_ms", []any{source}},
 		{siteLife, "sujip_site_entries WHERE source = ? AND at_ms", []any{source}},
 		{urlLife, "sujip_urls WHERE source = ? AND read_ms", []any{source}},
-		{evidenceLife, "sujip_evidence WHERE at_ms", nil},
-		{receiptLife, "sujip_receipts WHERE at_ms", nil},
-		{robotsLife, "sujip_robots WHERE fetched_ms", nil},
-		{time.Hour, "sujip_hosts WHERE paused_until_ms", nil},
 	}
+}
+
+func (s *Store) expire(ctx context.Context, now time.Time, rules []expiry) error {
 	return s.Write(ctx, func(tx *Tx) error {
 		for _, rule := range rules {
 			if rule.life == 0 {

@@ -20,7 +20,11 @@ import (
 	"sujip/internal/model"
 )
 
-const sqliteReaders = 8
+const (
+	sqliteReaders = 8
+	// walLimit is what the log is cut back to, once a slow reader no longer makes it grow. SQLite reuses it from 4 MB on.
+	walLimit = 8 << 20
+)
 
 func sqlite() *dialect {
 	return &dialect{
@@ -64,7 +68,8 @@ func openSQLite(ctx context.Context, path string, create bool) (pools, error) {
 	if err := p.file.identify(); err != nil {
 		return p, err
 	}
-	p.writer, err = openCaching(sqliteName(path, "rw")+"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)",
+	p.writer, err = openCaching(sqliteName(path, "rw")+"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)"+
+		"&_pragma=journal_size_limit("+strconv.Itoa(walLimit)+")",
 		func() error { return p.file.connecting(true) })
 	if err != nil {
 		return p, err

@@ -28,6 +28,8 @@ type Case struct {
 	Removes int
 	// Accept takes what was read as normal.
 	Accept bool
+	// LeftOut is how many runs have found the start URL not due since its last read.
+	LeftOut int
 
 	Children []ChildCase
 	Branches []BranchCase

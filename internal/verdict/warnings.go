@@ -24,6 +24,10 @@ func (c *Case) warnings() []model.Problem {
 func (c *Case) quiet() model.Quiet {
 	quiet, digest := c.History.Quiet, c.Read.Tally.Digest
 	wrote := c.Plan.Mode.FindsRows() && (c.Changes.New+c.Changes.Changed+c.Removes > 0 || c.childrenChange())
+	if quiet != (model.Quiet{}) {
+		// Otherwise a list that is read less and less often, because it has stopped, would take months to be stale.
+		quiet.Reads += c.LeftOut
+	}
 	switch {
 	case c.Read.Ending == model.NotModified:
 		quiet.Reads++
@@ -46,10 +50,11 @@ func overdue(quiet model.Quiet) int {
 }
 
 // Recheck reports whether the next read should take no shortcut, in case a shortcut is what hides the changes.
-// That is so after the first read that is stale, and after every tenth from then on.
+// That is so after the first read that is stale, and after every tenth from then on. Under `@auto`, such reads are
+// far apart already, and it is so after each.
 func Recheck(history model.History) bool {
 	late := overdue(history.Quiet)
-	return late >= 0 && late%staleReads == 0
+	return late >= 0 && (late%staleReads == 0 || !history.Cadence.Read.IsZero())
 }
 
 // leftGap reports whether a cap or a feed's length ended the read before it met anything that it knew.

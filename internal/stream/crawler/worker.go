@@ -36,6 +36,9 @@ func Enqueue(ctx context.Context, client *stream.Client, source string, request 
 	if request.Refresh {
 		args = append(args, "refresh", "true")
 	}
+	if request.Scheduled {
+		args = append(args, "scheduled", "true")
+	}
 	return client.Enqueue(ctx, source, args...)
 }
 
@@ -53,6 +56,8 @@ func decodeTask(task stream.Fields) (request collect.Request, err error) {
 			request.Backfill, err = strconv.ParseBool(text)
 		case "refresh":
 			request.Refresh, err = strconv.ParseBool(text)
+		case "scheduled":
+			request.Scheduled, err = strconv.ParseBool(text)
 		case "accept":
 			request.Accept, err = strconv.ParseBool(text)
 		}

@@ -95,6 +95,20 @@ func TestADeadProcesssSlotIsFollowedByTheDelay(t *testing.T) {
 	}
 }
 
+func TestADeadProcesssShareOfADomainFreesItself(t *testing.T) {
+	_, a, b, _ := processes(t)
+	slot := gate.SlotRequest{Host: "*.shop.example", Limit: 8, Lease: time.Hour}
+	for range slot.Limit {
+		take(t, a, slot)
+	}
+	mustWait(t, b, slot)
+	a.Client.Close()
+	for range slot.Limit {
+		take(t, b, slot)
+	}
+	mustWait(t, b, slot)
+}
+
 func TestASlotReleasedWhileRedisIsDownIsFreeAfterItsRestart(t *testing.T) {
 	server, a, b, _ := processes(t)
 	release := take(t, a, request())
