@@ -104,7 +104,7 @@ func TestAutoReadsAtOnceWhatTheTableMayLack(t *testing.T) {
 
 func TestAutoFollowsViaFromTheStartURLThatIsDue(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const source = `url: [URLS], via: [{items: a, link: "@href"}], schedule: "@auto 15m..4h", SHOP`
+		const source = `url: [URLS], via: [{items: a, fields: {url: "@href"}}], schedule: "@auto 15m..4h", SHOP`
 		r := newRig(t, strings.Replace(source, "URLS", "http://shop.example/a", 1))
 		r.Page("/a", `<a href="/a1">A</a>`).Page("/a1", testkit.Shop(1, 2)).Page("/b", `<a href="/b1">B</a>`).Page("/b1", testkit.Shop(3))
 		r.run("ok")
