@@ -18,7 +18,9 @@ func TestServeAndItsWorkersLeaveOutWhatIsNotDue(t *testing.T) {
 		p.sql(aged)
 		site.Forget()
 		p.serve()
-		testkit.Until(t, "two scheduled runs", func() bool { return p.sql("SELECT COUNT(*) >= 2 FROM sujip_runs WHERE status = 'ok' AND requests = 0") == "1" })
+		testkit.Until(t, "two scheduled runs", func() bool {
+			return p.sql("SELECT COUNT(*) >= 2 FROM sujip_runs WHERE status = 'ok' AND requests = 0") == "1"
+		})
 		same(t, "requests", fmt.Sprint(site.Requests()), "[]")
 		same(t, "rows", p.count("shop"), 2)
 	}

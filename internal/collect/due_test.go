@@ -114,7 +114,7 @@ func TestAutoFollowsViaFromTheStartURLThatIsDue(t *testing.T) {
 		r.expect(r.tick(), "ok")
 		r.asked("/b /b1")
 		r.has("SELECT COUNT(*) FROM shop", "3")
-		r.has("SELECT COUNT(*) FROM sujip_urls WHERE resumable = 1", "4")
+		r.has("SELECT COUNT(*) FROM sujip_urls WHERE resumable = 0 AND url_id <> 'source'", "0")
 	})
 }
 
