@@ -116,7 +116,7 @@ func (a *App) collectOptions(db *store.Store) (collect.Options, error) {
 	}
 	options.Logins = a.loginMemory(db)
 	if files := a.Config.Downloads; files != nil {
-		if options.Files, err = blob.Open(blob.Location{URL: files.URL, Endpoint: files.Endpoint, Region: files.Region, Key: "files"}, &a.Config.Network); err != nil {
+		if options.Files, err = blob.Open(blob.Location{URL: files.URL, Endpoint: files.Endpoint, Region: files.Region, Key: "files", Shared: true}, &a.Config.Network); err != nil {
 			return options, Refused(err)
 		}
 	}

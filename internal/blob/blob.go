@@ -49,6 +49,7 @@ type Location struct {
 	URL              string // s3://bucket/prefix, or a folder
 	Endpoint, Region string
 	Key              string // the config's key for these settings, for advice
+	Shared           bool   // as in Folder
 }
 
 // Open returns the Store at a location. It makes no request.
@@ -56,7 +57,7 @@ func Open(at Location, network *config.Network) (Store, error) {
 	if strings.Contains(at.URL, "://") {
 		return openBucket(at, network)
 	}
-	return Folder{Dir: at.URL, Setting: "`" + at.Key + ".url`"}, nil
+	return Folder{Dir: at.URL, Setting: "`" + at.Key + ".url`", Shared: at.Shared}, nil
 }
 
 // storeError is a Store's error, with the next step.

@@ -44,6 +44,33 @@ func TestAFolderIsItsOwnersAlone(t *testing.T) {
 	}
 }
 
+func TestTwoWritersOfOneFileDoNotMix(t *testing.T) {
+	folder := Folder{Dir: t.TempDir(), Shared: true}
+	begin := func(text string) Writer {
+		file, err := folder.Create(t.Context(), "a/b.pdf", "")
+		if err == nil {
+			_, err = io.WriteString(file, text)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(file.Discard)
+		return file
+	}
+	first, second := begin("whole"), begin("whole")
+	begin("wh")
+	begin("").Discard()
+	for _, file := range []Writer{first, second} {
+		err := file.Commit()
+		if text, _ := os.ReadFile(folder.path("a/b.pdf")); err != nil || string(text) != "whole" {
+			t.Fatalf("got %q, %v", text, err)
+		}
+	}
+	if files, err := folder.List(t.Context(), "a"); err != nil || len(files) != 1 {
+		t.Errorf("drafts are left: %v, %v", files, err)
+	}
+}
+
 func setKeys(t *testing.T, secret string) {
 	t.Setenv("AWS_ACCESS_KEY_ID", testkit.S3Key)
 	t.Setenv("AWS_SECRET_ACCESS_KEY", secret)

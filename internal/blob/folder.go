@@ -2,6 +2,7 @@ package blob
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,10 +15,15 @@ import (
 // DraftSuffix ends the name of a file in a Folder until it is committed. A killed process leaves it behind.
 const DraftSuffix = ".partial"
 
+// draftMark is the length of what tells apart the drafts of one file in a shared Folder.
+const draftMark = 12
+
 // Folder is a Store on this machine. What it creates is its owner's alone.
 type Folder struct {
 	Dir     string
 	Setting string // what names Dir, for advice
+	// Shared says that several processes may write the same file at once. Each then has a draft of its own.
+	Shared bool
 }
 
 func (f Folder) path(name string) string { return filepath.Join(f.Dir, filepath.FromSlash(name)) }
@@ -30,7 +36,11 @@ func (f Folder) Create(_ context.Context, name, _ string) (Writer, error) {
 	if err := os.MkdirAll(filepath.Dir(f.path(name)), 0o700); err != nil {
 		return nil, f.explain(name, err)
 	}
-	draft, err := os.OpenFile(f.path(name)+DraftSuffix, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	suffix := DraftSuffix
+	if f.Shared {
+		suffix = "." + rand.Text()[:draftMark] + suffix
+	}
+	draft, err := os.OpenFile(f.path(name)+suffix, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return nil, f.explain(name, err)
 	}
@@ -76,7 +86,24 @@ func (f localFile) Commit() error {
 	if err == nil {
 		err = os.Rename(f.draft.Name(), f.folder.path(f.name))
 	}
+	if f.folder.Shared && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+		// A draft that has gone was removed by whoever committed the file first.
+		if _, err = os.Stat(f.folder.path(f.name)); err == nil {
+			f.removeOtherDrafts()
+		}
+	}
 	return f.folder.explain(f.name, err)
+}
+
+// removeOtherDrafts frees the room of those that killed processes have left. A failure costs no more than that room.
+func (f localFile) removeOtherDrafts() {
+	dir, name := filepath.Split(f.folder.path(f.name))
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if rest, ok := strings.CutPrefix(entry.Name(), name+"."); ok && len(rest) == draftMark+len(DraftSuffix) && strings.HasSuffix(rest, DraftSuffix) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 func (f localFile) Discard() {
