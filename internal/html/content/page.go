@@ -20,7 +20,7 @@ type Page struct {
 func ReadPage(doc *dom.Document, c value.Context) (Page, error) {
 	d := declarations(doc.Root)
 	text, err := markdownOf(doc, d)
-	page := Page{Title: d.titleUnderBanner(d.ownTitle(doc.Base)), Markdown: text}
+	page := Page{Title: d.ownTitle(doc.Base), Markdown: text}
 	if date, _ := readDate(published(doc, d), c); date != nil {
 		page.Published = *date
 	}

@@ -21,5 +21,8 @@ func TestAManualsNameIsNoPagesTitle(t *testing.T) {
 		if page, err := ReadPage(doc, value.Context{}); err != nil || page.Title != want {
 			t.Errorf("got %q, %v, want %q", page.Title, err, want)
 		}
+		if title := Title(doc); title != want {
+			t.Errorf("the title alone: got %q, want %q", title, want)
+		}
 	}
 }

@@ -19,7 +19,9 @@ const longestTitle = 600
 // Title returns the page's own title, without the name of its site.
 func Title(doc *dom.Document) string { return declarations(doc.Root).ownTitle(doc.Base) }
 
-func (d *declared) ownTitle(base *url.URL) string {
+func (d *declared) ownTitle(base *url.URL) string { return d.titleUnderBanner(d.likeliestTitle(base)) }
+
+func (d *declared) likeliestTitle(base *url.URL) string {
 	heading, confirmed := d.headline()
 	if confirmed {
 		return dom.Text(heading)
