@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"sujip/internal/config"
 	"sujip/internal/extract"
@@ -56,9 +55,6 @@ func (s Site) sheetDraft(format config.Format) (*Draft, error) {
 	if rows == nil {
 		return nil, errNoRows
 	}
-	if first := file.Headings.Name(0); isLink(first) || recordPattern().decimal.MatchString(first) || valuePattern().date.MatchString(first) && !strings.ContainsFunc(first, unicode.IsLetter) {
-		return nil, fmt.Errorf("the file starts with the value %q, and fields need a row of headings: if that is one, write the source by hand (docs/files.md)", model.Excerpt(first))
-	}
 	d := &Draft{URL: s.URL, Format: format, Encoding: s.Encoding}
 	var columns []recordColumn
 	for col := range min(len(file.Headings), 2*mostFields) {
@@ -71,6 +67,9 @@ func (s Site) sheetDraft(format config.Format) (*Draft, error) {
 		} else if c.distinct() > 0 {
 			d.note("column %d has no heading, so it is left out", col+1)
 		}
+	}
+	if first := file.Headings.Name(0); valueKindOf(first) != wordsValue || startsWithRecord(columns) {
+		return nil, fmt.Errorf("the file starts with the value %q, and fields need a row of headings: if that is one, write the source by hand (docs/files.md)", model.Excerpt(first))
 	}
 	if file.Name != "" {
 		d.note("the rows are those of the sheet %q: `sheet` picks another", file.Name)
