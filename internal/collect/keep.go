@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -25,9 +26,16 @@ type keeper interface {
 
 // keptRunOf describes how a source reads its pages today.
 func keptRunOf(source *config.Source, start *model.Start) *model.KeptRun {
+	return &model.KeptRun{Started: start.Started, UID: start.UID, Selection: selectionOf(source, start, nil), Fields: start.Plan.Reading().Fields}
+}
+
+// selectionOf hashes what chooses and identifies a source's items, with the former names of the fields that have one there.
+func selectionOf(source *config.Source, start *model.Start, former map[string]string) string {
 	choices := []string{strconv.Itoa(start.Plan.Reader), string(source.Format), source.Items}
 	if source.Since != nil {
-		choices = append(choices, fmt.Sprint(*source.Since))
+		since := *source.Since
+		since.Field = cmp.Or(former[since.Field], since.Field)
+		choices = append(choices, fmt.Sprint(since))
 	}
 	byContent := len(source.Key) == 0 && source.Mode.FindsRows()
 	for _, output := range source.Outputs {
@@ -36,10 +44,10 @@ func keptRunOf(source *config.Source, start *model.Start) *model.KeptRun {
 			choices = append(choices, pattern.String())
 		}
 		if byContent || pattern != nil || output.Required || slices.Contains(source.Key, output.Name) {
-			choices = append(choices, output.Name, output.Definition)
+			choices = append(choices, cmp.Or(former[output.Name], output.Name), output.Definition)
 		}
 	}
-	return &model.KeptRun{Started: start.Started, UID: start.UID, Selection: model.Key(choices...)[:8], Fields: start.Plan.Reading().Fields}
+	return model.Key(choices...)[:8]
 }
 
 // beginKeeping starts to keep the run's pages. What a source kept before it stopped doing so still expires.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"maps"
 	"net/http"
 	"net/url"
@@ -14,6 +15,7 @@ import (
 	"sujip/internal/fetch"
 	"sujip/internal/fetch/warc"
 	"sujip/internal/model"
+	"sujip/internal/value"
 )
 
 var errUnkept = model.Faultf(model.Unreadable, "a page that it leads to was not kept")
@@ -49,6 +51,7 @@ func (j *job) eachPart(kept *warc.Page, apart string, fn func(*listPage, []listI
 		maps.Copy(set, j.source.URLs[0].Set)
 	}
 	maps.Copy(set, kept.List.Set)
+	updatePassed(j.source, set)
 	list, err := j.reader.ListInParts(page, set, kept.List.Before)
 	if err != nil {
 		return err
@@ -76,6 +79,35 @@ func (j *job) eachPart(kept *warc.Page, apart string, fn func(*listPage, []listI
 		}
 	}
 	return nil
+}
+
+// updatePassed brings what the levels of `via` once passed down into line with today's fields. A value moves to its
+// field's new name, and goes if it is not of the field's new type.
+func updatePassed(source *config.Source, set map[string]string) {
+	for _, output := range source.Outputs {
+		text, passed := set[output.Name]
+		if !passed {
+			text, passed = set[output.Was]
+		}
+		switch {
+		case !output.InVia || !passed:
+		case text == "" || isStoredForm(output.Type, text):
+			set[output.Name] = text
+		default:
+			delete(set, output.Name)
+		}
+	}
+}
+
+func isStoredForm(t model.Type, text string) bool {
+	switch t {
+	case model.Text, model.HTML:
+		return true
+	case model.List:
+		return text[0] == '[' && json.Valid([]byte(text))
+	default:
+		return value.Read(t, text, value.Context{Notation: value.JSON}).Text == text
+	}
 }
 
 // keptDetails is a Fetcher of the newest kept page for each URL. It holds where they are, and none of their text.

@@ -64,6 +64,20 @@ func (r *Replay) List(ctx context.Context) (err error) {
 	return err
 }
 
+// renameFields gives a kept run's fields today's names. A new name is no edit, so it must not bring back
+// the values that were undone or the rows that were deleted.
+func (r *Replay) renameFields(run *model.KeptRun) {
+	former := map[string]string{}
+	for _, output := range r.source.Outputs {
+		if then := run.Fields[output.Was]; then != "" && run.Fields[output.Name] == "" {
+			former[output.Name], run.Fields[output.Name] = output.Was, then
+		}
+	}
+	if len(former) > 0 && run.Selection == selectionOf(r.source, r.Start, former) {
+		run.Selection = r.today.Selection
+	}
+}
+
 // Runs returns the runs whose pages are read, the newest first.
 func (r *Replay) Runs() []*model.KeptRun {
 	return slices.DeleteFunc(slices.Clone(r.kept.Runs), func(run *model.KeptRun) bool { return run.Started.Before(r.since) })
@@ -102,6 +116,7 @@ func (r *Replay) Read(ctx context.Context, put func([]model.Replayed) error) (*m
 }
 
 func (r *Replay) scan(ctx context.Context, run *model.KeptRun, fn func(warc.Entry)) {
+	defer r.renameFields(run) // it is the scan that reads them
 	if err := r.kept.Scan(ctx, run, fn); err != nil && ctx.Err() == nil {
 		if problem := r.report.problem("", err, model.Archive); r.report.read.Fault == nil ||
 			*r.report.read.Fault != *problem && !slices.Contains(r.report.read.Problems, *problem) {
@@ -266,6 +281,12 @@ func unreadFiles(source *config.Source, item model.Item) {
 
 func (r *Replay) add(item model.Replayed) error {
 	unreadFiles(r.source, item.Item)
+	for _, output := range r.source.Outputs {
+		// Reading a detail drops what was unread, but it cannot tell what a level passed down.
+		if _, known := item.Item[output.Name]; output.InVia && !known {
+			item.Item[output.Name] = model.Value{State: model.Unread}
+		}
+	}
 	for _, child := range r.source.ChildSources() {
 		for _, record := range item.Children[child.Name].Records {
 			unreadFiles(child.Source, record.Item)
