@@ -42,8 +42,8 @@ func TestWriteAFormat(t *testing.T) {
 	dieInTwoRuns(p, site)
 
 	for table := range strings.Lines(p.sql("SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'sujip_*'")) {
-		// Alterations have rows only while a migration is under way, on MySQL.
-		if table = strings.TrimSpace(table); p.count(table) == 0 && table != "sujip_alterations" {
+		// Alterations have rows only while a migration is under way on MySQL, and the word index only for a large table.
+		if table = strings.TrimSpace(table); p.count(table) == 0 && !slices.Contains([]string{"sujip_alterations", "sujip_words", "sujip_stale_blocks"}, table) {
 			t.Errorf("the story leaves no row in %s", table)
 		}
 	}
@@ -99,21 +99,27 @@ func moveAndUndo(p *project, site *testkit.Site) {
 	m.run(model.Failed)
 }
 
-// followAndLogIn stores child rows and a crawl's memory, and has a password refused.
+// followAndLogIn stores child rows and a crawl's memory, has a password refused, and leaves a row that a watch has yet to see.
 func followAndLogIn(p *project, site *testkit.Site) {
 	f := &project{t: p.t, dir: p.dir, env: []string{"SUJIP_CONFIG=followed.yaml"}}
 	f.write("followed.yaml", configHead+strings.ReplaceAll(`sources:
   - {name: family, url: "SITE/family.html", items: li, fields: {url: a@href}, children: {sizes: {items: i, fields: {size: "."}, key: [size]}}}
   - {name: manual, url: "SITE/manual/", format: site}
+  - {name: watched, url: "SITE/watched{page}.html", pages: {start: 1, max: 2}, items: li, fields: {url: a@href}, watch: [{when: new, to: ["SITE/hook"]}]}
   - {name: members, url: "SITE/family.html", items: li, fields: {url: a@href}, login: {url: "SITE/login", form: {id: member, pw: not-the-password}}}
 `, "SITE", "http://"+formatAddress))
 	prose := "<p>" + strings.Repeat("This page of the manual says how the thing is used. ", 5)
-	site.Page("/family.html", `<li><a href="/good/1">Shirt</a> <i>S</i> <i>M</i>`).
+	site.Page("/family.html", `<li><a href="/shirt">Shirt</a> <i>S</i> <i>M</i>`).
 		Page("/manual/", `<main><h1>Start</h1>`+prose+`<a href="next">Read on</a></main>`).Page("/manual/next", `<main><h1>Next</h1>`+prose+`</main>`).
 		Page("/login", `<form method=post><input name=id><input type=password name=pw><button>Log in</button></form>`)
 	f.run(model.OK, "family")
 	f.run(model.OK, "manual")
 	f.run(model.Blocked, "members")
+	offers := func(numbers ...int) string { return strings.ReplaceAll(testkit.Shop(numbers...), "/good/", "/offer/") }
+	site.Page("/watched1.html", offers(1, 2)).Page("/watched2.html", offers(3))
+	f.run(model.OK, "watched")
+	site.Page("/watched1.html", offers(4, 1)).Handle("/watched2.html", testkit.Status(http.StatusInternalServerError))
+	f.run(model.Partial, "watched")
 }
 
 // liveTwoDays runs every source, changes the site, and runs them again. The webhook is down throughout.

@@ -22,3 +22,4 @@ UPDATE sujip_robots SET fetched_ms = fetched_ms + ms FROM shift;
 UPDATE sujip_outbox SET created_ms = created_ms + ms FROM shift;
 UPDATE sujip_moves SET at_ms = at_ms + ms FROM shift;
 UPDATE sujip_logins SET expires_ms = expires_ms + ms FROM shift;
+UPDATE sujip_unwatched SET at_ms = at_ms + ms FROM shift;
