@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"maps"
 	"net/http"
 	"net/url"
@@ -12,10 +11,10 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"sujip/internal/config"
+	"sujip/internal/extract"
 	"sujip/internal/fetch"
 	"sujip/internal/fetch/warc"
 	"sujip/internal/model"
-	"sujip/internal/value"
 )
 
 var errUnkept = model.Faultf(model.Unreadable, "a page that it leads to was not kept")
@@ -91,22 +90,11 @@ func updatePassed(source *config.Source, set map[string]string) {
 		}
 		switch {
 		case !output.InVia || !passed:
-		case text == "" || isStoredForm(output.Type, text):
+		case text == "" || extract.IsStoredForm(output.Type, text):
 			set[output.Name] = text
 		default:
 			delete(set, output.Name)
 		}
-	}
-}
-
-func isStoredForm(t model.Type, text string) bool {
-	switch t {
-	case model.Text, model.HTML:
-		return true
-	case model.List:
-		return text[0] == '[' && json.Valid([]byte(text))
-	default:
-		return value.Read(t, text, value.Context{Notation: value.JSON}).Text == text
 	}
 }
 

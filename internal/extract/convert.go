@@ -2,6 +2,7 @@ package extract
 
 import (
 	"cmp"
+	"encoding/json"
 	"html"
 	"net/url"
 	"slices"
@@ -140,4 +141,16 @@ func (c *Converter) form(name string) config.Form {
 
 func (c *Converter) inDetail(name string) bool {
 	return slices.ContainsFunc(c.source.Outputs, func(o config.Output) bool { return o.Name == name && o.InDetail })
+}
+
+// IsStoredForm reports whether a text, which is not empty, is written as a stored value of that type is.
+func IsStoredForm(t model.Type, text string) bool {
+	switch t {
+	case model.Text, model.HTML:
+		return true
+	case model.List:
+		return text[0] == '[' && json.Valid([]byte(text))
+	default:
+		return value.Read(t, text, value.Context{Notation: value.JSON}).Text == text
+	}
 }
