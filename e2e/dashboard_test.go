@@ -177,7 +177,7 @@ func TestDashboardPagesSearchesAndDownloads(t *testing.T) {
 	contains(t, s.page("/tables/shop?q=medlar"), "No row matches")
 	contains(t, s.page("/tables/idle"), "No rows yet")
 	same(t, "CSV", s.page("/tables/shop/download?format=csv"), p.sujip(0, "export", "shop", "--format", "csv").out)
-	same(t, "matches", strings.Count(s.page("/tables/shop/download?format=jsonl&q=good+5"), "\n"), 15)
+	same(t, "matches", strings.Count(s.page("/tables/shop/download?format=jsonl&q=good/5"), "\n"), 11)
 	contains(t, s.call("GET /tables/shop/download?format=xlsx", "").header.Get("Content-Disposition"), "attachment", "shop-20", ".xlsx")
 	contains(t, s.call("GET /tables/shop/download?format=parquet", "").body, "PAR1", "_first_seen")
 
