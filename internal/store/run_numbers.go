@@ -23,12 +23,13 @@ func (t *Tx) insertRun(ctx context.Context, columns, values string, args ...any)
 
 // nextRun takes a number from the counter, whose row stays locked until the transaction ends.
 func (t *Tx) nextRun(ctx context.Context) (next int64, err error) {
-	if err := t.do(ctx, "UPDATE sujip_counters SET last_number = last_number + 1 WHERE counter = 'run'"); err != nil {
-		return 0, err
-	}
+	raised, err := t.exec(ctx, "UPDATE sujip_counters SET last_number = last_number + 1 WHERE counter = 'run'")
+	// A row that appears only after the update is another process's, and so is its number.
 	var newest int64
-	counted, err := found(t.row(ctx,
-		"SELECT last_number, (SELECT COALESCE(MAX(id), 0) FROM sujip_runs) FROM sujip_counters WHERE counter = 'run'").Scan(&next, &newest))
+	counted := raised > 0
+	if counted {
+		err = t.row(ctx, "SELECT last_number, (SELECT COALESCE(MAX(id), 0) FROM sujip_runs) FROM sujip_counters WHERE counter = 'run'").Scan(&next, &newest)
+	}
 	if err != nil || next > newest {
 		return next, err
 	}
