@@ -60,10 +60,17 @@ func Refresh(page *model.Page, header, encoding string) string {
 // mayRefresh spares nearly all pages a parse. A feed or JSON that quotes such a tag has none.
 func mayRefresh(body []byte) bool {
 	start := body[:min(len(body), refreshWindow)]
-	if !bytes.Contains(start, []byte("efresh")) && !bytes.Contains(start, []byte("EFRESH")) {
-		return false
+	// Many scripts have the word, and the pattern is slow, so it sees only what stands just before each.
+	const longestTag = 64
+	for _, word := range []string{"efresh", "EFRESH"} {
+		end := 0
+		for piece := range bytes.SplitAfterSeq(start, []byte(word)) {
+			if end += len(piece); refreshTag().Match(start[max(0, end-longestTag):end]) {
+				return !notHTML().Match(start)
+			}
+		}
 	}
-	return refreshTag().Match(start) && !notHTML().Match(start)
+	return false
 }
 
 var (
