@@ -95,7 +95,7 @@ func TestATableFollowsWhatIsTyped(t *testing.T) {
 	same(t, "with a condition", b.value(controls), "good/11,price < 2000,price,1")
 	b.value("history.back()")
 	b.shows("#count", "11 matching rows")
-	testkit.Until(t, "the controls to agree with the rows", func() bool { return b.value(controls) == "good 11,,price,11" })
+	testkit.Until(t, "the controls to agree with the rows", func() bool { return b.value(controls) == "good/11,,price,11" })
 }
 
 func TestServeMakesIndexesThatMigrateAndForgetCanLiveWith(t *testing.T) {
