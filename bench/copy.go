@@ -11,19 +11,11 @@ import (
 // copy copies the table of the export into another SQLite file, and into the empty database that SUJIP_BENCH_DATABASE names, if any.
 func (b *bench) copy(ctx context.Context) error {
 	fmt.Printf("copy: %d rows\n", products)
-	s, err := startSite(1, 0, serveProducts)
-	if err != nil {
-		return err
-	}
-	defer s.close()
-	p, err := b.newProject(s.urls("/products/{page}"), oneSource, 0, productKeys)
+	p, _, err := b.collectProducts(ctx)
 	if err != nil {
 		return err
 	}
 	defer p.remove()
-	if _, err := p.run(ctx, products); err != nil {
-		return err
-	}
 	for _, into := range [][2]string{{"into SQLite", filepath.Join(p.dir, "copy.db")}, {"into the server", os.Getenv("SUJIP_BENCH_DATABASE")}} {
 		if into[1] == "" {
 			continue

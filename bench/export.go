@@ -51,22 +51,32 @@ func (c *lineCounter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (b *bench) export(ctx context.Context) error {
-	fmt.Printf("export: %d rows\n", products)
+// collectProducts returns a project that has stored all the products, and what that cost. The caller removes it.
+func (b *bench) collectProducts(ctx context.Context) (*project, cost, error) {
 	s, err := startSite(1, 0, serveProducts)
 	if err != nil {
-		return err
+		return nil, cost{}, err
 	}
 	defer s.close()
 	p, err := b.newProject(s.urls("/products/{page}"), oneSource, 0, productKeys)
 	if err != nil {
-		return err
+		return nil, cost{}, err
 	}
-	defer p.remove()
 	c, err := p.run(ctx, products)
+	if err != nil {
+		p.remove()
+		return nil, cost{}, err
+	}
+	return p, c, nil
+}
+
+func (b *bench) export(ctx context.Context) error {
+	fmt.Printf("export: %d rows\n", products)
+	p, c, err := b.collectProducts(ctx)
 	if err != nil {
 		return err
 	}
+	defer p.remove()
 	show("collecting them from JSON", c)
 	for _, format := range []struct {
 		name   string
