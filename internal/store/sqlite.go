@@ -34,8 +34,8 @@ func sqlite() *dialect {
 		syntax:   sqliteSyntax,
 		quote:    doubleQuote,
 		limit:    limitClause,
-		// There is no round trip to save, and short statements are cheaper to prepare and bind.
-		insertParams:    64,
+		// There is no round trip to save, and for a statement of several rows SQLite copies each page that it changes.
+		insertParams:    1,
 		preparesInserts: true,
 		ddl: strings.NewReplacer("{id}", "INTEGER PRIMARY KEY AUTOINCREMENT", "{int}", "INTEGER",
 			"{name}", "TEXT", "{key}", "TEXT", "{text}", "TEXT", "{blob}", "BLOB", "{options}", ""),
@@ -64,13 +64,12 @@ func openSQLite(ctx context.Context, path string, create bool) (pools, error) {
 	if err := createPrivate(path); err != nil {
 		return pools{}, err
 	}
-	p := pools{lockDir: path + ".locks", file: &sqliteFile{path: path}}
+	p := pools{lockDir: path + ".locks", file: &sqliteFile{path: path}, group: &writeGroup{leading: make(chan struct{}, 1)}}
 	if err := p.file.identify(); err != nil {
 		return p, err
 	}
 	p.writer, err = openCaching(sqliteName(path, "rw")+"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)"+
-		"&_pragma=journal_size_limit("+strconv.Itoa(walLimit)+")",
-		func() error { return p.file.connecting(true) })
+		"&_pragma=journal_size_limit("+strconv.Itoa(walLimit)+")", p.file, true)
 	if err != nil {
 		return p, err
 	}
@@ -80,7 +79,7 @@ func openSQLite(ctx context.Context, path string, create bool) (pools, error) {
 		return p, errors.Join(err, p.writer.Close())
 	}
 	// Any write makes the readers' page caches useless, and at the usual size they would hold 30 MB.
-	p.reader, err = openCaching(sqliteName(path, "ro")+"&_pragma=cache_size(-256)", func() error { return p.file.connecting(false) })
+	p.reader, err = openCaching(sqliteName(path, "ro")+"&_pragma=cache_size(-256)", p.file, false)
 	if err != nil {
 		return p, errors.Join(err, p.writer.Close())
 	}
@@ -111,6 +110,21 @@ func useWAL(ctx context.Context, p pools) error {
 	}
 	_, err := p.writer.ExecContext(ctx, "PRAGMA journal_mode = WAL")
 	return errors.Join(err, lock.Unlock())
+}
+
+// withLargeCache runs fn with room for the pages that bulk work comes back to again and again. A server needs no such help.
+func (s *Store) withLargeCache(ctx context.Context, tx *Tx, fn func() error) error {
+	if s.file == nil {
+		return fn()
+	}
+	if err := tx.do(ctx, "PRAGMA cache_size = -16000"); err != nil {
+		return err
+	}
+	if err := fn(); err != nil {
+		tx.dirty = true
+		return err
+	}
+	return tx.do(ctx, "PRAGMA cache_size = -2000") // the default
 }
 
 func sqliteErrorKind(err error) errorKind {

@@ -23,6 +23,8 @@ type sqliteFile struct {
 	closed bool
 	// successor is what the last probe found at the path since then.
 	successor os.FileInfo
+	// connections counts those that were let through. A pool's own count includes the attempts that are about to be refused.
+	connections int
 }
 
 // creating keeps one Store from closing a new file while another has it open, which would drop that one's POSIX locks.
@@ -74,14 +76,24 @@ func (f *sqliteFile) check() error {
 	return f.checkPath()
 }
 
-// connecting is check for a connection that is about to be made.
+// connecting is check for a connection that is about to be made. If it is allowed, disconnected must follow.
 func (f *sqliteFile) connecting(writer bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if writer {
 		f.wal = nil // SQLite itself deletes the log when the last connection closes
 	}
-	return f.checkPath()
+	err := f.checkPath()
+	if err == nil {
+		f.connections++
+	}
+	return err
+}
+
+func (f *sqliteFile) disconnected() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.connections--
 }
 
 func (f *sqliteFile) checkPath() error {
@@ -95,13 +107,14 @@ func (f *sqliteFile) checkPath() error {
 	return nil
 }
 
-// hasSuccessor reports whether the path holds a file that has not changed since the last call, as one that is being copied would.
+// hasSuccessor reports whether nothing is connected to the old file any more, and the path holds a file
+// that has not changed since the last call, as one that is being copied would.
 func (f *sqliteFile) hasSuccessor() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	before := f.successor
 	f.successor, _ = os.Stat(f.path)
-	return f.closed && os.SameFile(before, f.successor) &&
+	return f.closed && f.connections == 0 && os.SameFile(before, f.successor) &&
 		before.Size() == f.successor.Size() && before.ModTime().Equal(f.successor.ModTime())
 }
 
@@ -139,7 +152,7 @@ func (s *Store) reopenFile(ctx context.Context) error {
 		return nil
 	}
 	s.closeGoneFile(ctx)
-	if !s.file.hasSuccessor() || s.writer.Stats().OpenConnections+s.reader.Stats().OpenConnections > 0 {
+	if !s.file.hasSuccessor() {
 		return s.d.fault(errFileGone)
 	}
 	err := s.file.identify()

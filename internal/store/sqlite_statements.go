@@ -19,33 +19,36 @@ const (
 
 // openCaching opens a pool whose connections keep their prepared statements. A run that finds
 // nothing new is some forty short statements, and SQLite takes longer to compile than to run them.
-// Each new connection must first pass check.
-func openCaching(name string, check func() error) (*sql.DB, error) {
+// The file is asked before each new connection.
+func openCaching(name string, file *sqliteFile, writer bool) (*sql.DB, error) {
 	connector, err := modernc.NewConnector(name)
 	if err != nil {
 		return nil, err
 	}
-	return sql.OpenDB(cachingConnector{connector, check}), nil
+	return sql.OpenDB(cachingConnector{connector, file, writer}), nil
 }
 
 type cachingConnector struct {
 	driver.Connector
-	check func() error
+	file   *sqliteFile
+	writer bool
 }
 
 func (c cachingConnector) Connect(ctx context.Context) (driver.Conn, error) {
-	if err := c.check(); err != nil {
+	if err := c.file.connecting(c.writer); err != nil {
 		return nil, err
 	}
 	opened, err := c.Connector.Connect(ctx)
 	if err != nil {
+		c.file.disconnected()
 		return nil, err
 	}
 	full, ok := opened.(sqliteConn)
 	if !ok {
+		defer c.file.disconnected()
 		return nil, errors.Join(fmt.Errorf("the SQLite driver's %T lacks a method", opened), opened.Close())
 	}
-	return &cachingConn{sqliteConn: full, idle: map[string]sqliteStmt{}}, nil
+	return &cachingConn{sqliteConn: full, file: c.file, idle: map[string]sqliteStmt{}}, nil
 }
 
 type sqliteConn interface {
@@ -68,6 +71,7 @@ type sqliteStmt interface {
 // cachingConn needs no lock: database/sql makes one call at a time on a connection and its rows.
 type cachingConn struct {
 	sqliteConn
+	file *sqliteFile
 	idle map[string]sqliteStmt // by query; one that is in use is not here
 }
 
@@ -139,6 +143,7 @@ func (c *cachingConn) forget() {
 }
 
 func (c *cachingConn) Close() error {
+	defer c.file.disconnected()
 	c.forget()
 	return c.sqliteConn.Close()
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,7 +10,11 @@ import (
 )
 
 func TestCachedStatements(t *testing.T) {
-	db, err := openCaching(filepath.Join(t.TempDir(), "cache.db"), func() error { return nil })
+	file := &sqliteFile{path: filepath.Join(t.TempDir(), "cache.db")}
+	if err := errors.Join(createPrivate(file.path), file.identify()); err != nil {
+		t.Fatal(err)
+	}
+	db, err := openCaching(file.path, file, true)
 	if err != nil {
 		t.Fatal(err)
 	}
