@@ -18,10 +18,14 @@ type DetailReader func(ctx context.Context, page *model.Page, get func(context.C
 func (s *startURL) readDetail(ctx context.Context, e *listItem, alike *siblings) (got fetched, interstitial model.Interstitial) {
 	read := func() (*extract.Detail, error) {
 		detail, err := s.reader.Detail(got.page, e.Item)
-		if err == nil && detail.Interstitial == "" && alike != nil {
+		if err != nil {
+			return nil, err
+		}
+		if detail.Interstitial == "" && alike != nil {
 			got.looks = alike.look(s, e, got.page, detail)
 		}
-		return detail, err
+		detail.Page.Release()
+		return detail, nil
 	}
 	var detail *extract.Detail
 	rendered := s.source.Detail.Browser != nil

@@ -70,6 +70,7 @@ func (c *siteCrawl) get(ctx context.Context, v *visit) siteAnswer {
 		if err != nil {
 			return siteAnswer{err: err}
 		}
+		defer parsed.Release()
 		return c.readPage(v, response, parsed)
 	})
 }

@@ -30,6 +30,13 @@ type Parsed struct {
 	EmptyFields []string
 }
 
+// Release gives the page's memory to later ones. Its values stay valid. On a nil Parsed it does nothing.
+func (p *Parsed) Release() {
+	if p != nil {
+		p.doc.Release()
+	}
+}
+
 func (s *openPage) parsed() *Parsed {
 	if s.xml != nil {
 		return &Parsed{json: s.xml.envelope()}

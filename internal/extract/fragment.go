@@ -34,7 +34,9 @@ func (p fragment) show() shown {
 		s.text = textValue(value.Collapse(unescape(p.html)))
 		return s
 	}
-	root, err := tree.Parse("<body>" + p.html)
+	var blocks tree.Blocks
+	defer blocks.Release()
+	root, err := blocks.Parse("<body>" + p.html)
 	if err != nil {
 		s.text = model.Bad(clean(p.html[:min(len(p.html), 200)]), err.Error())
 		return s

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sujip/internal/value"
 )
@@ -22,7 +23,13 @@ type Scope struct {
 	host, folder     string
 	include, exclude []pattern
 	dropParams       []string
+
+	// admitted holds Admit's latest answers, since most links of a page are those of the site's menus.
+	mu       sync.Mutex
+	admitted map[string]string
 }
+
+const mostAdmitted = 2000
 
 // NewScope returns the scope of a folder, as Folder gives it, on the host of the start page.
 func NewScope(start, folder string, rules Rules) *Scope {
@@ -30,7 +37,7 @@ func NewScope(start, folder string, rules Rules) *Scope {
 	if err != nil {
 		u = new(url.URL) // which is no link's host
 	}
-	return &Scope{start: u, host: hostOf(u), folder: folder, dropParams: rules.DropParams,
+	return &Scope{start: u, host: hostOf(u), folder: folder, dropParams: rules.DropParams, admitted: map[string]string{},
 		include: compilePatterns(rules.Include), exclude: compilePatterns(rules.Exclude)}
 }
 
@@ -95,8 +102,22 @@ func (s *Scope) clean(link string) *url.URL {
 
 // Admit returns the address at which an absolute link is asked for, or "" if it is not followed.
 func (s *Scope) Admit(link string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	address, known := s.admitted[link]
+	if !known && len(link) < maxAddress {
+		if len(s.admitted) >= mostAdmitted {
+			clear(s.admitted)
+		}
+		address = s.admit(link)
+		s.admitted[strings.Clone(link)] = address
+	}
+	return address
+}
+
+func (s *Scope) admit(link string) string {
 	u := s.clean(link)
-	if u == nil || len(link) >= maxAddress || !s.includes(u) || s.matches(s.exclude, u) || isFile(u) || isAction(u, logout) {
+	if u == nil || !s.includes(u) || s.matches(s.exclude, u) || isFile(u) || isAction(u, logout) {
 		return ""
 	}
 	return u.String()

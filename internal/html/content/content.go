@@ -59,15 +59,16 @@ func Read(page *model.Page, hints Hints) (Article, error) {
 		return Article{}, model.Faultf(model.Unreadable, "the text is garbled, so the page is not in the charset that it declares: set `encoding:` to its real one, such as utf-8 or euc-kr")
 	}
 	article := Article{Title: value.Compose(d.ownTitle(doc.Base)), Text: value.Compose(content)}
+	whole := func() *selection { return anchoredSelection(doc.Root, d) }
 	if hints.Markdown {
-		if article.Markdown, err = markdownOf(doc, d); err != nil {
+		if article.Markdown, err = markdownOf(doc, d, whole()); err != nil {
 			return Article{}, model.Faultf(model.TooLarge, "%v: read it as text", err)
 		}
 	}
 	if address := image(doc, d); address != "" {
 		article.Image = &address
 	}
-	article.Published, article.Doubt = readDate(published(doc, d), value.Context{Lang: doc.Lang, DetectLang: doc.Language, Locale: hints.Locale, Zone: hints.Zone, Now: page.Fetched})
+	article.Published, article.Doubt = readDate(published(d, whole), value.Context{Lang: doc.Lang, DetectLang: doc.Language, Locale: hints.Locale, Zone: hints.Zone, Now: page.Fetched})
 	return article, nil
 }
 

@@ -18,8 +18,7 @@ type document struct {
 	hadText, holdsCode, holdsPicture, holdsHeading []bool
 }
 
-func newDocument(root *html.Node, d *declared) *document {
-	s := anchoredSelection(root, d)
+func newDocument(s *selection) *document {
 	n := len(s.boxes)
 	p := &document{s, make([]bool, n), make([]bool, n), make([]bool, n), make([]bool, n)}
 	for i := n - 1; i >= 0; i-- {

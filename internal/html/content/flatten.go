@@ -73,6 +73,7 @@ func flattened(root *html.Node) *flattener {
 		}
 	}
 	f.boxes, f.runs = make([]box, 0, elements), make([]run, 0, texts)
+	f.lines = make([]line, 0, texts/4)
 	f.element(root, setting{})
 	f.measure()
 	return f

@@ -11,10 +11,14 @@ import (
 )
 
 // Markdown returns the page's main content with its structure, under its own headline.
-func Markdown(doc *dom.Document) (string, error) { return markdownOf(doc, declarations(doc.Root)) }
+func Markdown(doc *dom.Document) (string, error) {
+	d := declarations(doc.Root)
+	return markdownOf(doc, d, anchoredSelection(doc.Root, d))
+}
 
-func markdownOf(doc *dom.Document, d *declared) (string, error) {
-	p := newDocument(doc.Root, d)
+// markdownOf uses up whole.
+func markdownOf(doc *dom.Document, d *declared, whole *selection) (string, error) {
+	p := newDocument(whole)
 	// A story is cut as its text is. That would cost a manual its lists of links, its notes and its short sections.
 	if p.kind != general && !p.holdsCode[0] {
 		p.dropClutter()

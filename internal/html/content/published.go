@@ -15,9 +15,13 @@ import (
 )
 
 // Published returns the date of publication as the page writes it, or "".
-func Published(doc *dom.Document) string { return published(doc, declarations(doc.Root)) }
+func Published(doc *dom.Document) string {
+	d := declarations(doc.Root)
+	return published(d, func() *selection { return anchoredSelection(doc.Root, d) })
+}
 
-func published(doc *dom.Document, d *declared) string {
+// published asks for the whole page only if it declares no date.
+func published(d *declared, whole func() *selection) string {
 	dates := append(d.metas("article:published_time", "og:article:published_time", "og:published_time"), d.linkedTexts("datePublished")...)
 	dates = append(dates, d.linkedTexts("datePosted")...)
 	dates = append(dates, d.metas("datepublished", "article:published", "pubdate", "publishdate", "publish_date", "publish-date",
@@ -28,7 +32,7 @@ func published(doc *dom.Document, d *declared) string {
 		}
 	}
 	// A declared date that cannot be read is still given, so that it is reported and not passed over.
-	return cmp.Or(newSelection(doc.Root, d).shownDate(), append(dates, "")[0])
+	return cmp.Or(whole().withoutFrame().shownDate(), append(dates, "")[0])
 }
 
 // firstYear rules out the zero times that systems write where they have no date.

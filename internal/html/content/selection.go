@@ -1,6 +1,8 @@
 package content
 
 import (
+	"slices"
+
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -27,10 +29,21 @@ type selection struct {
 
 // newSelection returns the page without what is never content: its frame, its asides and what is hidden.
 func newSelection(root *html.Node, d *declared) *selection {
-	s := anchoredSelection(root, d)
+	return anchoredSelection(root, d).withoutFrame()
+}
+
+func (s *selection) withoutFrame() *selection {
 	s.dropClutter()
 	s.dropComments()
 	return s
+}
+
+// clone costs much less than flattening the page again.
+func (s *selection) clone() *selection {
+	twin, l := *s, *s.layout
+	l.boxes, l.runs, l.lines = slices.Clone(l.boxes), slices.Clone(l.runs), slices.Clone(l.lines)
+	twin.layout = &l
+	return &twin
 }
 
 // anchoredSelection returns the whole page, with the boxes marked that hold its headline or its main element.

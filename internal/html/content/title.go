@@ -35,6 +35,37 @@ func (d *declared) likeliestTitle(base *url.URL) string {
 	return d.withoutSite(d.title, base)
 }
 
+// titleUnderBanner corrects the title of a manual whose pages all open with its name as their h1. The title element is
+// then "Page | Manual", and the next heading, of a lower rank, is "Page".
+func (d *declared) titleUnderBanner(title string) string {
+	whole := strings.TrimSpace(d.title)
+	name := lastPart(whole)
+	if name == whole {
+		return title
+	}
+	at := slices.IndexFunc(d.headings, func(n *html.Node) bool { return strings.EqualFold(dom.Text(n), name) })
+	if at < 0 || at+1 == len(d.headings) || d.headings[at+1].Data <= d.headings[at].Data {
+		return title
+	}
+	own := strings.TrimRight(dom.Text(d.headings[at+1]), " #¶")
+	if own != "" && strings.EqualFold(own, strings.TrimRight(strings.TrimSuffix(whole, name), " "+separators)) {
+		return own
+	}
+	return title
+}
+
+// lastPart returns what follows a title's last separator that stands between spaces, or the whole title.
+func lastPart(title string) string {
+	start := 0
+	for _, separator := range separators {
+		mark := " " + string(separator) + " "
+		if at := strings.LastIndex(title, mark); at >= 0 {
+			start = max(start, at+len(mark))
+		}
+	}
+	return title[start:]
+}
+
 // sharedTitles returns the titles meant for search engines and link previews.
 // Some sites put their own name there on every page.
 func (d *declared) sharedTitles() []string {

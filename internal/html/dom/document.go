@@ -23,6 +23,16 @@ type Document struct {
 	Lang string
 	// Charset is what its links and forms are sent in.
 	Charset query.Charset
+
+	blocks tree.Blocks
+}
+
+// Release gives the tree's memory to later pages. No node may be touched again, but strings that were taken from them stay valid.
+func (d *Document) Release() {
+	if d != nil {
+		d.Root = nil
+		d.blocks.Release()
+	}
 }
 
 // Parse decodes and parses a page. A non-empty encoding overrides the charset that the page declares.
@@ -61,13 +71,14 @@ func Body(page *model.Page, encoding string) ([]byte, error) {
 }
 
 func parse(source string, address *url.URL) (*Document, error) {
-	root, err := tree.Parse(source)
+	doc := &Document{Base: address}
+	root, err := doc.blocks.Parse(source)
 	if errors.Is(err, tree.ErrTooLarge) {
 		return nil, model.Faultf(model.TooLarge, "%v: read it in smaller pages", err)
 	} else if err != nil {
 		return nil, model.Faultf(model.Unreadable, "%v: check that the URL gives the page that you expect", err)
 	}
-	doc := &Document{Root: root, Base: address}
+	doc.Root = root
 	based := false
 	for n := root; n != nil; n = tree.Following(n, root) {
 		switch {

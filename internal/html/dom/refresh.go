@@ -34,6 +34,7 @@ func Refresh(page *model.Page, header, encoding string) string {
 	if err != nil {
 		return ""
 	}
+	defer doc.Release()
 	// To the parser, as to a browser that runs scripts, a tag inside <noscript> is text.
 	for n := range doc.Root.Descendants() {
 		if header == "" && n.DataAtom == atom.Meta && strings.EqualFold(Attr(n, "http-equiv"), "refresh") && n.Parent.DataAtom != atom.Noscript {
@@ -60,12 +61,16 @@ func Refresh(page *model.Page, header, encoding string) string {
 // mayRefresh spares nearly all pages a parse. A feed or JSON that quotes such a tag has none.
 func mayRefresh(body []byte) bool {
 	start := body[:min(len(body), refreshWindow)]
-	// Many scripts have the word, and the pattern is slow, so it sees only what stands just before each.
+	// The pattern is slow, so it sees only what stands round each "equiv", which is found by its rare letter.
 	const longestTag = 64
-	for _, word := range []string{"efresh", "EFRESH"} {
-		end := 0
-		for piece := range bytes.SplitAfterSeq(start, []byte(word)) {
-			if end += len(piece); refreshTag().Match(start[max(0, end-longestTag):end]) {
+	for _, letter := range []byte("qQ") {
+		for at := 0; ; at++ {
+			skip := bytes.IndexByte(start[at:], letter)
+			if skip < 0 {
+				break
+			}
+			at += skip
+			if tag := start[max(0, at-1):min(len(start), at+longestTag)]; len(tag) > 5 && bytes.EqualFold(tag[:5], []byte("equiv")) && refreshTag().Match(tag) {
 				return !notHTML().Match(start)
 			}
 		}
@@ -74,7 +79,7 @@ func mayRefresh(body []byte) bool {
 }
 
 var (
-	refreshTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)http-equiv\s*=\s*["']?refresh`) })
+	refreshTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^equiv\s*=\s*["']?refresh`) })
 	notHTML    = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^\x{feff}?\s*(?:[^<\s\x{feff}]|(?:<\?[^>]*>\s*)*<(?:rss|feed|rdf:RDF)\b)|<!\[CDATA\[\s*<`)
 	})

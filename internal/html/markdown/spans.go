@@ -48,13 +48,15 @@ const (
 func writeSpans(spans []span, in place) string {
 	spans = tidy(spans, in)
 	w := spanWriter{in: in, lineStart: true}
+	size := 0
 	for _, s := range spans {
+		size += len(s.text) + len(s.link) + len("[]()")
 		w.tildes += strings.Count(s.text, "~")
 		if s.mark == struck {
 			w.tildes += 2
 		}
 	}
-	for len(spans) > 0 {
+	for w.out = make([]byte, 0, size); len(spans) > 0; {
 		n := leading(spans, func(s span) string { return s.link })
 		if link := spans[0].link; link == "" {
 			w.marked(spans[:n], ' ')
@@ -87,8 +89,8 @@ func leading(spans []span, way func(span) string) int {
 // tidy collapses white space as a browser does, and joins spans of one style. A space or a break
 // has only the style that both its neighbours have, because a mark may not stand beside one.
 func tidy(spans []span, in place) []span {
-	var tidied []span
-	var text []byte // of the span being built
+	tidied := make([]span, 0, len(spans)+1)
+	text := make([]byte, 0, 512) // of the span being built
 	var current span
 	space, breaks := false, 0
 	add := func(s span) {

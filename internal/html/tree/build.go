@@ -20,6 +20,7 @@ type builder struct {
 	stack           []open
 	active          []*html.Node // the formatting elements not yet closed; nil hides those before it
 
+	blocks     *Blocks
 	spareNodes []html.Node
 	spareAttrs []html.Attribute
 	elements   int
@@ -28,14 +29,14 @@ type builder struct {
 }
 
 // build returns nil for a page that needs the full parser.
-func build(text string) *html.Node {
+func build(text string, blocks *Blocks) *html.Node {
 	if strings.IndexByte(text, 0) >= 0 {
 		return nil
 	}
 	if strings.IndexByte(text, '\r') >= 0 {
 		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	}
-	b := &builder{scanner: scanner{text: text}, quirks: true, work: 4*len(text) + 4096}
+	b := &builder{scanner: scanner{text: text}, blocks: blocks, quirks: true, work: 4*len(text) + 4096}
 	b.doc = b.node(html.DocumentNode, "")
 	b.stack = append(make([]open, 0, 32), open{node: b.doc, traits: special | scopeLimit | tableLimit})
 	for !b.unsure && b.next() {
@@ -84,10 +85,10 @@ func (b *builder) token() {
 	}
 }
 
-// node takes a node from the current block. Blocks are sized so that a small text wastes little.
+// node takes a node from the current block.
 func (b *builder) node(kind html.NodeType, data string) *html.Node {
 	if len(b.spareNodes) == 0 {
-		b.spareNodes = make([]html.Node, min(8+(len(b.text)-b.at)/64, 128))
+		b.spareNodes = nodePool.take(min(8+len(b.text)/64, blockSize), &b.blocks.nodes)
 	}
 	n := &b.spareNodes[0]
 	b.spareNodes = b.spareNodes[1:]
@@ -111,7 +112,7 @@ func (b *builder) attributes() []html.Attribute {
 		return nil
 	}
 	if len(b.spareAttrs) < count {
-		b.spareAttrs = make([]html.Attribute, count+min((len(b.text)-b.at)/128, 128))
+		b.spareAttrs = attrPool.take(max(count, min(len(b.text)/128, blockSize)), &b.blocks.attrs)
 	}
 	attrs := b.spareAttrs[:0]
 	for _, written := range b.attrs {
@@ -158,10 +159,7 @@ func (b *builder) imply(tag a.Atom) {
 }
 
 func (b *builder) addRaw() {
-	text, sure := b.raw()
-	if !sure && b.tag == a.Script {
-		b.giveUp()
-	}
+	text := b.raw()
 	if b.tag == a.Title || b.tag == a.Textarea {
 		text = unescape(text, false)
 	}

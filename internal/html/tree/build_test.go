@@ -33,7 +33,9 @@ func difference(got, want *html.Node) string {
 // agrees fails the test if the builder makes a tree that the full parser does not. It reports whether it made one.
 func agrees(t *testing.T, text string) bool {
 	t.Helper()
-	got := build(text)
+	var blocks Blocks
+	defer blocks.Release() // so that later pages are built in used blocks
+	got := build(text, &blocks)
 	if got == nil {
 		return false
 	}
@@ -116,6 +118,34 @@ func TestRandomPagesGiveTheFullParsersTree(t *testing.T) {
 	}
 	if built < pages/3 {
 		t.Errorf("only %d of %d pages took the fast path, so the comparison says little", built, pages)
+	}
+}
+
+func TestScriptsEndWhereTheFullParserEndsThem(t *testing.T) {
+	pieces := []string{"<!--", "-->", "<script>", "</script>", "<SCRIPT ", "</script/", "<scripts>", "</b>", "<b", "<", "-", ">", "!", " a "}
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 20_000 {
+		page := []string{"<script>", "<script>", "<style>"}[random.IntN(3)]
+		for range random.IntN(10) {
+			page += pieces[random.IntN(len(pieces))]
+		}
+		agrees(t, page+"</script><p>a</script></style><p>b")
+	}
+	if !agrees(t, `<script><!-- document.write("<script>a</script>") --></script><p>after`) {
+		t.Error("a script that writes a script went to the full parser")
+	}
+}
+
+func TestAReleasedTreeLeavesNothingInTheNext(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 50 {
+		var page strings.Builder
+		for page.Len() < 200*blockSize {
+			page.WriteString(ordinaryPages[8+random.IntN(3)] + numbered("<i id=%d lang=ko>x</i>", random.IntN(5)) + "</a></b></i></font></font></font></font>")
+		}
+		if !agrees(t, page.String()) {
+			t.Fatal("the page went to the full parser")
+		}
 	}
 }
 

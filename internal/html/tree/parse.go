@@ -28,8 +28,11 @@ var (
 )
 
 // Parse returns the tree of a page in UTF-8. The tree's strings share the page's memory: clone those that outlive it.
-func Parse(text string) (*html.Node, error) {
-	if root := build(text); root != nil {
+func Parse(text string) (*html.Node, error) { return new(Blocks).Parse(text) }
+
+// Parse is the function of that name, for a tree that may be released.
+func (b *Blocks) Parse(text string) (*html.Node, error) {
+	if root := build(text, b); root != nil {
 		return root, nil
 	}
 	if err := checkCost(text); err != nil {

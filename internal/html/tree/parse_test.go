@@ -16,11 +16,10 @@ func TestRarePagesGoToTheFullParser(t *testing.T) {
 		`<svg><foreignObject><p>in</p></foreignObject></svg>`,
 		`<math><mi>x</mi></math>`,
 		`<frameset><frame src=a></frameset>`,
-		`<script><!-- document.write("<script>a</script>") --></script><p>after`,
 		"<p>a\x00b",
 		`<p>cut<a href="x`,
 	} {
-		if build(page) != nil {
+		if build(page, new(Blocks)) != nil {
 			t.Errorf("%q took the fast path", page)
 		}
 		got, err := Parse(page)

@@ -174,24 +174,32 @@ func skipSpace(text string, i int) int {
 }
 
 // raw returns the content of the raw element that has just started, and moves to its end tag or the end of the text.
-// It is not sure of a script that holds "<!--<script>", which the next </script> may not end.
-func (s *scanner) raw() (content string, sure bool) {
-	start, commented := s.at, false
-	for sure = true; ; s.at++ {
+func (s *scanner) raw() string {
+	// In a script, "<!--" and then "<script" each go one level down. At the second, "</script" only goes back up.
+	start, level := s.at, 0
+	for ; ; s.at++ {
 		skip := strings.IndexByte(s.text[s.at:], '<')
 		if skip < 0 {
 			s.at = len(s.text)
-			return s.text[start:], sure
+			return s.text[start:]
 		}
-		commented = commented && !strings.Contains(s.text[s.at:s.at+skip], "-->")
+		if level > 0 && strings.Contains(s.text[s.at:s.at+skip], "-->") {
+			level = 0
+		}
 		s.at += skip
 		switch rest := s.text[s.at+1:]; {
-		case rest != "" && rest[0] == '/' && startsWithName(rest[1:], s.data):
-			return s.text[start:s.at], sure
-		case strings.HasPrefix(rest, "!--"):
-			commented = true
-		case commented && startsWithName(rest, "script"):
-			sure = false
+		case rest == "":
+		case rest[0] == '/' && startsWithName(rest[1:], s.data):
+			if level < 2 {
+				return s.text[start:s.at]
+			}
+			level = 1
+		case level == 0 && s.data == "script" && strings.HasPrefix(rest, "!--"):
+			level = 1
+		case level == 1 && startsWithName(rest, "script"):
+			level = 2
+		case level == 1 && rest[0] != '/' && !isLetter(rest[0]):
+			level = 0 // as the full parser does, though the standard does not
 		}
 	}
 }
