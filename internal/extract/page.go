@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"maps"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/html"
@@ -64,25 +65,35 @@ type data struct {
 	sheet     *sheet.Sheet
 	columnsOf map[string][]int // the sheet's columns, by the headings that fields name
 	entries   []feedItem
+	urls      iter.Seq[scope] // of a sitemap
 	// values yields the lines of JSON Lines, or the data of several scripts. Of their items, passOver leaves some out.
 	values      iter.Seq2[gjson.Result, error]
 	passOver    func(item gjson.Result) bool
 	innerHTML   bool // the items are in doc, which came inside the JSON
 	finders     map[*headingSet]*table.Finder
 	lookedAhead bool
+	before      int   // the items of earlier pages, for one that is read in parts
 	failure     error // what ended the items early
 }
 
-// scope is one item's place on its page: an element of HTML or XML, a JSON value or a row. A sitemap's item has none.
+// scope is one item's place on its page: an element of HTML or XML, a JSON value or a row.
 type scope struct {
 	opened    *openPage
 	node      *html.Node
 	json      gjson.Result
 	row       *sheet.Row
+	builtIn   model.Item // all that there is of a sitemap's item
 	position  int
 	described described
 	steps     []model.Step      // of the form that is being traced
 	origins   map[string]string // the texts that fields were read from, where another field needs more than the value
+}
+
+// newItem returns what the fields are read into. A field may rework a built-in one, which a second reading needs as it was.
+func (at *scope) newItem(fields int) model.Item {
+	item := make(model.Item, fields)
+	maps.Copy(item, at.builtIn)
+	return item
 }
 
 func (at *scope) keepOrigin(name, text string) {
@@ -205,6 +216,8 @@ func (s *openPage) whole() scope {
 // scopes yields the page's items.
 func (s *openPage) scopes(items *path) iter.Seq[scope] {
 	switch {
+	case s.urls != nil:
+		return s.urls
 	case s.sheet != nil:
 		return s.rowScopes
 	case s.xml != nil && items != nil:

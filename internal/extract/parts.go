@@ -16,7 +16,7 @@ const partItems = 5000
 // ListInParts is List for a file that may have millions of rows. Items is its first part, and Rest gives the others.
 // A page that is one of several, or is no file of data, comes whole.
 func (r *Reader) ListInParts(page *model.Page, set map[string]string, before int) (*List, error) {
-	if format := r.list.format; r.source.Pages != nil || format != config.XML && format != config.JSON && !format.IsSheet() {
+	if format := r.list.format; r.source.Pages != nil || format != config.XML && format != config.JSON && format != config.Sitemap && !format.IsSheet() {
 		return r.ListAfter(page, set, before)
 	}
 	opened, err := r.open(page, &r.list, r.items)
@@ -24,6 +24,11 @@ func (r *Reader) ListInParts(page *model.Page, set map[string]string, before int
 		return nil, err
 	}
 	list := &List{}
+	if opened.before = before; r.list.format == config.Sitemap {
+		if list.Sitemaps, err = opened.openSitemap(); err != nil {
+			return nil, err
+		}
+	}
 	for list.Items, err = range r.parts(opened, set, 0) {
 		break
 	}
@@ -61,7 +66,7 @@ func (r *Reader) parts(s *openPage, set map[string]string, skip int) iter.Seq2[[
 			items, err := r.readPart(s, part, set)
 			// A value that its own part leaves open may be settled by a later one.
 			if err == nil && len(part) == partItems && !s.lookedAhead && slices.ContainsFunc(items, needsLocale) {
-				r.lookAhead(s, set, part[0].position-1+partItems)
+				r.lookAhead(s, set, part[0].position-s.before-1+partItems)
 				items, err = r.readPart(s, part, set)
 			}
 			if !yield(items, err) || err != nil {
@@ -81,7 +86,7 @@ func (s *openPage) scopesInParts(items *path, skip int) iter.Seq[[]scope] {
 			if position++; position <= skip {
 				continue
 			}
-			at.opened, at.position = s, position
+			at.opened, at.position = s, s.before+position
 			if part = append(part, at); len(part) == partItems {
 				if !yield(part) {
 					return
@@ -106,7 +111,7 @@ func (r *Reader) readPart(s *openPage, part []scope, set map[string]string) (ite
 	err = s.readSettled(func() error {
 		items = make([]model.Item, len(part))
 		for i, at := range part {
-			items[i] = r.fill(at, make(model.Item, len(r.source.Outputs)), set)
+			items[i] = r.fill(at, at.newItem(len(r.source.Outputs)), set)
 		}
 		return nil
 	})

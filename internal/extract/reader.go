@@ -100,7 +100,7 @@ func (r *Reader) ListAfter(page *model.Page, set map[string]string, before int) 
 	case config.Feed:
 		given, err = opened.feed()
 	case config.Sitemap:
-		given, list.Sitemaps, err = opened.sitemap()
+		list.Sitemaps, err = opened.openSitemap()
 	}
 	if err != nil {
 		return nil, err
@@ -111,13 +111,13 @@ func (r *Reader) ListAfter(page *model.Page, set map[string]string, before int) 
 	}
 	err = opened.readSettled(func() error {
 		list.Items = list.Items[:0]
-		if r.list.format == config.Feed || r.list.format == config.Sitemap {
+		if r.list.format == config.Feed {
 			for i, item := range given {
 				if len(r.list.fields) > 0 { // a field may rework a built-in one, which a second reading needs as it was
 					item = maps.Clone(item)
 				}
 				var at scope
-				if r.list.format == config.Feed && r.list.selects() {
+				if r.list.selects() {
 					at = opened.feedScope(&opened.entries[i])
 				}
 				add(at, item)
@@ -128,7 +128,7 @@ func (r *Reader) ListAfter(page *model.Page, set map[string]string, before int) 
 			if len(list.Items) == maxItems {
 				return tooManyItems()
 			}
-			add(at, make(model.Item, len(r.source.Outputs)))
+			add(at, at.newItem(len(r.source.Outputs)))
 		}
 		return nil
 	})

@@ -56,6 +56,9 @@ func (r *Reader) SitePage(page *model.Page, agent string) (*SitePage, error) {
 	return p, nil
 }
 
+// Release gives the page's tree to later ones, after which Item must not be called.
+func (p *SitePage) Release() { p.opened.doc.Release() }
+
 func (p *SitePage) findLinks(agent string) {
 	root, met := p.opened.doc.Root, map[string]bool{}
 	add := func(to *[]string, link string) {
@@ -142,11 +145,13 @@ func (r *Reader) SitemapLinks(page *model.Page) (pages, sitemaps []string, err e
 	if err != nil {
 		return nil, nil, err
 	}
-	items, sitemaps, err := opened.sitemap()
-	for _, item := range items {
-		if link := item["url"]; link.IsSet() {
+	if sitemaps, err = opened.openSitemap(); err != nil {
+		return nil, nil, err
+	}
+	for at := range opened.urls {
+		if link := at.builtIn["url"]; link.IsSet() {
 			pages = append(pages, link.Text)
 		}
 	}
-	return pages, sitemaps, err
+	return pages, sitemaps, nil
 }

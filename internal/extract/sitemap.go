@@ -23,52 +23,62 @@ func (s *openPage) xmlRoot(expected string) (*element, error) {
 	return root, nil
 }
 
-// sitemap returns the URLs of a sitemap, or the sitemaps of an index.
-func (s *openPage) sitemap() (items []model.Item, children []string, err error) {
+// openSitemap makes the URLs of a sitemap the page's items, or returns the sitemaps of an index.
+func (s *openPage) openSitemap() (children []string, err error) {
 	if isWebURL(strings.TrimSpace(s.text[:min(len(s.text), 64)])) {
-		items, err = s.textSitemap()
-		return items, nil, err
+		return nil, s.openTextSitemap()
 	}
 	root, err := s.xmlRoot("a sitemap")
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if root.name != "urlset" && root.name != "sitemapindex" {
-		return nil, nil, model.Faultf(model.Unreadable, "the XML is a <%.40s>, not a sitemap: check the URL and `format`", root.name)
+		return nil, model.Faultf(model.Unreadable, "the XML is a <%.40s>, not a sitemap: check the URL and `format`", root.name)
 	}
 	if len(root.children) > maxItems {
-		return nil, nil, tooManyItems()
+		return nil, tooManyItems()
 	}
-	for entry := range root.each("url") {
-		modified := entry.child("lastmod")
-		if modified == nil {
-			modified = entry.child("news:news").child("news:publication_date")
+	s.urls = func(yield func(scope) bool) {
+		for entry := range root.each("url") {
+			modified := entry.child("lastmod")
+			if modified == nil {
+				modified = entry.child("news:news").child("news:publication_date")
+			}
+			if !yield(scope{builtIn: model.Item{
+				"url":      link{entry.child("loc").text(), s.context.Base}.read(),
+				"modified": s.firstDate("modified", modified.text()),
+			}}) {
+				return
+			}
 		}
-		items = append(items, model.Item{
-			"url":      link{entry.child("loc").text(), s.context.Base}.read(),
-			"modified": s.firstDate("modified", modified.text()),
-		})
 	}
 	for entry := range root.each("sitemap") {
 		if link := s.webURL(entry.child("loc").text()); link != "" {
 			children = append(children, link)
 		}
 	}
-	return items, children, nil
+	return children, nil
 }
 
-// textSitemap reads the protocol's other form, a URL a line.
-func (s *openPage) textSitemap() ([]model.Item, error) {
-	var items []model.Item
+// openTextSitemap reads the protocol's other form, a URL a line.
+func (s *openPage) openTextSitemap() error {
+	var lines []string
 	for line := range strings.Lines(s.text) {
 		if line = clean(line); isWebURL(line) {
-			if len(items) == maxItems {
-				return nil, tooManyItems()
+			if len(lines) == maxItems {
+				return tooManyItems()
 			}
-			items = append(items, model.Item{"url": link{line, s.context.Base}.read(), "modified": {}})
+			lines = append(lines, line)
 		} else if line != "" {
-			return nil, model.Faultf(model.Unreadable, "the body is neither an XML sitemap nor a URL a line: check the URL and `format`")
+			return model.Faultf(model.Unreadable, "the body is neither an XML sitemap nor a URL a line: check the URL and `format`")
 		}
 	}
-	return items, nil
+	s.urls = func(yield func(scope) bool) {
+		for _, line := range lines {
+			if !yield(scope{builtIn: model.Item{"url": link{line, s.context.Base}.read(), "modified": {}}}) {
+				return
+			}
+		}
+	}
+	return nil
 }

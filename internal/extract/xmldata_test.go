@@ -1,7 +1,9 @@
 package extract
 
 import (
+	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -125,4 +127,26 @@ func FuzzXMLData(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestALargeSitemapComesInParts(t *testing.T) {
+	const urls, before = 2*partItems + 1, 7
+	for _, format := range [][3]string{{"<urlset>", "<url><loc>https://shop.example/good/%d</loc></url>", "</urlset>"}, {"", "https://shop.example/good/%d\n", ""}} {
+		var entries strings.Builder
+		for n := range urls {
+			fmt.Fprintf(&entries, format[1], n+1)
+		}
+		body := format[0] + entries.String() + format[2]
+		r := reader(t, `format: sitemap, fields: {id: {template: "{url}", regex: '\d+$', type: int}, at: {auto: position}}`)
+		got, err := r.ListInParts(page(body), nil, before)
+		if err != nil || len(got.Items) != partItems {
+			t.Fatalf("the first part: %v", err)
+		}
+		whole, wholeErr := r.ListAfter(page(body), nil, before)
+		if err := errors.Join(got.Gather(), wholeErr); err != nil || !reflect.DeepEqual(got.Items, whole.Items) {
+			t.Fatalf("%d items in parts differ from those of the whole: %v", len(got.Items), err)
+		}
+		column(t, got.Items[urls-1:], "id", "10001")
+		column(t, got.Items[urls-1:], "at", "10008")
+	}
 }
