@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -111,8 +112,12 @@ func (a *App) generation(db *store.Store, previous *generation) (*generation, er
 		a.fetcher.value.ShareLimits(previous.fetcher.value)
 	}
 	a.warn()
+	var prepared sync.Once
 	return &generation{App: a, tasks: a.reportTasks(), leases: a.ingester(db),
 		collect: func(ctx context.Context, source *config.Source, request collect.Request) {
+			prepared.Do(func() {
+				a.prepareNew(ctx, db, slices.DeleteFunc(slices.Clone(a.Config.Sources), func(s *config.Source) bool { return s.Schedule == "" || !s.CatchUp }))
+			})
 			a.LogRun(ctx, collectOne(ctx, source, request))
 		}}, nil
 }

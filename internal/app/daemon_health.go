@@ -13,7 +13,11 @@ import (
 	"sujip/internal/store"
 )
 
-const heartbeatEvery = time.Minute
+const (
+	heartbeatEvery = time.Minute
+	// A look at thousands of sources takes a while, so the next waits sourcesRest times as long, up to longestRest.
+	sourcesRest, longestRest = 300, 30 * time.Second
+)
 
 // Health returns how sujip itself stood at the last look, a few seconds ago.
 func (d *Daemon) Health() Health { return d.monitor.current() }
@@ -31,18 +35,21 @@ func (d *Daemon) Ready(ctx context.Context) error {
 // watchHealth announces the daemon's own outages, and sends the heartbeat while it has none.
 func (d *Daemon) watchHealth(ctx context.Context) {
 	looked := sync.OnceFunc(func() { close(d.looked) })
-	var beat time.Time
-	for ctx.Err() == nil {
+	var beat, nextSources time.Time
+	for troubled := false; ctx.Err() == nil; {
 		g, done := d.use()
 		findings := d.monitor.look(ctx, g.App, true)
 		looked()
-		d.monitor.checkSources(&findings, true, func() ([]SourceState, error) { return d.Sources(ctx) })
+		if began := time.Now(); !began.Before(nextSources) {
+			d.monitor.checkSources(&findings, true, func() ([]SourceState, error) { return d.Sources(ctx) })
+			nextSources, troubled = began.Add(min(sourcesRest*time.Since(began), longestRest)), len(findings.Outages) > 0
+		}
 		done()
 
 		g, done = d.use() // a reload may have come meanwhile, with other recipients
 		findings.Check(outage.Config, d.monitor.command, d.ReloadError())
 		d.monitor.Report(ctx, g.Config, findings)
-		if len(findings.Outages) == 0 && d.Health().Well() && time.Since(beat) >= heartbeatEvery && g.Config.Alerts.Heartbeat != "" {
+		if len(findings.Outages) == 0 && !troubled && d.Health().Well() && time.Since(beat) >= heartbeatEvery && g.Config.Alerts.Heartbeat != "" {
 			beat = time.Now()
 			g.heartbeat(ctx)
 		}
@@ -50,6 +57,7 @@ func (d *Daemon) watchHealth(ctx context.Context) {
 		select {
 		case <-time.After(checkEvery):
 		case <-d.reloaded:
+			nextSources = time.Time{}
 		case <-ctx.Done():
 		}
 	}

@@ -68,12 +68,27 @@ func (a *App) Run(ctx context.Context, in RunInput) (RunResult, error) {
 	}
 	m.Report(ctx, a.Config, before)
 
+	a.prepareNew(ctx, db, sources)
 	result := collectAll(ctx, in, sources, func(ctx context.Context, source *config.Source, request collect.Request) model.Run {
 		defer notifier.Deliver(ctx)
 		return collector.Run(ctx, source, request)
 	})
 	a.concludeRun(ctx, m, db, result)
 	return result, nil
+}
+
+// prepareNew makes together the tables of those sources that are about to run for the first time.
+func (a *App) prepareNew(ctx context.Context, db *store.Store, sources []*config.Source) {
+	var plans []*model.Plan
+	for _, source := range sources {
+		// The columns of `url_sql` are only known once it has run.
+		if source.URLSQL == "" && !source.External && (source.Terms == nil || source.Terms.Allowed) {
+			plans = append(plans, new(collect.PlanOf(source)))
+		}
+	}
+	if err := db.PrepareNew(ctx, plans); err != nil {
+		a.Log.Debug("each run makes its own table", "error", a.hidden(err))
+	}
 }
 
 // concludeRun announces what the runs found out about sujip itself, and sends the heartbeat if they were good.
@@ -121,12 +136,13 @@ func collectAll(ctx context.Context, in RunInput, sources []*config.Source, coll
 	runs := make([]model.Run, len(sources))
 	in.Asked = time.Now()
 	done := make(map[string]chan struct{}, len(sources))
-	for _, source := range sources {
-		done[source.Name] = make(chan struct{})
+	places := make(map[string]int, len(sources))
+	for i, source := range sources {
+		done[source.Name], places[source.Name] = make(chan struct{}), i
 	}
 	// A source waits in its place, which holds up no other: those that it follows have theirs already.
 	for _, source := range config.InOrder(sources) {
-		i := slices.Index(sources, source)
+		i := places[source.Name]
 		group.Go(func() error {
 			defer close(done[source.Name])
 			for _, name := range source.After {

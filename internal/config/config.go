@@ -15,7 +15,7 @@ import (
 type Config struct {
 	Contact  string         `yaml:"contact" doc:"An address or URL at which a site can reach you. It goes into the User-Agent."`
 	Agent    string         `yaml:"agent" default:"sujip" doc:"The product token in the User-Agent, and the name looked up in robots.txt."`
-	Timezone *time.Location `yaml:"timezone" default:"UTC" doc:"The IANA zone of schedules, and of dates that have none."`
+	Timezone *time.Location `yaml:"timezone" default:"UTC" doc:"The IANA zone of schedules. If you write it, it is also the zone of times that state none."`
 	Database Secret         `yaml:"database" default:"sujip.db" doc:"A SQLite file, or a postgres://, mysql:// or sqlserver:// URL."`
 	Include  []string       `yaml:"include" doc:"Files or globs. Each file holds one source, or a list of them."`
 	Network  Network        `yaml:"network" doc:"Addresses, pace, retries and limits of every request."`
@@ -48,19 +48,13 @@ type Config struct {
 	// DefaultFormat is the format of a source that states none.
 	DefaultFormat Format `yaml:"-"`
 
+	byName      map[string]*Source
 	masks       masks
 	credentials map[string]Credentials // by source
 }
 
 // Source returns the source of that name, or nil.
-func (c *Config) Source(name string) *Source {
-	for _, source := range c.Sources {
-		if source.Name == name {
-			return source
-		}
-	}
-	return nil
-}
+func (c *Config) Source(name string) *Source { return c.byName[name] }
 
 // Secret is text that cannot print itself.
 type Secret string

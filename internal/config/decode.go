@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"sujip/internal/model"
@@ -13,14 +14,21 @@ import (
 
 // keysOf returns the fields of a struct that the YAML may set.
 func keysOf(t reflect.Type) []reflect.StructField {
+	if keys, ok := keysByType.Load(t); ok {
+		return keys.([]reflect.StructField)
+	}
 	var keys []reflect.StructField
 	for field := range t.Fields() {
 		if name := field.Tag.Get("yaml"); name != "" && name != "-" {
 			keys = append(keys, field)
 		}
 	}
+	keysByType.Store(t, keys)
 	return keys
 }
+
+// keysByType spares a config of thousands of sources the same reflection for each.
+var keysByType sync.Map
 
 // setDefaults gives a struct the values of its `default` tags.
 func (l *loader) setDefaults(v reflect.Value) {

@@ -149,6 +149,7 @@ func (l *loader) load(root *node) {
 	}
 
 	var nodes []*node
+	l.config.byName = map[string]*Source{}
 	for _, n := range append(written, l.included(root)...) {
 		if n.kind != mapping {
 			l.fail(n, "a source is a mapping with keys such as `name`, `url` and `fields`")
@@ -164,6 +165,7 @@ func (l *loader) load(root *node) {
 		l.checkHeadersToApplies(source, n)
 		l.noteLiteralSecrets(n)
 		l.config.Sources, nodes = append(l.config.Sources, source), append(nodes, n)
+		l.config.byName[source.Name] = source
 	}
 	l.checkTogether(nodes)
 	l.checkFormerNames(nodes)

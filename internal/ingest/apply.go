@@ -46,11 +46,17 @@ type candidate struct {
 
 // apply goes through the batches in the order of start URL, page and item, so the first of a key wins.
 func (a *applier) apply(ctx context.Context, staged *stagedRun) error {
+	a.doubtless = !slices.ContainsFunc(a.verdicts, func(v verdict.Verdict) bool { return !v.Trusted() })
+	if !a.doubtless || len(a.moves) > 0 {
+		if err := a.tx.Retract(ctx, a.stamp); err != nil {
+			return err
+		}
+	}
+	defer a.tx.Vindicate()
 	if err := a.discard(ctx, staged); err != nil {
 		return err
 	}
 	a.seen = model.KeySet{}
-	a.doubtless = !slices.ContainsFunc(a.verdicts, func(v verdict.Verdict) bool { return !v.Trusted() })
 	err := staged.each(ctx, func(content *payload) error {
 		a.add(a.verdicts[content.target], content)
 		if a.bytes += content.size; len(a.waiting)+len(a.marks) < chunkRecords && a.bytes < chunkBytes {

@@ -16,6 +16,11 @@ import (
 // All of that is one transaction, so a run that dies in its `after_sql` has applied nothing. If the statements
 // fail, only they are to blame: the run is applied again without them.
 func (in *Ingester) End(ctx context.Context, start *model.Start, outcome *model.Outcome) (model.Run, error) {
+	return in.end(ctx, start, outcome, nil)
+}
+
+// end starts its transaction with first, unless that is nil.
+func (in *Ingester) end(ctx context.Context, start *model.Start, outcome *model.Outcome, first func(*store.Tx, store.OpenRun) error) (model.Run, error) {
 	var (
 		run     model.Run
 		err     error
@@ -25,6 +30,11 @@ func (in *Ingester) End(ctx context.Context, start *model.Start, outcome *model.
 	for tries := 0; ; {
 		var failed error
 		run, err = in.underLease(ctx, start, outcome, func(tx *store.Tx, open store.OpenRun) error {
+			if first != nil {
+				if err := first(tx, open); err != nil {
+					return err
+				}
+			}
 			result, err := in.apply(ctx, tx, open, start, outcome)
 			if err != nil {
 				return err
@@ -75,7 +85,11 @@ func (in *Ingester) apply(ctx context.Context, tx *store.Tx, open store.OpenRun,
 func (in *Ingester) underLease(ctx context.Context, start *model.Start, outcome *model.Outcome,
 	fn func(*store.Tx, store.OpenRun) error,
 ) (run model.Run, err error) {
-	err = in.store.Write(ctx, func(tx *store.Tx) error {
+	write := in.store.WriteTogether
+	if source := in.config.Source(start.Plan.Source); source != nil && len(source.AfterSQL) > 0 || model.IsReplay(start.UID) {
+		write = in.store.Write
+	}
+	err = write(ctx, func(tx *store.Tx) error {
 		if _, err := renew(ctx, tx, start); err != nil {
 			return err
 		}

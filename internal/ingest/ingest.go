@@ -26,7 +26,8 @@ type Ingester struct {
 	config *config.Config
 	log    *slog.Logger
 
-	departedPruned atomic.Pointer[time.Time]
+	departed     departed
+	sharedPruned atomic.Pointer[time.Time]
 }
 
 // New returns an Ingester. The config gives it `after_sql`, alerts and retention; all else comes with each run.
@@ -50,7 +51,7 @@ func (in *Ingester) Begin(ctx context.Context, start *model.Start) error {
 	if err != nil {
 		return err
 	}
-	err = in.store.Write(ctx, func(tx *store.Tx) error { return take(ctx, tx, start) })
+	err = in.store.WriteTogether(ctx, func(tx *store.Tx) error { return take(ctx, tx, start) })
 	if err == nil {
 		err = in.store.CheckMigrated(ctx, plan)
 	}

@@ -94,7 +94,7 @@ func (l *Local) Release(start *model.Start, ended bool) {
 
 // Recover closes every run whose process has died, as interrupted.
 func (in *Ingester) Recover(ctx context.Context) error {
-	states, err := in.store.SourceStates(ctx)
+	states, err := in.store.LeasedSources(ctx)
 	for _, state := range states {
 		err = errors.Join(err, in.recoverIfDead(ctx, state))
 	}

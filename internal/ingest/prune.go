@@ -7,8 +7,8 @@ import (
 	"sujip/internal/model"
 )
 
-// departedEvery is how often a process looks for sources that have left the config, which means listing all.
-const departedEvery = time.Hour
+// sharedEvery is how often a process prunes what belongs to no source of its config.
+const sharedEvery = time.Hour
 
 // prune drops what is past its retention, for the run's source and for those that will never run again.
 func (in *Ingester) prune(ctx context.Context, run *model.Run) error {
@@ -16,9 +16,12 @@ func (in *Ingester) prune(ctx context.Context, run *model.Run) error {
 	if err := in.store.Prune(ctx, run.Source, run.ID, in.config.Retention, now); err != nil {
 		return err
 	}
-	last := in.departedPruned.Load()
-	if last != nil && now.Sub(*last) < departedEvery || !in.departedPruned.CompareAndSwap(last, &now) {
+	last := in.sharedPruned.Load()
+	if last != nil && now.Sub(*last) < sharedEvery || !in.sharedPruned.CompareAndSwap(last, &now) {
 		return nil
+	}
+	if err := in.store.PruneShared(ctx, now); err != nil {
+		return err
 	}
 	present := map[string]bool{run.Source: true}
 	for _, source := range in.config.Sources {

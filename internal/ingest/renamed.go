@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"sujip/internal/config"
 	"sujip/internal/model"
 	"sujip/internal/store"
 )
@@ -16,7 +15,7 @@ const sampledItems = 2000
 
 // formerName returns why a source that has never had an ok read must store nothing: its items are the rows of one that has
 // left the config. It was then renamed without `was`, and every row would be stored twice.
-func (s *settlement) formerName(ctx context.Context, cfg *config.Config) (*model.Problem, error) {
+func (s *settlement) formerName(ctx context.Context, in *Ingester) (*model.Problem, error) {
 	for _, history := range s.histories {
 		if len(history.Baseline.Reads) > 0 {
 			return nil, nil
@@ -26,7 +25,11 @@ func (s *settlement) formerName(ctx context.Context, cfg *config.Config) (*model
 		return nil, nil
 	}
 	plan := s.stamp.Plan
-	departed, err := s.tx.StoredSources(ctx, func(source string) bool { return source != plan.Source && cfg.Source(source) == nil })
+	names, err := in.departedSources(ctx, s.tx)
+	if err != nil {
+		return nil, err
+	}
+	departed, err := s.tx.StoredSources(ctx, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == plan.Source }))
 	if err != nil || len(departed) == 0 {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (in *Ingester) settle(ctx context.Context, tx *store.Tx, stamp store.Stamp,
 	if s.histories, err = tx.Histories(ctx, start.Plan.Source); err != nil {
 		return nil, err
 	}
-	if why, err := s.formerName(ctx, in.config); err != nil {
+	if why, err := s.formerName(ctx, in); err != nil {
 		return nil, err
 	} else if why != nil {
 		return s.refuse(ctx, *outcome, why)

@@ -20,7 +20,7 @@ func (in *Ingester) Put(ctx context.Context, start *model.Start, batches []model
 	if err := in.fit(ctx, &start.Plan, batches); err != nil {
 		return err
 	}
-	return in.store.Write(ctx, func(tx *store.Tx) error {
+	return in.store.WriteTogether(ctx, func(tx *store.Tx) error {
 		held, err := renew(ctx, tx, start)
 		if err != nil {
 			return err
@@ -36,7 +36,7 @@ func (in *Ingester) Put(ctx context.Context, start *model.Start, batches []model
 		if err != nil {
 			return err
 		}
-		return stage(ctx, tx, store.Stamp{Plan: &start.Plan, Run: run, At: time.Now()}, fresh)
+		return stage(ctx, tx, store.Stamp{Plan: &start.Plan, Run: run, At: time.Now()}, fresh, nil)
 	})
 }
 
@@ -47,13 +47,18 @@ func unstaged(ctx context.Context, tx *store.Tx, run int64, batches []model.Batc
 	return slices.DeleteFunc(batches, func(batch model.Batch) bool { return staged[batch.Seq] }), err
 }
 
-func stage(ctx context.Context, tx *store.Tx, stamp store.Stamp, batches []model.Batch) error {
+// stage looks each key up. If allKeys is not nil, it holds every key that a row of the source can have, so only those
+// are looked up, and the others are added to it.
+func stage(ctx context.Context, tx *store.Tx, stamp store.Stamp, batches []model.Batch, allKeys model.KeySet) error {
 	plan := stamp.Plan
 	var keys []string
 	for _, batch := range batches {
 		if plan.Mode.FindsRows() {
 			keys = append(keys, candidates(batch.Records)...)
 		}
+	}
+	if allKeys != nil {
+		keys = slices.DeleteFunc(keys, allKeys.Add)
 	}
 	stored, err := tx.Find(ctx, plan, plan.Columns, keys)
 	if err != nil {

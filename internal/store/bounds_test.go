@@ -61,3 +61,52 @@ func TestTheLogShrinksAfterASlowReader(t *testing.T) {
 	}
 	same(t, "it shrank", size() <= walLimit, true)
 }
+
+func TestManyNewTablesAreMadeTogetherAndNoOtherIsTouched(t *testing.T) {
+	f, ctx := openFixture(t, filepath.Join(t.TempDir(), "sujip.db")), t.Context()
+	var plans []*model.Plan
+	for i := range 2 * fewTables {
+		plan := planOf("url url")
+		plan.Source, plan.Table = "s"+strconv.Itoa(i), "t"+strconv.Itoa(i)
+		plans = append(plans, plan)
+	}
+	f.run("CREATE TABLE t0 (mine TEXT)")
+	plans[1].Was = "earlier"
+	must(t, f.AddSource(ctx, "s2"))
+	before := f.commits.Load()
+	must(t, f.PrepareNew(ctx, plans))
+	same(t, "tables", len(got(f.TableNames(ctx))), len(plans)-3)
+	for _, plan := range plans[3:] {
+		must(t, f.Prepare(ctx, plan))
+	}
+	same(t, "commits", f.commits.Load()-before, 1)
+	refused(t, f.Prepare(ctx, plans[0]), "sujip did not create it")
+}
+
+func TestUndoCountsARowOnceAndGoesBackNoFurther(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		const rows = listSize / 2
+		ctx, plan := t.Context(), planOf("a int", "b int", "c int")
+		valued := func(n int64) model.Item {
+			v := model.Of(strconv.FormatInt(n, 10))
+			return model.Item{"a": v, "b": v, "c": v}
+		}
+		f.add(plan, 0, slices.Repeat([]model.Item{valued(1)}, rows)...)
+		for run := int64(2); run <= 4; run++ {
+			var changes []Change
+			for id := int64(1); id <= rows; id++ {
+				for _, column := range plan.Columns {
+					changes = append(changes, Change{RowID: id, Column: column, Old: valued(run - 1)["a"], New: valued(run)["a"]})
+				}
+			}
+			f.write(func(tx *Tx) error { return tx.AddChanges(ctx, Stamp{Plan: plan, Run: run, At: noon}, changes) })
+		}
+		f.run("UPDATE shop SET a = 4, b = 4, c = 4, _first_run = 1")
+		f.write(func(tx *Tx) error {
+			undone, err := tx.Undo(ctx, Stamp{Plan: plan, Run: 5, At: noon}, 3, noon)
+			same(t, "rows", undone.Reverted, rows)
+			return err
+		})
+		f.has("SELECT COUNT(*) FROM shop WHERE a = 2 AND b = 2 AND c = 2", strconv.Itoa(rows))
+	})
+}

@@ -47,6 +47,9 @@ func (s *Store) Copy(ctx context.Context, to *Store, confirm func(context.Contex
 		}
 		for _, table := range tables {
 			rows, err := tx.copyRows(ctx, s.conn, table)
+			if err == nil {
+				err = tx.create(ctx, tx.d.rowsTable(table.name))
+			}
 			if err != nil {
 				return fmt.Errorf("copy table %s: %w", table.name, err)
 			}
@@ -162,7 +165,15 @@ func (t *Tx) makeRoomForCopy(ctx context.Context, tables []copiedTable) error {
 		if len(state.physical) > 0 {
 			return fmt.Errorf("the other database has a table `%s` already, which is left alone: name an empty database, or rename that table", table.name)
 		}
-		if err := t.createTable(ctx, &model.Plan{Table: table.name, Columns: table.state.storedColumns()}, state); err != nil {
+		def, err := t.enterTable(ctx, &model.Plan{Table: table.name, Columns: table.state.storedColumns()}, state)
+		if err != nil {
+			return err
+		}
+		// An index is made much faster from all the rows than a row at a time, but DDL that commits must come before them.
+		if !t.d.ddlCommits {
+			def.indexes = nil
+		}
+		if err := t.create(ctx, def); err != nil {
 			return err
 		}
 		if err := t.widen(ctx, table.name, table.places); err != nil {

@@ -30,6 +30,8 @@ type dialect struct {
 	// settingsSQL, where set, starts every transaction, and makes each read one. A connection pooler
 	// keeps no setting for longer than that.
 	settingsSQL string
+	// updateCopies says that an UPDATE writes the whole row and all its index entries again.
+	updateCopies bool
 	// identityInsert says that an INSERT must ask before it gives an {id} column a value.
 	identityInsert bool
 	// backupTool is empty for SQLite, which Backup copies.

@@ -19,7 +19,7 @@ func (s *Store) Robots(ctx context.Context, origin string) (robots model.Robots,
 
 // SaveRobots keeps an origin's robots.txt.
 func (s *Store) SaveRobots(ctx context.Context, origin string, robots model.Robots) error {
-	return s.upsert(ctx, func(tx *Tx) error {
+	return s.upsertTogether(ctx, func(tx *Tx) error {
 		id := model.Key(origin)
 		if err := tx.do(ctx, "DELETE FROM sujip_robots WHERE origin_id = ?", id); err != nil {
 			return err

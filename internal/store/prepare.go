@@ -11,29 +11,38 @@ import (
 
 // Prepare creates the plan's table or adds its new columns, and refuses what would misread stored rows.
 func (s *Store) Prepare(ctx context.Context, plan *model.Plan) error {
-	for _, column := range plan.Columns {
-		if slices.Contains(s.d.reservedColumns, strings.ToLower(column.Name)) {
-			return model.Faultf(model.Database, "this database keeps the name `%s` for itself: give the field another name", column.Name)
-		}
+	if err := s.checkNames(plan); err != nil {
+		return err
 	}
 	// Most runs change nothing, and must not queue behind a source whose table is being altered.
 	if state, err := s.inspect(ctx, plan.Table); err == nil && s.prepared(ctx, plan, state) {
 		s.noteNarrowed(plan, state)
 		return nil
 	}
-	if s.file != nil {
-		if done, err := s.prepareInGroup(ctx, plan); done || err != nil {
+	prepare := func(tx *Tx) error {
+		state, err := tx.inspect(ctx, plan.Table)
+		if err != nil {
 			return err
 		}
+		return s.prepareAs(ctx, tx, plan, state)
 	}
-	return s.alter(ctx, func(tx *Tx) error { return s.prepareIn(ctx, tx, plan) })
-}
-
-func (s *Store) prepareIn(ctx context.Context, tx *Tx, plan *model.Plan) error {
-	state, err := tx.inspect(ctx, plan.Table)
-	if err != nil {
+	if done, err := s.writeInGroup(ctx, prepare); done {
 		return err
 	}
+	return s.alter(ctx, prepare)
+}
+
+func (s *Store) checkNames(plan *model.Plan) error {
+	for _, column := range plan.Columns {
+		if slices.Contains(s.d.reservedColumns, strings.ToLower(column.Name)) {
+			return model.Faultf(model.Database, "this database keeps the name `%s` for itself: give the field another name", column.Name)
+		}
+	}
+	return nil
+}
+
+// prepareAs prepares a table that the transaction has found in that state.
+func (s *Store) prepareAs(ctx context.Context, tx *Tx, plan *model.Plan, state tableState) (err error) {
 	s.noteNarrowed(plan, state)
 	if err := tx.link(ctx, plan, state); err != nil {
 		return err
@@ -66,9 +75,16 @@ func (c conn) prepared(ctx context.Context, plan *model.Plan, state tableState) 
 		c.linked(ctx, plan, state, indexes)
 }
 
-// createTable records the table and its columns before the DDL, so that a kill in between leaves nothing that looks foreign.
 func (t *Tx) createTable(ctx context.Context, plan *model.Plan, state tableState) error {
-	var err error
+	def, err := t.enterTable(ctx, plan, state)
+	if err != nil {
+		return err
+	}
+	return t.create(ctx, def)
+}
+
+// enterTable comes before the DDL that it returns, so that a kill in between leaves nothing that looks foreign.
+func (t *Tx) enterTable(ctx context.Context, plan *model.Plan, state tableState) (def tableDef, err error) {
 	if !state.owned {
 		err = t.do(ctx, "INSERT INTO sujip_tables (table_name) VALUES (?)", plan.Table)
 	} else if err = t.noteRestored(ctx, plan.Table, wholeTable); err == nil {
@@ -78,16 +94,13 @@ func (t *Tx) createTable(ctx context.Context, plan *model.Plan, state tableState
 		}
 	}
 	if err != nil {
-		return err
+		return def, err
 	}
 	definitions, err := t.recordColumns(ctx, plan.Table, plan.Columns, state)
-	if err != nil {
-		return err
-	}
 	// The fields go into the CREATE, since SQLite reads its whole schema again for each ALTER.
-	def := t.d.rowsTable(plan.Table)
+	def = t.d.rowsTable(plan.Table)
 	def.columns = strings.Join(append([]string{def.columns}, definitions...), ", ")
-	return t.create(ctx, def)
+	return def, err
 }
 
 // extendTable gives a table the indexes and columns that it lacks.
@@ -184,7 +197,7 @@ func missingColumns(plan *model.Plan, state tableState) (missing []model.Column,
 	return missing, nil
 }
 
-// addFields records the columns before the DDL, as createTable does. Migrations use it, so it may touch only format 1's tables.
+// addFields records the columns before the DDL, as enterTable does. Migrations use it, so it may touch only format 1's tables.
 func (t *Tx) addFields(ctx context.Context, table string, columns []model.Column, state tableState) error {
 	definitions, err := t.recordColumns(ctx, table, columns, state)
 	if err != nil {

@@ -23,15 +23,19 @@ const (
 	urlLife = 400 * 24 * time.Hour
 )
 
-// Prune drops a source's bookkeeping that is past its retention, and whatever has expired for all
-// sources. The run just ended and any under way always stay.
+// Prune drops a source's bookkeeping that is past its retention. The run just ended and any under way always stay.
 func (s *Store) Prune(ctx context.Context, source string, lastRun int64, keep config.Retention, now time.Time) error {
-	return s.expire(ctx, now, append(sourceExpiries(source, lastRun, keep), []expiry{
+	return s.expire(ctx, now, sourceExpiries(source, lastRun, keep))
+}
+
+// PruneShared drops what has expired and belongs to no one source.
+func (s *Store) PruneShared(ctx context.Context, now time.Time) error {
+	return s.expire(ctx, now, []expiry{
 		{evidenceLife, "sujip_evidence WHERE at_ms", nil},
 		{receiptLife, "sujip_receipts WHERE at_ms", nil},
 		{robotsLife, "sujip_robots WHERE fetched_ms", nil},
 		{time.Hour, "sujip_hosts WHERE paused_until_ms", nil},
-	}...))
+	})
 }
 
 // PruneDeparted is Prune for a source that is not in the config. It may be in another config that shares the
@@ -59,6 +63,7 @@ func sourceExpiries(source string, lastRun int64, keep config.Retention) []expir
 		{keep.Runs, "sujip_moves WHERE source = ? AND at_ms", []any{source}},
 		{keep.Changes, "sujip_removals WHERE source = ? AND at_ms", []any{source}},
 		{keep.Changes, "sujip_changes WHERE source = ? AND at_ms", []any{source}},
+		{keep.Changes, "sujip_sightings WHERE source = ? AND at_ms", []any{source}},
 		{markLife, "sujip_marks WHERE source = ? AND kind <> ? AND at_ms", []any{source, string(model.Flawed)}},
 		{unwatchedLife, "sujip_unwatched WHERE source = ? AND at_ms", []any{source}},
 		{siteLife, "sujip_site_entries WHERE source = ? AND at_ms", []any{source}},
@@ -67,7 +72,7 @@ func sourceExpiries(source string, lastRun int64, keep config.Retention) []expir
 }
 
 func (s *Store) expire(ctx context.Context, now time.Time, rules []expiry) error {
-	return s.Write(ctx, func(tx *Tx) error {
+	return s.WriteTogether(ctx, func(tx *Tx) error {
 		for _, rule := range rules {
 			if rule.life == 0 {
 				continue

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -74,7 +75,7 @@ func (c conn) Find(ctx context.Context, plan *model.Plan, columns []model.Column
 	err := c.withKeys(c.d.rowKeys(plan), plan.Source, keys, func(condition string, args []any) error {
 		return c.each(ctx, func(rows *sql.Rows) (err error) {
 			row.Values, err = scan(rows)
-			row.Provisional = !firstRun.Valid
+			row.Provisional = !firstRun.Valid || c.presumed != 0 && firstRun.Int64 == c.presumed
 			stored[key] = row
 			return err
 		}, "SELECT "+strings.Join(names, ", ")+" FROM "+c.d.quote(plan.Table)+" WHERE "+condition, args...)
@@ -100,7 +101,7 @@ func (d *dialect) bindAll(args []any, columns []model.Column, item model.Item) (
 func (t *Tx) Insert(ctx context.Context, stamp Stamp, records []model.Record, provisional bool) error {
 	names := append([]string{"_source", "_key", "_first_run", "_run", "_first_seen", "_updated"}, t.d.names(stamp.Plan.Columns)...)
 	at, firstRun := t.d.moment(stamp.At), any(stamp.Run)
-	if provisional {
+	if provisional && t.presumed == 0 {
 		firstRun = nil
 	}
 	rows := make([][]any, len(records))
@@ -169,13 +170,18 @@ func (c conn) CountRows(ctx context.Context, plan *model.Plan) (count int, err e
 	return count, err
 }
 
+// HasRows reports whether the source has any row.
+func (c conn) HasRows(ctx context.Context, plan *model.Plan) (bool, error) {
+	return c.filled(ctx, plan.Table, plan.Source, "_id")
+}
+
 // EachBelieved streams the source's rows that are not provisional, the newest first. A limit of 0 means all.
 func (c conn) EachBelieved(ctx context.Context, plan *model.Plan, columns []model.Column, limit int, fn func(key string, row Row)) error {
 	var key string
 	var row Row
 	scan := itemScanner(columns, &key, &row.ID)
 	query := "SELECT " + strings.Join(append([]string{"_key", "_id"}, c.d.names(columns)...), ", ") + " FROM " + c.d.quote(plan.Table) +
-		" WHERE _source = ? AND _first_run IS NOT NULL ORDER BY _id DESC"
+		" WHERE _source = ? AND _first_run <> ? ORDER BY _id DESC"
 	if limit > 0 {
 		query += c.d.limit(limit)
 	}
@@ -184,7 +190,7 @@ func (c conn) EachBelieved(ctx context.Context, plan *model.Plan, columns []mode
 			fn(key, row)
 		}
 		return err
-	}, query, plan.Source)
+	}, query, plan.Source, cmp.Or(c.presumed, -1))
 }
 
 // eachItem selects columns from a table; rest is what follows the table's name.

@@ -14,11 +14,11 @@ func (t *Tx) insertRun(ctx context.Context, columns, values string, args ...any)
 	if err != nil {
 		return 0, fmt.Errorf("number the run: %w", err)
 	}
-	statement := fmt.Sprintf("INSERT INTO sujip_runs (id, %s) VALUES (%d, %s)", columns, id, values)
+	statement := fmt.Sprintf("INSERT INTO sujip_runs (id, %s) VALUES (?, %s)", columns, values)
 	if t.d.identityInsert {
 		statement = "SET IDENTITY_INSERT sujip_runs ON; " + statement + "; SET IDENTITY_INSERT sujip_runs OFF"
 	}
-	return id, t.do(ctx, statement, args...)
+	return id, t.do(ctx, statement, append([]any{id}, args...)...)
 }
 
 // nextRun takes a number from the counter, whose row stays locked until the transaction ends.

@@ -75,6 +75,7 @@ func TestARunFromStartToRetention(t *testing.T) {
 		same(t, "the newest", []int64{page[0].ID, next, got(f.Heads(ctx, []string{"shop"}))["shop"].NewestRun}, []int64{last, last, last})
 		same(t, "recent", len(got(f.RecentRuns(ctx, "shop", 5))), 2)
 		must(t, f.Prune(ctx, "shop", last, config.Retention{Runs: time.Hour}, time.Now().Add(2*evidenceLife)))
+		must(t, f.PruneShared(ctx, time.Now().Add(2*evidenceLife)))
 		_, err = f.Run(ctx, id)
 		same(t, "after its retention", err, ErrNoRun)
 		f.has("SELECT COUNT(*) FROM sujip_evidence", "0")

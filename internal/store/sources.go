@@ -30,17 +30,26 @@ func (c conn) SourceState(ctx context.Context, source string) (state SourceState
 
 // SourceStates returns the state of every source that has run.
 func (c conn) SourceStates(ctx context.Context) ([]SourceState, error) {
+	return c.sourceStates(ctx, "")
+}
+
+// LeasedSources returns the states of the sources that something holds.
+func (c conn) LeasedSources(ctx context.Context) ([]SourceState, error) {
+	return c.sourceStates(ctx, " WHERE lease <> ''")
+}
+
+func (c conn) sourceStates(ctx context.Context, where string) ([]SourceState, error) {
 	var states []SourceState
 	err := c.each(ctx, func(rows *sql.Rows) error {
 		states = append(states, SourceState{})
 		return rows.Scan(states[len(states)-1].targets()...)
-	}, "SELECT "+sourceColumns+" FROM sujip_sources")
+	}, "SELECT "+sourceColumns+" FROM sujip_sources"+where)
 	return states, err
 }
 
 // AddSource gives a source its row, if it has none.
 func (s *Store) AddSource(ctx context.Context, source string) error {
-	return s.upsert(ctx, func(tx *Tx) error {
+	return s.upsertTogether(ctx, func(tx *Tx) error {
 		if state, err := tx.SourceState(ctx, source); err != nil || state.Source != "" {
 			return err
 		}

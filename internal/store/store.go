@@ -24,7 +24,6 @@ type Store struct {
 	commits atomic.Int64
 	wasFull atomic.Bool
 
-	group    prepareGroup
 	swapping sync.Mutex // held while the connections to a file that has gone are closed
 	narrowed sync.Map   // a table's and a source's names to their map[string]columnLimit
 }
@@ -34,8 +33,9 @@ type pools struct {
 	reader, writer *sql.DB
 	// lockDir is where the processes of this machine keep the file locks of their runs.
 	lockDir string
-	// file is nil for a server.
-	file *sqliteFile
+	// file and group are nil for a server.
+	file  *sqliteFile
+	group *writeGroup
 	// settingsSQL is the dialect's, which only the URL can give.
 	settingsSQL string
 }

@@ -35,13 +35,20 @@ func (t *Tx) Undo(ctx context.Context, stamp Stamp, first int64, started time.Ti
 	if err := t.moveBack(ctx, stamp, first); err != nil {
 		return undone, err
 	}
-	changed, err := t.integers(ctx, "SELECT DISTINCT row_id FROM sujip_changes WHERE source = ? AND table_name = ? AND run >= ? ORDER BY row_id",
-		stamp.Plan.Source, stamp.Plan.Table, first)
+	earliest, err := t.earliestChanges(ctx, stamp.Plan, first)
 	if err != nil {
 		return undone, err
 	}
-	if err := inLists(changed, nil, func(list string, ids []any) error { return t.revert(ctx, stamp, first, list, ids, &undone) }); err != nil {
-		return undone, err
+	for len(earliest) > 0 {
+		// A row's changes stay together, so that it is counted once.
+		n := min(len(earliest), listSize/2)
+		for n < len(earliest) && earliest[n].row == earliest[n-1].row {
+			n++
+		}
+		if err := t.revert(ctx, stamp, earliest[:n], &undone); err != nil {
+			return undone, err
+		}
+		earliest = earliest[n:]
 	}
 	// A mark may stand for a row that has now gone.
 	return undone, t.do(ctx, "DELETE FROM sujip_marks WHERE source = ? AND at_ms >= ?", stamp.Plan.Source, started.UnixMilli())
@@ -119,19 +126,41 @@ func (t *Tx) moveBack(ctx context.Context, stamp Stamp, first int64) error {
 	return t.Move(ctx, stamp, moves)
 }
 
-// revert gives each field of the listed rows the value that its earliest change since the run replaced.
-func (t *Tx) revert(ctx context.Context, stamp Stamp, first int64, list string, ids []any, undone *Undone) error {
+type rowChange struct{ row, change int64 }
+
+// earliestChanges finds the first change since a run to each field of each row, in the order of the rows.
+func (t *Tx) earliestChanges(ctx context.Context, plan *model.Plan, first int64) (changes []rowChange, err error) {
+	// A source's changes are numbered in the order of its runs, so the years before the last earlier one need not be read.
+	earlier, err := t.integers(ctx, "SELECT id FROM sujip_changes WHERE table_name = ? AND source = ? AND run < ? ORDER BY id DESC"+t.d.limit(1),
+		plan.Table, plan.Source, first)
+	if err != nil {
+		return nil, err
+	}
+	// The sum keeps the database from going through the index of rows, which holds all those years.
+	err = t.each(ctx, func(rows *sql.Rows) error {
+		var c rowChange
+		err := rows.Scan(&c.row, &c.change)
+		changes = append(changes, c)
+		return err
+	}, "SELECT row_id + 0, MIN(id) FROM sujip_changes WHERE table_name = ? AND id > ? AND source = ? AND run >= ? GROUP BY row_id + 0, field ORDER BY 1",
+		plan.Table, append(earlier, 0)[0], plan.Source, first)
+	return changes, err
+}
+
+// revert gives fields the values that these changes replaced.
+func (t *Tx) revert(ctx context.Context, stamp Stamp, chosen []rowChange, undone *Undone) error {
 	plan := stamp.Plan
+	var changeIDs, ids []any
 	earliest := map[int64]map[string]Change{}
+	for _, c := range chosen {
+		if changeIDs = append(changeIDs, c.change); earliest[c.row] == nil {
+			ids, earliest[c.row] = append(ids, c.row), map[string]Change{}
+		}
+	}
 	err := t.eachChangeWhere(ctx, func(change Change) error {
-		if earliest[change.RowID] == nil {
-			earliest[change.RowID] = map[string]Change{}
-		}
-		if _, ok := earliest[change.RowID][change.Column.Name]; !ok {
-			earliest[change.RowID][change.Column.Name] = change
-		}
+		earliest[change.RowID][change.Column.Name] = change
 		return nil
-	}, "table_name = ? AND row_id IN "+list+" AND run >= ?", slices.Concat([]any{plan.Table}, ids, []any{first})...)
+	}, "id IN "+marks(len(changeIDs)), changeIDs...)
 	if err != nil {
 		return err
 	}
@@ -150,7 +179,7 @@ func (t *Tx) revert(ctx context.Context, stamp Stamp, first int64, list string, 
 			edits = append(edits, edit)
 		}
 		return nil
-	}, " WHERE _id IN "+list+" AND _source = ? ORDER BY _id", append(slices.Clone(ids), plan.Source)...)
+	}, " WHERE _id IN "+marks(len(ids))+" AND _source = ? ORDER BY _id", append(ids, plan.Source)...)
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,7 @@ func (c conn) checkTableKept(ctx context.Context, plan *model.Plan) error {
 	if _, recorded, err := c.recordedKey(ctx, plan); recorded || err != nil {
 		return err
 	}
-	others, err := c.StoredSources(ctx, func(source string) bool { return source == plan.Source })
+	others, err := c.StoredSources(ctx, []string{plan.Source})
 	if err != nil || len(others) == 0 {
 		return err
 	}
@@ -86,22 +86,22 @@ func (c conn) checkFieldsRenamed(ctx context.Context, plan *model.Plan) error {
 	return nil
 }
 
-// StoredSources returns a plan, with the columns of its table, for each of the chosen sources in each table that has
+// StoredSources returns a plan, with the columns of its table, for each of the sources in each table that has
 // rows of it. Tables of children are left out.
-func (c conn) StoredSources(ctx context.Context, chosen func(source string) bool) (stored []model.Plan, err error) {
+func (c conn) StoredSources(ctx context.Context, sources []string) (stored []model.Plan, err error) {
 	var recorded []model.Plan
-	if err := c.each(ctx, func(rows *sql.Rows) error {
-		var plan model.Plan
-		var key string
-		err := rows.Scan(&plan.Table, &plan.Source, &key)
-		if key == appendKey {
-			plan.Mode = model.Append
-		}
-		if chosen(plan.Source) {
+	if err := inLists(sources, nil, func(list string, args []any) error {
+		return c.each(ctx, func(rows *sql.Rows) error {
+			var plan model.Plan
+			var key string
+			err := rows.Scan(&plan.Table, &plan.Source, &key)
+			if key == appendKey {
+				plan.Mode = model.Append
+			}
 			recorded = append(recorded, plan)
-		}
-		return err
-	}, "SELECT table_name, source, key_fields FROM sujip_keys ORDER BY table_name, source"); err != nil {
+			return err
+		}, "SELECT table_name, source, key_fields FROM sujip_keys WHERE source IN "+list+" ORDER BY table_name, source", args...)
+	}); err != nil {
 		return nil, err
 	}
 	for _, plan := range recorded {

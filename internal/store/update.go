@@ -41,6 +41,13 @@ func (t *Tx) Update(ctx context.Context, stamp Stamp, edits ...Edit) (err error)
 }
 
 func (t *Tx) updateAtOnce(ctx context.Context, stamp Stamp, edits []Edit, values [][]any) error {
+	set, args := []string{"_run = ?", "_updated = ?"}, []any{stamp.Run, t.d.moment(stamp.At)}
+	if len(edits) == 1 { // the statement is then the same for many rows, and is prepared once
+		for _, name := range t.d.names(edits[0].Columns) {
+			set = append(set, name+" = ?")
+		}
+		return t.do(ctx, "UPDATE "+t.d.quote(stamp.Plan.Table)+" SET "+strings.Join(set, ", ")+" WHERE _id = ?", append(append(args, values[0]...), edits[0].ID)...)
+	}
 	type choice struct {
 		whens strings.Builder
 		args  []any
@@ -59,7 +66,6 @@ func (t *Tx) updateAtOnce(ctx context.Context, stamp Stamp, edits []Edit, values
 			c.args = append(c.args, values[i][j])
 		}
 	}
-	set, args := []string{"_run = ?", "_updated = ?"}, []any{stamp.Run, t.d.moment(stamp.At)}
 	for _, name := range names {
 		// ELSE keeps the value in the other rows, and gives PostgreSQL the type of the parameters.
 		column := t.d.quote(name)

@@ -42,6 +42,14 @@ func (s *Store) upsert(ctx context.Context, fn func(*Tx) error) error {
 	return s.retry(ctx, fn, deadlock, duplicate)
 }
 
+// upsertTogether is to upsert what WriteTogether is to Write.
+func (s *Store) upsertTogether(ctx context.Context, fn func(*Tx) error) error {
+	if done, err := s.writeInGroup(ctx, fn); done {
+		return err
+	}
+	return s.upsert(ctx, fn)
+}
+
 func (s *Store) retry(ctx context.Context, fn func(*Tx) error, after ...errorKind) error {
 	for try := 1; ; try++ {
 		err := s.transact(ctx, fn)

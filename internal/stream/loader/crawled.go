@@ -41,6 +41,9 @@ func (l *sourceLoader) loadCrawled(ctx context.Context, run *pendingRun) (closed
 			return false, err
 		}
 	}
+	if l.loadWhole(ctx, run, start, outcome) {
+		return true, l.ack(ctx, run.headers)
+	}
 	if err := l.eachChunk(ctx, run.of(stream.KindBatch), func(chunk []message) error { return l.stageCrawled(ctx, start, chunk) }); err != nil {
 		return false, err
 	}

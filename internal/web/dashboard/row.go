@@ -95,13 +95,14 @@ func (v *visit) readHistory(p *rowPage, id int64) error {
 	if kept := v.config.Retention.Changes; kept > 0 && time.Since(since) > kept {
 		since = time.Now().Add(-kept)
 	}
+	var latest []store.Change
 	series := map[string][]chart.Point{}
 	err := v.app.EachChange(v.ctx, p.Table, id, func(c store.Change) error {
-		if p.AllChanges++; len(p.Changes) == shownChanges {
-			p.Changes = p.Changes[1:]
+		if p.AllChanges++; len(latest) == shownChanges {
+			latest = latest[1:]
 		}
 		name := c.Column.Name
-		p.Changes = append(p.Changes, v.changeLine(c))
+		latest = append(latest, c)
 		if !c.Column.Type.Numeric() {
 			return nil
 		}
@@ -111,7 +112,9 @@ func (v *visit) readHistory(p *rowPage, id int64) error {
 		series[name] = append(series[name], chart.PointOf(c.At, c.New))
 		return nil
 	})
-	slices.Reverse(p.Changes)
+	for _, c := range slices.Backward(latest) {
+		p.Changes = append(p.Changes, v.changeLine(c))
+	}
 	for _, f := range p.Fields {
 		if drawn, ok := chart.NewHistory(f.Name, series[f.Name], p.LastSeen, chart.Format{Number: grouped, Moment: v.when, Tick: v.timeTick}); ok {
 			p.Charts = append(p.Charts, drawn)
