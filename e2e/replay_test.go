@@ -436,3 +436,44 @@ func TestAReplayMendsChildrenBelowALevel(t *testing.T) {
 	site.Page("/right", testkit.Shop(4))
 	same(t, "refreshed rows", p.run(model.OK, "--refresh").Unchanged, 3)
 }
+
+func TestEveryResponseIsKept(t *testing.T) {
+	t.Parallel()
+	p, site := newProject(t), storySite(t).Page("/", `<li><a href="/left">The left shelf</a>`).Page("/left", testkit.Shop(1, 2, 3))
+	site.Handle("/good/2", testkit.Status(http.StatusGone))
+	p.keeping(site, `sources: [{name: shop, url: SITE/, via: [{items: li, fields: {url: a@href}}], FIELDS, detail: {required: false, fields: {writer: .by}}}]`)
+	p.run(model.OK)
+	contains(t, p.keptText(), `<li><a href="/left">The left shelf</a>`)
+	contains(t, p.keptText(), "HTTP/1.1 410 Gone")
+	p.replay(model.OK, 0, 0, "shop")
+}
+
+func TestA304DoesNotStandInForItsPage(t *testing.T) {
+	t.Parallel()
+	const manual = `sources: [{name: manual, url: SITE/, format: site, fields: {writer: {select: WRITER, may_be_empty: true}}}]`
+	p, site := newProject(t), storySite(t, 1, 2).Handle("/sitemap.xml", http.NotFound)
+	site.Handle("*", func(w http.ResponseWriter, r *http.Request) {
+		if w.Header().Set("Etag", `"1"`); r.Header.Get("If-None-Match") != "" {
+			w.WriteHeader(http.StatusNotModified)
+		} else {
+			story(w, r)
+		}
+	})
+	p.keeping(site, manual, "WRITER", ".desk")
+	p.run(model.OK)
+	p.run(model.OK)
+	contains(t, p.keptText(), "HTTP/1.1 304 Not Modified")
+	p.keeping(site, manual, "WRITER", ".by")
+	p.replay(model.OK, 0, 2, "manual", "--write")
+}
+
+func TestARenamedSourceIsMigratedBeforeItIsReplayedOrForgotten(t *testing.T) {
+	t.Parallel()
+	p, site := newProject(t), storySite(t, 1, 2)
+	p.keeping(site, newsSource, "DETAIL", "writer: .by")
+	p.run(model.OK)
+	p.keeping(site, newsSource, "DETAIL", "writer: .by", "name: news", "name: stories, was: news")
+	for _, command := range []string{"replay", "forget"} {
+		contains(t, p.sujip(1, command, "stories").err, "sujip migrate")
+	}
+}

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"sujip/internal/model"
 	"sujip/internal/store"
@@ -42,6 +43,13 @@ func (a *App) Forget(ctx context.Context, in ForgetInput) (Forgotten, error) {
 	}
 	if !result.Known && a.Config.Source(in.Source) == nil {
 		return result, a.unknownSource(ctx, db, in.Source)
+	}
+	if source := a.Config.Source(in.Source); source != nil && source.Was != "" {
+		if former, err := db.SourceState(ctx, source.Was); err != nil {
+			return result, err
+		} else if former.Source != "" {
+			return result, fmt.Errorf("the source is still stored as `%s`: forget that name, or rename it first with `sujip migrate`", source.Was)
+		}
 	}
 	kept, err := a.keptUsage(ctx, in.Source)
 	if result.KeptFiles, result.KeptBytes = kept.Files, kept.Bytes; err != nil || !in.Write || result.IsEmpty() {

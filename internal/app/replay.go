@@ -53,6 +53,9 @@ func (a *App) Replay(ctx context.Context, in ReplayInput) (result ReplayResult, 
 	if err != nil {
 		return result, err
 	}
+	if err := db.CheckMigrated(ctx, new(collect.PlanOf(in.Source))); err != nil {
+		return result, err
+	}
 	collector := collect.New(collect.Options{Config: a.Config, Log: a.Log, Kept: kept, DetailReader: a.postingFields,
 		Lookup: ingest.Lookup{Store: db}, StoredRows: db.StoredRows})
 	replay, err := collector.Replay(ctx, in.Source, in.Since, collect.Request{Accept: in.Accept, Progress: in.Progress})

@@ -91,7 +91,7 @@ func (s *startURL) fetchFile(ctx context.Context, address, referer, folder strin
 		err := s.session.Download(ctx, gate.Download{Request: request, Referer: referer, MaxSize: int64(s.Config.Downloads.MaxSize), Save: save})
 		return instead, nil, err
 	})
-	if err == nil && why != "" {
+	if s.note(address, http.StatusOK, err); err == nil && why != "" {
 		err = &model.Fault{Reason: model.Unreadable, Cause: errNoFile, Message: why}
 	}
 	return saved, err

@@ -38,6 +38,7 @@ type job struct {
 	keeper       keeper        // nil unless pages are kept
 	keptDetails  fetch.Fetcher // where details come from in place of the web, or nil
 	levels       []*job        // one for each level of `via`
+	levelOf      *job          // the source's, if this is one of those
 
 	// These are new for each attempt.
 	session    *access.Session
@@ -151,7 +152,7 @@ func (j *job) openSession() {
 		Source: j.source.Name, IgnoreRobots: j.source.IgnoreRobots != "", Credentials: j.Config.Credentials(j.source), Encoding: j.source.Encoding,
 	}), options)
 	for _, level := range j.levels {
-		level.session = j.session
+		level.session, level.keeper = j.session, j.keeper
 	}
 }
 

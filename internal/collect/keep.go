@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unsafe"
 
@@ -18,9 +20,10 @@ import (
 	"sujip/internal/model"
 )
 
-// keeper takes the pages that a job reads. Only lists and details reach it, and so no login exchange does.
+// keeper takes the pages that a job reads. Only levels, lists, details and downloads reach it, and so no login exchange does.
 type keeper interface {
 	Add(*warc.Page)
+	Note(url string, status int, fetched time.Time)
 	Bare() bool
 }
 
@@ -102,8 +105,24 @@ func (s *startURL) send(ctx context.Context, from fetch.Fetcher, request fetch.R
 	if err == nil {
 		sent.status, sent.gzip = response.Status, response.Gzip
 	}
+	if err != nil || response.Page.NotModified {
+		s.note(request.URL, http.StatusNotModified, err)
+	}
 	return response, sent, err
 }
+
+// note keeps a response without its body. Its status is that of the error, if there is one.
+func (s *startURL) note(address string, status int, err error) {
+	if err != nil {
+		status = model.AsFault(err, model.Network).HTTPStatus
+	}
+	if s.keeper != nil && status != 0 {
+		s.keeper.Note(concealCookies(s.owner().concealURL(address), cookieTokens(s.session.CookieValues(address))), status, time.Now())
+	}
+}
+
+// owner returns the job of the source, which a level of `via` only serves.
+func (j *job) owner() *job { return cmp.Or(j.levelOf, j) }
 
 // keepingFetcher keeps the details that another Fetcher gets.
 type keepingFetcher struct {
@@ -113,7 +132,7 @@ type keepingFetcher struct {
 
 func (k keepingFetcher) Fetch(ctx context.Context, request fetch.Request) (*fetch.Response, error) {
 	response, sent, err := k.send(ctx, k.from, request)
-	if err == nil {
+	if err == nil && !response.Page.NotModified {
 		k.keep(response.Page, sent, nil)
 	}
 	return response, err
@@ -136,6 +155,10 @@ func (s *startURL) keepList(page *listPage, before int) {
 	if sent.asked == "" {
 		sent.asked = page.address
 	}
+	if s.levelOf != nil {
+		s.keep(page.page, sent, nil)
+		return
+	}
 	// What tells start URLs apart may be a secret, and is found again in the config.
 	identity := s.identity
 	identity.apart = ""
@@ -157,23 +180,25 @@ func (j *job) concealURL(address string) string {
 func (s *startURL) keep(page *model.Page, sent exchange, place *warc.Place) {
 	address := page.URL.String()
 	tokens := cookieTokens(append(sent.cookies, s.session.CookieValues(address)...))
-	conceal := func(text string) string {
-		for _, token := range tokens {
-			text = strings.ReplaceAll(text, token, config.Concealed+"cookie")
-		}
-		return text
-	}
-	kept := &warc.Page{URL: conceal(s.concealURL(address)), Asked: conceal(s.concealURL(sent.asked)), Status: sent.status,
+	conceal, owner := func(text string) string { return concealCookies(text, tokens) }, s.owner()
+	kept := &warc.Page{URL: conceal(owner.concealURL(address)), Asked: conceal(owner.concealURL(sent.asked)), Status: sent.status, Level: s.levelOf != nil,
 		ContentType: conceal(s.Config.Mask(page.ContentType)), Fetched: page.Fetched, Rendered: page.Rendered, Body: page.Body, Gzip: sent.gzip, List: place}
 	if place != nil {
 		place.Address = conceal(place.Address)
 	}
 	// Nothing writes to a page's body, and nearly none holds a secret, so it is searched without a copy.
 	body := unsafe.String(unsafe.SliceData(page.Body), len(page.Body))
-	if concealed := conceal(s.Config.Conceal(s.source, body)); concealed != body {
+	if concealed := conceal(s.Config.Conceal(owner.source, body)); concealed != body {
 		kept.Body, kept.Gzip = []byte(concealed), nil
 	}
 	s.keeper.Add(kept)
+}
+
+func concealCookies(text string, tokens []string) string {
+	for _, token := range tokens {
+		text = strings.ReplaceAll(text, token, config.Concealed+"cookie")
+	}
+	return text
 }
 
 // cookieTokens returns the spellings of those cookies that may open a session, the longest first.

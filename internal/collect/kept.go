@@ -1,12 +1,12 @@
 package collect
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"maps"
 	"net/http"
 	"net/url"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
@@ -24,8 +24,9 @@ func (j *job) revealed(kept *warc.Page) *warc.Page {
 	for _, address := range []*string{&kept.URL, &kept.Asked} {
 		*address = j.Config.Reveal(j.source, j.Config.Unhide(*address))
 	}
-	if bytes.Contains(kept.Body, []byte(config.Concealed)) {
-		kept.Body = []byte(j.Config.Reveal(j.source, string(kept.Body)))
+	body := unsafe.String(unsafe.SliceData(kept.Body), len(kept.Body)) // as in keep
+	if revealed := j.Config.Reveal(j.source, body); revealed != body {
+		kept.Body = []byte(revealed)
 	}
 	return kept
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"sujip/internal/config"
 	"sujip/internal/extract"
@@ -32,6 +33,9 @@ func (r *recording) Add(page *warc.Page) {
 	page.Body, page.Gzip = bytes.Clone(page.Body), nil
 	r.pages = append(r.pages, page)
 }
+
+// Note passes over a response that has no page to test with.
+func (*recording) Note(string, int, time.Time) {}
 
 // Record fetches the first page of a source's first few start URLs, and a few details of each. They hold no secret or cookie.
 func (c *Collector) Record(ctx context.Context, source *config.Source) ([]*warc.Page, error) {

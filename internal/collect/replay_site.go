@@ -19,6 +19,7 @@ func (j *job) siteItem(kept *warc.Page) (key string, item model.Item, err error)
 	if err != nil || parsed.Interstitial != "" {
 		return "", nil, err
 	}
+	defer parsed.Release()
 	var set map[string]string
 	if len(j.source.URLs) == 1 {
 		set = j.source.URLs[0].Set

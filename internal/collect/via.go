@@ -36,7 +36,7 @@ func (j *job) prepareLevels() error {
 		}
 		start := *j.start
 		start.Plan = PlanOf(level.Source)
-		own := &job{Collector: j.Collector, Request: j.Request, source: level.Source, start: &start, starts: j.starts, identities: j.identities,
+		own := &job{Collector: j.Collector, Request: j.Request, source: level.Source, start: &start, starts: j.starts, identities: j.identities, levelOf: j,
 			reader: reader, rules: newRules(level.Source, start.Started, false)}
 		own.Progress = new(Progress)
 		own.repairSought.Store(true)

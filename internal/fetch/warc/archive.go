@@ -2,6 +2,7 @@
 //
 // Each source has a folder, in which each run writes its new bodies to TIME-RUN-N.warc.gz, and its revisit records
 // to TIME-RUN-N-revisits.warc.gz. So a file that is needed needs no other, and expiry never has to rewrite one.
+// Responses that are kept without a body go to TIME-RUN-N-notes.warc.gz.
 package warc
 
 import (
@@ -51,17 +52,21 @@ func fileName(source string, run *model.KeptRun, number int, mark string) string
 type file struct {
 	blob.File
 	// run is shared by the run's files. How it read its pages is only filled in when one of them is scanned.
-	run      *model.KeptRun
-	revisits bool
+	run             *model.KeptRun
+	revisits, notes bool
 	// draft says that its run is under way or was killed, so that its last record may be cut.
 	draft bool
+}
+
+func withoutNotes(files []*file) []*file {
+	return slices.DeleteFunc(files, func(f *file) bool { return f.notes })
 }
 
 // base returns the name by which revisit records refer to the file. It stays when the source is renamed.
 func (f *file) base() string { return strings.TrimSuffix(path.Base(f.Name), blob.DraftSuffix) }
 
 var namePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([0-9T.]+Z)-(\w+)-\d+(-revisits)?\.warc\.gz(\.partial)?$`)
+	return regexp.MustCompile(`^([0-9T.]+Z)-(\w+)-\d+(-revisits|-notes)?\.warc\.gz(\.partial)?$`)
 })
 
 // files returns a source's files, the oldest first. Whatever else is in the folder is someone else's.
@@ -82,7 +87,7 @@ func (a *Archive) files(ctx context.Context, source string) ([]*file, error) {
 		if run == nil || run.UID != parts[2] {
 			run = &model.KeptRun{Started: started, UID: parts[2]}
 		}
-		files = append(files, &file{File: entry, run: run, revisits: parts[3] != "", draft: parts[4] != ""})
+		files = append(files, &file{File: entry, run: run, revisits: parts[3] == revisitsMark, notes: parts[3] == notesMark, draft: parts[4] != ""})
 	}
 	return files, err
 }

@@ -70,7 +70,9 @@ type decoder struct {
 	gzip          gzip.Reader
 }
 
-var decoders = sync.Pool{New: func() any { return &decoder{packed: bufio.NewReader(nil), plain: bufio.NewReaderSize(nil, 1024)} }}
+var decoders = sync.Pool{New: func() any {
+	return &decoder{packed: bufio.NewReaderSize(nil, 64<<10), plain: bufio.NewReaderSize(nil, 1024)}
+}}
 
 // open reads a member's WARC header, and leaves d.plain at the start of its block.
 func (d *decoder) open(member io.Reader) (textproto.MIMEHeader, error) {

@@ -32,7 +32,7 @@ type Reader struct {
 func (a *Archive) Read(ctx context.Context, source string) (*Reader, error) {
 	files, err := a.files(ctx, source)
 	r := &Reader{archive: a, byName: map[string]*file{}, byRun: map[*model.KeptRun][]*file{}}
-	for _, f := range files {
+	for _, f := range withoutNotes(files) {
 		if r.byRun[f.run] == nil {
 			r.Runs = append(r.Runs, f.run)
 		}
@@ -54,13 +54,13 @@ type Entry struct {
 // Run returns the run that kept the page.
 func (at Location) Run() *model.KeptRun { return at.file.run }
 
-// Scan calls fn with each page of a run, in no order. It goes on after a file that cannot be read.
+// Scan calls fn with each list page and detail of a run, in no order. It goes on after a file that cannot be read.
 func (r *Reader) Scan(ctx context.Context, run *model.KeptRun, fn func(Entry)) (failure error) {
 	for _, f := range r.byRun[run] {
 		_, err := r.archive.scan(ctx, f, func(at Location, header textproto.MIMEHeader) {
 			if entry, err := entryOf(at, header); err != nil {
 				failure = cmp.Or(failure, r.archive.damaged(f))
-			} else if entry.Body != "" {
+			} else if entry.Body != "" && header.Get(levelField) == "" {
 				fn(entry)
 			}
 		})

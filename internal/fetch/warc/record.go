@@ -39,6 +39,7 @@ const (
 	askedField    = "Sujip-Asked"    // the URL before redirects, where that differs
 	listField     = "Sujip-List"     // a Place, as JSON
 	renderedField = "Sujip-Rendered"
+	levelField    = "Sujip-Level"
 	readingField  = "reading" // in a warcinfo record's block: a model.KeptRun, as JSON
 )
 
@@ -52,6 +53,7 @@ type Page struct {
 	Body        []byte
 	Gzip        []byte // Body as the site compressed it, or nil
 	List        *Place // nil for a detail
+	Level       bool   // it is a page of `via`, which only leads to lists
 }
 
 // Place is where a page stood in a list.
@@ -171,6 +173,9 @@ func (f *fields) describe(p *Page, hash string, o *original) []byte {
 	}
 	if p.Rendered {
 		f.add(renderedField, "true")
+	}
+	if p.Level {
+		f.add(levelField, "true")
 	}
 	var header fields
 	status := cmp.Or(p.Status, http.StatusOK)

@@ -43,6 +43,7 @@ type Recorder struct {
 	name     string
 	size     int64
 	revisits bytes.Buffer
+	notes    bytes.Buffer
 	sending  chan error // the result of the commit that is under way, or nil
 	err      error
 }
@@ -56,6 +57,7 @@ func (a *Archive) Begin(ctx context.Context, source string, run *model.KeptRun) 
 		return r
 	}
 	files, r.untidied = a.tidy(ctx, source, files, run.Started)
+	files = withoutNotes(files)
 	r.bare = len(files) == 0 || a.Keep > 0 && run.Started.Sub(files[len(files)-1].run.Started) > a.Keep/2
 	r.recall(ctx, files)
 	return r
@@ -203,18 +205,28 @@ func (r *Recorder) wait() error {
 	return <-sending
 }
 
-// flush commits the bodies so far, and then the revisits.
+// flush commits the bodies so far, and then the revisits and notes.
 func (r *Recorder) flush() error {
-	if err := r.commit(); err != nil || r.revisits.Len() == 0 {
+	if err := r.commit(); err != nil {
 		return err
 	}
-	if err := r.create(revisitsMark); err != nil {
+	if err := r.commitAs(revisitsMark, &r.revisits); err != nil {
 		return err
 	}
-	if err := r.write(r.revisits.Bytes()); err != nil {
+	return r.commitAs(notesMark, &r.notes)
+}
+
+func (r *Recorder) commitAs(mark string, records *bytes.Buffer) error {
+	if records.Len() == 0 {
+		return nil
+	}
+	if err := r.create(mark); err != nil {
 		return err
 	}
-	r.revisits.Reset()
+	if err := r.write(records.Bytes()); err != nil {
+		return err
+	}
+	records.Reset()
 	return r.commit()
 }
 

@@ -201,3 +201,22 @@ func FuzzADamagedFileIsRefusedOrRead(f *testing.F) {
 		}
 	})
 }
+
+func TestNotesExpireAndAreNoPages(t *testing.T) {
+	a, folder := newArchive(t, 10*day)
+	record(t, a, 0, "a")
+	for number := 1; number <= 20; number++ {
+		r := begin(t, a, number)
+		if r.Bare() != (number > 5) {
+			t.Errorf("on day %d, Bare is %v", number, r.Bare())
+		}
+		r.Note("http://shop.test/a", 304, r.run.Started)
+		if unkept, untidied := r.Close(); unkept != nil || untidied != nil {
+			t.Fatal(unkept, untidied)
+		}
+	}
+	files, _ := filepath.Glob(filepath.Join(folder, "*.gz"))
+	if pages := readAll(t, a, "shop"); len(pages) > 0 || len(files) != 11 {
+		t.Errorf("pages: %v, files: %v", pages, files)
+	}
+}
