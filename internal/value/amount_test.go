@@ -68,7 +68,8 @@ func TestPrice(t *testing.T) {
 func TestCurrency(t *testing.T) {
 	reads(t, model.Currency, Context{}, map[string]string{
 		"3만 원": "KRW", "￦1,200": "KRW", "9,90 €": "EUR", "£5": "GBP", "$5": "USD", "¥100": "JPY", "100元": "CNY", "R$ 5": "BRL",
-		"HK $5": "HKD", "$5 CAD": "CAD", "5 $ CA": "CAD", "홍콩 달러": "HKD", "€5 (7 Canadian dollars)": "EUR", "TOP 10 for $5": "USD",
+		"HK $5": "HKD", "HK $": "HKD", "120 NZ $": "NZD", "Price (HK $)": "HKD", "Size S $": "USD",
+		"$5 CAD": "CAD", "5 $ CA": "CAD", "홍콩 달러": "HKD", "€5 (7 Canadian dollars)": "EUR", "TOP 10 for $5": "USD",
 		"xof": "XOF", "Prices in EUR": "EUR", "5 kr": "!locale:", "12": "!value:", "all": "!value:", "Free": null,
 	})
 	for locale, want := range map[string]string{"en-AU": "AUD", "es-MX": "MXN", "ca": "USD"} {

@@ -189,14 +189,19 @@ func signBefore(text string) sign {
 			best, best.size = s, len(text)-start
 		}
 	}
-	// HK $5. Single letters other than C are too often a word or a size.
 	if head, spaced := strings.CutSuffix(rest, " $"); spaced {
 		country := head[len(strings.TrimRight(head, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")):]
-		if s, ok := findSign(country + "$"); ok && (len(country) > 1 || country == "C") {
+		if s, ok := dollarOf(country); ok {
 			best, best.size = s, len(text)-len(head)+len(country)
 		}
 	}
 	return best
+}
+
+// dollarOf reads the capitals that stand apart before a dollar sign, as in HK $5. Single letters other than C are too often a word or a size.
+func dollarOf(country string) (sign, bool) {
+	s, ok := findSign(country + "$")
+	return s, ok && country == strings.ToUpper(country) && (len(country) > 1 || country == "C")
 }
 
 var errNoCurrency = errors.New("no known currency in it: give the code with `value:`")
@@ -237,7 +242,11 @@ func readCurrency(text string, c Context) (model.Value, error) {
 		return model.Of(unit.String()), nil
 	}
 	// A label such as "Prices in EUR". Rare codes are left out: ALL and TOP are also words.
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ' ' || unicode.IsPunct(r) }) {
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || unicode.IsPunct(r) })
+	for i, word := range words {
+		if dollar, ok := dollarOf(word); ok && i+1 < len(words) && words[i+1] == "$" {
+			return dollar.code(c)
+		}
 		if codes, ok := signs()[strings.ToLower(word)]; ok && (word == strings.ToUpper(word) || strings.HasPrefix(strings.ToLower(word), "euro")) {
 			return sign{text: word, codes: codes}.code(c)
 		}
