@@ -46,7 +46,7 @@ type commands struct {
 
 	Runs runsCmd `cmd:"" help:"List past runs, newest first."`
 
-	Export exportCmd `cmd:"" help:"Print a table as JSON Lines, CSV, TSV or an Excel workbook."`
+	Export exportCmd `cmd:"" help:"Print a table as JSON Lines, CSV, TSV, Excel or Parquet, or write it as Markdown files."`
 
 	Changes changesCmd `cmd:"" help:"Print a table's field history, oldest first."`
 
@@ -134,6 +134,7 @@ func Main(args []string) int {
 		time.AfterFunc(stopLimit, func() { os.Exit(exitShort) })
 	})()
 
+	paceCollector()
 	e := newEnv(grammar.globals)
 	defer e.close()
 	call.BindTo(ctx, (*context.Context)(nil))

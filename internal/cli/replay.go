@@ -149,7 +149,7 @@ func (c *replayCmd) advise(e *env, source *config.Source, result app.ReplayResul
 	case !c.Write:
 		e.say("This is a preview, and nothing was changed. Do it with: %s", e.command(append(args, "--write")...))
 	case run.New+run.Updated+len(result.Children) > 0:
-		e.say("Recorded as run %d. Take it back with: %s", run.ID, e.command("undo", source.Name, "--run", strconv.FormatInt(run.ID, 10)))
+		e.say("Recorded as run %d. Take it back with: %s", run.ID, e.command("undo", source.Name, "--run", strconv.FormatInt(run.ID, 10), "--write"))
 	default:
 		e.say("Recorded as run %d.", run.ID)
 	}

@@ -16,7 +16,7 @@ type textCmd struct {
 	File     string `placeholder:"PAGE" help:"A saved page that stands for the URL, or - for stdin. No request is made."`
 	JSON     bool   `help:"Print title, text, published and image as a line of JSON."`
 	Markdown bool   `help:"Print the content as Markdown, or with --json add it as markdown."`
-	Timezone string `placeholder:"ZONE" help:"The zone of a time that names none, such as Asia/Seoul (default: the config's, or UTC)."`
+	Timezone string `placeholder:"ZONE" help:"The zone of a time that names none, such as Asia/Seoul (default: the config's). Without one, only the day is kept."`
 	Locale   string `help:"Settles dates such as 03/04/2025: en-US, en-GB, de."`
 	Encoding string `placeholder:"CHARSET" help:"The page's charset, if it declares a wrong one or none."`
 }
