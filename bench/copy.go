@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 )
 
-// copy copies the table of the export into another SQLite file, and into the empty database that SUJIP_BENCH_DATABASE names, if any.
+// copy copies the table of the export into another SQLite file, and into the server if there is one.
 func (b *bench) copy(ctx context.Context) error {
 	fmt.Printf("copy: %d rows\n", products)
 	p, _, err := b.collectProducts(ctx)
@@ -16,10 +16,14 @@ func (b *bench) copy(ctx context.Context) error {
 		return err
 	}
 	defer p.remove()
-	for _, into := range [][2]string{{"into SQLite", filepath.Join(p.dir, "copy.db")}, {"into the server", os.Getenv("SUJIP_BENCH_DATABASE")}} {
-		if into[1] == "" {
-			continue
+	targets := [][2]string{{"into SQLite", filepath.Join(p.dir, "copy.db")}}
+	if server := os.Getenv(serverVariable); server != "" {
+		if p.schema, err = newSchema(server); err != nil {
+			return err
 		}
+		targets = append(targets, [2]string{"into PostgreSQL", p.schema.url})
+	}
+	for _, into := range targets {
 		c, err := measure(ctx, io.Discard, b.sujip, "copy", into[1], "-c", p.config())
 		if err != nil {
 			return err

@@ -31,24 +31,15 @@ func (b *bench) feeds(ctx context.Context) error {
 	defer s.close()
 	for _, l := range layouts {
 		costs, err := inTurn(b.rounds, func() ([]cost, error) {
-			p, err := b.newProject(s.urls("/feed.xml"), l, 0, "\n  table: posts\n  format: feed")
-			if err != nil {
-				return nil, err
-			}
-			defer p.remove()
-			first, err := p.run(ctx, feedHosts*perFeed)
-			if err != nil {
-				return nil, err
-			}
-			second, err := p.run(ctx, 0)
-			return []cost{first, second}, err
+			both, err := b.runTwice(ctx, s.urls("/feed.xml"), l, "\n  table: posts\n  format: feed", feedHosts*perFeed)
+			return both[:], err
 		})
 		if err != nil {
 			return err
 		}
 		show("sujip, "+l.name+", first run", costs[0])
 		show("sujip, "+l.name+", second run", costs[1])
-		b.atMost("  of the first's CPU", ratio(costs[1].CPU, costs[0].CPU), 0.25)
+		b.atMost("  of the first's CPU", ratio(costs[1].CPU, costs[0].CPU), 0.10)
 	}
 	return nil
 }

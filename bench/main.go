@@ -1,5 +1,5 @@
 // Command bench measures sujip beside a Colly program, on sites that it serves on loopback.
-// docs/performance.md has the method and the figures. It runs on Linux, from this folder:
+// docs/measurements.md has the method and the figures. It runs on Linux, from this folder:
 //
 //	go run . [-pages FOLDER] [WORK...]
 package main
@@ -21,6 +21,7 @@ type bench struct {
 	dir          string // for configs and databases
 	sujip, colly string
 	articles     [][]byte // gzipped
+	server       string   // the URL of the database for new projects, or "" for SQLite
 	rounds       int
 	missed       int
 }
@@ -42,6 +43,10 @@ var works = []work{
 	{"export", (*bench).export},
 	{"copy", (*bench).copy},
 	{"start", (*bench).start},
+	{"years-history", onEachDatabase((*bench).longHistory)},
+	{"years-items", onEachDatabase((*bench).manyItems)},
+	{"years-sources", onEachDatabase((*bench).manySources)},
+	{"years-serve", onEachDatabase((*bench).longServe)},
 }
 
 func main() {
@@ -98,6 +103,7 @@ func run() (err error) {
 	return nil
 }
 
+// choose also takes the start of several names, as "years".
 func choose(names []string) ([]work, error) {
 	if len(names) == 0 {
 		return works, nil
@@ -108,11 +114,11 @@ func choose(names []string) ([]work, error) {
 	}
 	var chosen []work
 	for _, name := range names {
-		at := slices.Index(known, name)
-		if at < 0 {
+		matching := slices.DeleteFunc(slices.Clone(works), func(w work) bool { return w.name != name && !strings.HasPrefix(w.name, name+"-") })
+		if len(matching) == 0 {
 			return nil, fmt.Errorf("there is no work %q: choose from %s", name, strings.Join(known, ", "))
 		}
-		chosen = append(chosen, works[at])
+		chosen = append(chosen, matching...)
 	}
 	return chosen, nil
 }
@@ -138,5 +144,5 @@ func (b *bench) atMost(what string, got, limit float64) {
 }
 
 func show(what string, c cost) {
-	fmt.Printf("  %-44s %6.2f s CPU %6.2f s %5.0f MB\n", what, c.CPU.Seconds(), c.Interstitial.Seconds(), c.MB)
+	fmt.Printf("  %-44s %6.2f s CPU %6.2f s %5.0f MB\n", what, c.CPU.Seconds(), c.Elapsed.Seconds(), c.MB)
 }

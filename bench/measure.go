@@ -20,8 +20,8 @@ const launchCommand = "launch"
 
 // cost is what one process took.
 type cost struct {
-	CPU, Interstitial time.Duration // CPU is user and system time
-	MB                float64       // the peak of resident memory
+	CPU, Elapsed time.Duration // CPU is user and system time
+	MB           float64       // the peak of resident memory
 }
 
 // launch runs a command, writes its cost to descriptor 3, and returns its exit status.
@@ -33,7 +33,7 @@ func launch(command []string) int {
 	if err == nil {
 		state := cmd.ProcessState
 		err = json.NewEncoder(os.NewFile(3, "cost")).Encode(cost{CPU: state.UserTime() + state.SystemTime(),
-			Interstitial: time.Since(began), MB: float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6})
+			Elapsed: time.Since(began), MB: float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6})
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -78,9 +78,9 @@ func inTurn(rounds int, round func() ([]cost, error)) ([]cost, error) {
 	medians := make([]cost, len(all[0]))
 	for i := range medians {
 		medians[i] = cost{
-			CPU:          median(all, func(costs []cost) time.Duration { return costs[i].CPU }),
-			Interstitial: median(all, func(costs []cost) time.Duration { return costs[i].Interstitial }),
-			MB:           median(all, func(costs []cost) float64 { return costs[i].MB }),
+			CPU:     median(all, func(costs []cost) time.Duration { return costs[i].CPU }),
+			Elapsed: median(all, func(costs []cost) time.Duration { return costs[i].Elapsed }),
+			MB:      median(all, func(costs []cost) float64 { return costs[i].MB }),
 		}
 	}
 	return medians, nil

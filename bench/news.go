@@ -60,6 +60,18 @@ func (b *bench) startNewsroom(hosts, lists int, latency, delay time.Duration) (*
 	return &newsroom{site: s, starts: s.urls("/news/1"), rows: hosts * lists * perList, delay: delay}, nil
 }
 
+// newsPaths lists, with commas between, all the pages of a host that has so many list pages.
+func newsPaths(lists int) string {
+	var paths []string
+	for list := range lists {
+		paths = append(paths, "/news/"+strconv.Itoa(list+1))
+	}
+	for article := range lists * perList {
+		paths = append(paths, "/article/"+strconv.Itoa(article))
+	}
+	return strings.Join(paths, ",")
+}
+
 // checkManners fails if the last visitor gained time by breaking the pace.
 func (n *newsroom) checkManners(visitor string) error {
 	if seen := n.takeVisits(); seen.overlaps > 0 || seen.shortestGap < n.delay {
@@ -125,14 +137,29 @@ func (b *bench) news(ctx context.Context) error {
 		return err
 	}
 	defer n.close()
-	costs, err := inTurn(b.rounds, func() ([]cost, error) { return b.race(ctx, n, layouts...) })
+	floor, err := b.build(ctx, ".", "./floor")
 	if err != nil {
 		return err
 	}
+	costs, err := inTurn(b.rounds, func() ([]cost, error) {
+		costs, err := b.race(ctx, n, layouts...)
+		if err != nil {
+			return nil, err
+		}
+		least, err := measure(ctx, io.Discard, append([]string{floor, "-paths", newsPaths(newsLists)}, n.origins...)...)
+		n.takeVisits()
+		return append(costs, least), err
+	})
+	if err != nil {
+		return err
+	}
+	least := costs[len(costs)-1]
+	show("only fetching and unzipping", least)
 	show("Colly", costs[0])
 	for i, l := range layouts {
 		show("sujip, "+l.name, costs[i+1])
-		b.atMost("  of Colly's CPU", ratio(costs[i+1].CPU, costs[0].CPU), 0.67)
+		b.atMost("  of Colly's CPU", ratio(costs[i+1].CPU, costs[0].CPU), 0.28)
+		fmt.Printf("  %-44s %8.2f\n", "  times the CPU of only fetching", ratio(costs[i+1].CPU, least.CPU))
 		b.atMost("  MB", costs[i+1].MB, 150)
 	}
 	return nil
@@ -154,10 +181,10 @@ func (b *bench) paced(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	show(fmt.Sprintf("Colly, %.2f of the floor", ratio(costs[0].Interstitial, floor)), costs[0])
+	show(fmt.Sprintf("Colly, %.2f of the floor", ratio(costs[0].Elapsed, floor)), costs[0])
 	for i, l := range layouts {
 		show("sujip, "+l.name, costs[i+1])
-		b.atMost("  of the floor", ratio(costs[i+1].Interstitial, floor), 1.10)
+		b.atMost("  of the floor", ratio(costs[i+1].Elapsed, floor), 1.05)
 	}
 	return nil
 }
@@ -210,7 +237,7 @@ func (b *bench) scale(ctx context.Context) error {
 		show(fmt.Sprintf("sujip, %s, %d hosts", l.name, newsHosts), costs[0])
 		show(fmt.Sprintf("sujip, %s, %d hosts", l.name, 10*newsHosts), costs[1])
 		b.atMost("  times the CPU", ratio(costs[1].CPU, costs[0].CPU), 11)
-		b.atMost("  times the memory", costs[1].MB/costs[0].MB, 2)
+		b.atMost("  times the memory", costs[1].MB/costs[0].MB, 1.6)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ func (b *bench) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.atMost("ms", ratio(costs[0].Interstitial, time.Millisecond), 50)
+	b.atMost("ms", ratio(costs[0].Elapsed, time.Millisecond), 50)
 	b.atMost("ms of CPU", ratio(costs[0].CPU, time.Millisecond), 50)
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 // project is a config with a database of its own.
 type project struct {
 	binary, dir string
+	schema      *schema // nil on SQLite
 }
 
 // layout is how start URLs are spread over sources.
@@ -42,12 +43,35 @@ func (b *bench) newProject(urls []string, l layout, delay time.Duration, keys st
 		fmt.Fprintf(&config, "- name: source-%d\n  url: [\"%s\"]%s\n", i, url, keys)
 	}
 	p := &project{binary: b.sujip, dir: dir}
+	if b.server != "" {
+		if p.schema, err = newSchema(b.server); err != nil {
+			return nil, err
+		}
+		fmt.Fprintf(&config, "database: %q\n", p.schema.url)
+	}
 	return p, os.WriteFile(p.config(), config.Bytes(), 0o600)
+}
+
+// configure adds a line to the config.
+func (p *project) configure(format string, args ...any) error {
+	config, err := os.ReadFile(p.config())
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(p.config(), fmt.Appendf(config, format+"\n", args...), 0o600)
+}
+
+func (p *project) remove() {
+	_ = os.RemoveAll(p.dir) // what stays goes with the bench's folder
+	if p.schema != nil {
+		if err := p.schema.drop(); err != nil {
+			fmt.Fprintf(os.Stderr, "bench: schema %s was not dropped: %v\n", p.schema.name, err)
+		}
+	}
 }
 
 func (p *project) config() string   { return filepath.Join(p.dir, "sujip.yaml") }
 func (p *project) database() string { return filepath.Join(p.dir, "sujip.db") }
-func (p *project) remove()          { _ = os.RemoveAll(p.dir) } // what stays goes with the bench's folder
 
 // run runs every source. Each must be ok, and together they must add so many rows.
 func (p *project) run(ctx context.Context, rows int) (cost, error) {
