@@ -29,7 +29,9 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(dir)
 	binary = filepath.Join(dir, "sujip")
-	if output, err := exec.Command("go", "build", "-o", binary, "sujip/cmd/sujip").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", binary, "sujip/cmd/sujip")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as a release is
+	if output, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("build sujip: %v\n%s", err, output))
 	}
 	m.Run()
