@@ -69,8 +69,11 @@ func (s *Store) ClaimHost(ctx context.Context, host string, until time.Time) (cl
 	}
 	err = s.upsert(ctx, func(tx *Tx) error {
 		if !exists {
-			exists = true // a second try means that another process added the row first
-			claimed = true
+			// Another process may have added the row since it was looked for.
+			taken, err := found(tx.row(ctx, "SELECT 1 FROM sujip_hosts WHERE host_id = ?", id).Scan(new(int)))
+			if claimed = !taken; taken || err != nil {
+				return err
+			}
 			return tx.do(ctx, "INSERT INTO sujip_hosts (host_id, host, paused_until_ms) VALUES (?, ?, ?)", id, host, until.UnixMilli())
 		}
 		n, err := tx.exec(ctx, "UPDATE sujip_hosts SET paused_until_ms = ? WHERE host_id = ? AND paused_until_ms = ?", until.UnixMilli(), id, freeMS)
