@@ -15,8 +15,8 @@ import (
 
 const (
 	heartbeatEvery = time.Minute
-	// A look at thousands of sources takes a while, so the next waits sourcesRest times as long, up to longestRest.
-	sourcesRest, longestRest = 300, 30 * time.Second
+	// restPerSource spaces out the looks at the sources where there are thousands, so that an idle daemon stays cheap.
+	restPerSource = 5 * time.Millisecond
 )
 
 // Health returns how sujip itself stood at the last look, a few seconds ago.
@@ -40,9 +40,9 @@ func (d *Daemon) watchHealth(ctx context.Context) {
 		g, done := d.use()
 		findings := d.monitor.look(ctx, g.App, true)
 		looked()
-		if began := time.Now(); !began.Before(nextSources) {
+		if !time.Now().Before(nextSources) {
 			d.monitor.checkSources(&findings, true, func() ([]SourceState, error) { return d.Sources(ctx) })
-			nextSources, troubled = began.Add(min(sourcesRest*time.Since(began), longestRest)), len(findings.Outages) > 0
+			nextSources, troubled = time.Now().Add(time.Duration(len(g.Config.Sources))*restPerSource), len(findings.Outages) > 0
 		}
 		done()
 

@@ -137,7 +137,7 @@ func TestALargeSitemapComesInParts(t *testing.T) {
 			fmt.Fprintf(&entries, format[1], n+1)
 		}
 		body := format[0] + entries.String() + format[2]
-		r := reader(t, `format: sitemap, fields: {id: {template: "{url}", regex: '\d+$', type: int}, at: {auto: position}}`)
+		r := reader(t, `format: sitemap, fields: {label: {template: "at {url}"}, at: {auto: position}}`)
 		got, err := r.ListInParts(page(body), nil, before)
 		if err != nil || len(got.Items) != partItems {
 			t.Fatalf("the first part: %v", err)
@@ -146,7 +146,7 @@ func TestALargeSitemapComesInParts(t *testing.T) {
 		if err := errors.Join(got.Gather(), wholeErr); err != nil || !reflect.DeepEqual(got.Items, whole.Items) {
 			t.Fatalf("%d items in parts differ from those of the whole: %v", len(got.Items), err)
 		}
-		column(t, got.Items[urls-1:], "id", "10001")
+		column(t, got.Items[urls-1:], "label", "at https://shop.example/good/10001")
 		column(t, got.Items[urls-1:], "at", "10008")
 	}
 }

@@ -48,11 +48,11 @@ type candidate struct {
 func (a *applier) apply(ctx context.Context, staged *stagedRun) error {
 	a.doubtless = !slices.ContainsFunc(a.verdicts, func(v verdict.Verdict) bool { return !v.Trusted() })
 	if !a.doubtless || len(a.moves) > 0 {
-		if err := a.tx.Retract(ctx, a.stamp); err != nil {
+		if err := a.tx.Unconfirm(ctx, a.stamp); err != nil {
 			return err
 		}
 	}
-	defer a.tx.Vindicate()
+	defer a.tx.KeepConfirmed()
 	if err := a.discard(ctx, staged); err != nil {
 		return err
 	}

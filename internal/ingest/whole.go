@@ -21,7 +21,7 @@ func (in *Ingester) GainsFromWhole(start *model.Start, outcome *model.Outcome) b
 // It may go through the batches more than once. After an error nothing is stored, and Put and End can still follow.
 func (in *Ingester) PutAndEnd(ctx context.Context, start *model.Start, all iter.Seq2[[]model.Batch, error], outcome *model.Outcome) (model.Run, error) {
 	return in.end(ctx, start, outcome, func(tx *store.Tx, open store.OpenRun) error {
-		tx.Presume(open.ID)
+		tx.ConfirmEarly(open.ID)
 		var allKeys model.KeySet
 		if filled, err := tx.HasRows(ctx, &start.Plan); err != nil {
 			return err

@@ -23,8 +23,8 @@ type querier interface {
 type conn struct {
 	q querier
 	d *dialect
-	// presumed is the run whose new rows this transaction has written as confirmed before the verdict, or 0.
-	presumed int64
+	// confirmedEarly is the run whose new rows this transaction has written as confirmed before the verdict, or 0.
+	confirmedEarly int64
 }
 
 // exec returns how many rows the statement matched.

@@ -75,7 +75,7 @@ func (c conn) Find(ctx context.Context, plan *model.Plan, columns []model.Column
 	err := c.withKeys(c.d.rowKeys(plan), plan.Source, keys, func(condition string, args []any) error {
 		return c.each(ctx, func(rows *sql.Rows) (err error) {
 			row.Values, err = scan(rows)
-			row.Provisional = !firstRun.Valid || c.presumed != 0 && firstRun.Int64 == c.presumed
+			row.Provisional = !firstRun.Valid || c.confirmedEarly != 0 && firstRun.Int64 == c.confirmedEarly
 			stored[key] = row
 			return err
 		}, "SELECT "+strings.Join(names, ", ")+" FROM "+c.d.quote(plan.Table)+" WHERE "+condition, args...)
@@ -101,7 +101,7 @@ func (d *dialect) bindAll(args []any, columns []model.Column, item model.Item) (
 func (t *Tx) Insert(ctx context.Context, stamp Stamp, records []model.Record, provisional bool) error {
 	names := append([]string{"_source", "_key", "_first_run", "_run", "_first_seen", "_updated"}, t.d.names(stamp.Plan.Columns)...)
 	at, firstRun := t.d.moment(stamp.At), any(stamp.Run)
-	if provisional && t.presumed == 0 {
+	if provisional && t.confirmedEarly == 0 {
 		firstRun = nil
 	}
 	rows := make([][]any, len(records))
@@ -190,7 +190,7 @@ func (c conn) EachBelieved(ctx context.Context, plan *model.Plan, columns []mode
 			fn(key, row)
 		}
 		return err
-	}, query, plan.Source, cmp.Or(c.presumed, -1))
+	}, query, plan.Source, cmp.Or(c.confirmedEarly, -1))
 }
 
 // eachItem selects columns from a table; rest is what follows the table's name.
