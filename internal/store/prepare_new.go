@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"sujip/internal/model"
@@ -46,9 +47,7 @@ func (s *Store) PrepareNew(ctx context.Context, plans []*model.Plan) error {
 		return nil
 	}
 	for some := range slices.Chunk(fresh, tablesAtOnce) {
-		if err := s.Write(ctx, func(tx *Tx) error {
-			return s.withLargeCache(ctx, tx, func() error { return s.prepareAbsent(ctx, tx, some) })
-		}); err != nil {
+		if err := s.Write(ctx, func(tx *Tx) error { return s.prepareAbsent(ctx, tx, some) }); err != nil {
 			return err
 		}
 	}
@@ -56,7 +55,12 @@ func (s *Store) PrepareNew(ctx context.Context, plans []*model.Plan) error {
 }
 
 // prepareAbsent holds no source's lease, and so leaves alone every table that exists.
-func (s *Store) prepareAbsent(ctx context.Context, tx *Tx, plans []*model.Plan) error {
+func (s *Store) prepareAbsent(ctx context.Context, tx *Tx, plans []*model.Plan) (err error) {
+	// Each CREATE reads the whole catalogue, which outgrows the usual cache.
+	if err := tx.do(ctx, "PRAGMA cache_size = -16000"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, tx.do(ctx, "PRAGMA cache_size = -2000")) }()
 	for _, parent := range plans {
 		family := []*model.Plan{parent}
 		for i := range parent.Children {

@@ -112,21 +112,6 @@ func useWAL(ctx context.Context, p pools) error {
 	return errors.Join(err, lock.Unlock())
 }
 
-// withLargeCache runs fn with room for the pages that bulk work comes back to again and again. A server needs no such help.
-func (s *Store) withLargeCache(ctx context.Context, tx *Tx, fn func() error) error {
-	if s.file == nil {
-		return fn()
-	}
-	if err := tx.do(ctx, "PRAGMA cache_size = -16000"); err != nil {
-		return err
-	}
-	if err := fn(); err != nil {
-		tx.dirty = true
-		return err
-	}
-	return tx.do(ctx, "PRAGMA cache_size = -2000") // the default
-}
-
 func sqliteErrorKind(err error) errorKind {
 	cause, ok := errors.AsType[*driver.Error](err)
 	if !ok {
