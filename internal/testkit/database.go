@@ -142,7 +142,8 @@ func startMariaDB(t testing.TB) *Database {
 	t.Helper()
 	install, mariadbd := Program(t, "mariadb-install-db"), Program(t, "mariadbd")
 	d := &Database{daemon: newDaemon(t, "KILL")}
-	common := []string{"--no-defaults", "--datadir=" + d.path("data"), "--skip-name-resolve", "--innodb-log-file-size=32M",
+	// A server that starts deletes the temporary tables that it finds, which in a shared folder are another server's.
+	common := []string{"--no-defaults", "--datadir=" + d.path("data"), "--tmpdir=" + d.folder, "--skip-name-resolve", "--innodb-log-file-size=32M",
 		"--innodb-flush-log-at-trx-commit=2", "--innodb-file-per-table=0", "--debug-no-sync"}
 	if os.Geteuid() == 0 {
 		common = append(common, "--user=root")
