@@ -36,14 +36,16 @@ func (s *startURL) readDetail(ctx context.Context, e *listItem, alike *siblings)
 	if (rendered || s.source.Detail.Frame == "") && s.detailReader == nil {
 		request, slot := s.follow(e.detail), s.newSlot()
 		defer slot.Leave()
-		request.Slot = slot
+		request.Slot, request.Borrows = slot, s.keeper == nil // a keeper holds on to the body
 		response, err := s.detailFetcher().Fetch(ctx, request)
 		if err != nil {
 			return fetched{err: err}, ""
 		}
 		defer response.Release()
 		got.page = response.Page
-		detail, got.err = read()
+		if detail, got.err = read(); got.err == nil {
+			response.Return(detail.Interstitial != "" || s.lacksField(detail.Item)) // such a page may become evidence
+		}
 	} else {
 		s.awaitSink(ctx)
 		if got.page, got.err = s.fetchDetail(ctx, e.detail); got.err != nil {

@@ -50,7 +50,8 @@ func (f *field) read(at *scope, item model.Item) model.Value {
 			break
 		}
 	}
-	result.Text = strings.Clone(result.Text) // or a short value would keep its whole page in memory
+	// No value may share its page's memory, which it would keep from being freed, and which a later page may overwrite.
+	result.Text, result.Why = strings.Clone(result.Text), strings.Clone(result.Why)
 	return result
 }
 

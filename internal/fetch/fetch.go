@@ -3,6 +3,7 @@
 package fetch
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 	"net/url"
@@ -35,7 +36,9 @@ type Request struct {
 	Guessed bool
 	// WantGzip asks for Response.Gzip.
 	WantGzip bool
-	Login    LoginPart
+	// Borrows says that the caller will Return the body, which then need not be copied for it.
+	Borrows bool
+	Login   LoginPart
 	// Renewable says that the caller answers a 401 or 403 by logging in again, so that it is no sign of a block.
 	Renewable bool
 }
@@ -66,8 +69,22 @@ type Response struct {
 	Header http.Header // nil for a page that was rendered or saved
 	// Gzip is the body as it was sent, if that was in gzip alone and the request asks for it.
 	Gzip []byte
-	// OnRelease, which may be nil, is the Fetcher's way to get its memory back.
-	OnRelease func()
+	// OnRelease and OnReturn, which may be nil, are the Fetcher's ways to get its memory back.
+	OnRelease, OnReturn func()
+}
+
+// Return lets later pages overwrite a borrowed body, and with it every string that shares its memory.
+// With keep, the page gets a copy in its place. A body that is not returned stays valid.
+func (r *Response) Return(keep bool) {
+	if r.OnReturn == nil {
+		return
+	}
+	body := r.Page.Body
+	if r.Page.Body = nil; keep {
+		r.Page.Body = bytes.Clone(body)
+	}
+	r.OnReturn()
+	r.OnReturn = nil
 }
 
 // Release stops counting the body, which stays valid. It must come before the caller waits for another

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 
 	"sujip/internal/fetch/robots"
 	"sujip/internal/model"
@@ -16,29 +15,6 @@ import (
 
 // maxLayers bounds codings that are applied one over another.
 const maxLayers = 3
-
-// buffers reuses room for bodies whose length is not known yet.
-type buffers struct{ pool sync.Pool }
-
-type buffer struct {
-	bytes.Buffer
-	owner *buffers
-}
-
-func (b *buffers) get() *buffer {
-	if buf, ok := b.pool.Get().(*buffer); ok {
-		return buf
-	}
-	return &buffer{owner: b}
-}
-
-// release lets a rare big buffer go, so that it is not held for small pages.
-func (buf *buffer) release() {
-	if buf != nil && buf.Cap() <= 2<<20 {
-		buf.Reset()
-		buf.owner.pool.Put(buf)
-	}
-}
 
 func (g *Gate) bodyLimit(c *call) int64 {
 	if c.robots {
@@ -74,7 +50,7 @@ func (g *Gate) readBody(c *call, r *result, resp *http.Response, body *timeouts)
 		if err := reserve(length); err != nil {
 			return err
 		}
-		r.Body = make([]byte, length)
+		r.Body, r.raw = g.sized.get(length)
 		_, err := io.ReadFull(body, r.Body)
 		return err
 	}
@@ -100,15 +76,18 @@ func (g *Gate) readBody(c *call, r *result, resp *http.Response, body *timeouts)
 	return err
 }
 
-// decodeBody decodes the body, and moves it out of the pooled buffers. A result with a fault is left
-// with no body, and holds no memory and no parser.
+// decodeBody decodes the body, and moves it out of the pooled buffers unless the caller borrows it. A result with
+// a fault is left with no body, and holds no memory and no parser.
 func (g *Gate) decodeBody(ctx context.Context, c *call, r *result) {
 	if r.fault == nil && len(r.Body) > 0 {
 		r.fault = g.decodeWithinBudget(ctx, c, r)
 	}
-	if r.fault != nil {
+	switch {
+	case r.fault != nil:
 		r.Body = nil
-	} else if r.raw != nil {
+	case c.borrows:
+		r.lent, r.raw = r.raw, nil
+	case r.raw != nil:
 		r.Body = bytes.Clone(r.Body)
 	}
 	r.memory.shrink(int64(len(r.Body)))

@@ -30,6 +30,7 @@ type call struct {
 	guessed    bool
 	download   *Download // nil for a body that is read into memory
 	wantGzip   bool
+	borrows    bool
 
 	start       target // the start URL, which decides where secrets may go
 	credentials *config.Credentials
@@ -58,7 +59,7 @@ func (s *Session) newCall(r fetch.Request) (*call, error) {
 	c := &call{
 		method: cmp.Or(r.Method, http.MethodGet), url: u, header: r.Header, body: r.Body, validators: r.Validators,
 		parser: cmp.Or[fetch.Slot](r.Slot, noSlot{}), start: u, credentials: &s.options.Credentials, wantGzip: r.WantGzip,
-		follows: r.Follows, onlyHTML: r.OnlyHTML, guessed: r.Guessed,
+		follows: r.Follows, onlyHTML: r.OnlyHTML, guessed: r.Guessed, borrows: r.Borrows,
 	}
 	c.password, c.renewable = r.Login == fetch.LoginPassword, r.Renewable
 	c.once = c.password

@@ -16,7 +16,8 @@ type Reply struct {
 	Header http.Header
 	Body   []byte
 
-	gzip   []byte // as in fetch.Response
+	gzip   []byte  // as in fetch.Response
+	lent   *buffer // the pooled buffer that Body lies in, or nil
 	memory reservation
 	unread bool // it is a file, and the caller wants only pages
 }

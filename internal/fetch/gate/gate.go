@@ -64,6 +64,7 @@ type Gate struct {
 	budget    *budget
 	// Many bodies arrive at once and few are decoded at once, so the big buffers of the few are kept apart.
 	wire, decoded buffers
+	sized         sizedBuffers
 	decoders      decoders
 }
 

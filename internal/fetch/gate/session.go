@@ -70,7 +70,11 @@ func (s *Session) Fetch(ctx context.Context, r fetch.Request) (*fetch.Response, 
 		// A 304 need not repeat the validators that it confirms.
 		page.NotModified, page.Validators = true, r.Validators
 	}
-	return &fetch.Response{Page: page, Status: reply.Status, Header: reply.Header, Gzip: reply.gzip, OnRelease: reply.Release}, nil
+	response := &fetch.Response{Page: page, Status: reply.Status, Header: reply.Header, Gzip: reply.gzip, OnRelease: reply.Release}
+	if reply.lent != nil {
+		response.OnReturn = reply.lent.release
+	}
+	return response, nil
 }
 
 // Count waits until `network.memory` has room for a page that a browser has rendered, and makes it a Response.
