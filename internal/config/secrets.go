@@ -182,9 +182,12 @@ func (s secrets) ofURL(text string) {
 	}
 }
 
+// plainName takes out separators, and "author", which only starts like a credential's name.
+var plainName = strings.NewReplacer("-", "", "_", "", "authoriz", "auth", "authoris", "auth", "author", "")
+
 // namesSecret reports whether the name of a header, parameter or variable says that it holds a credential.
 func namesSecret(name string) bool {
-	name = strings.NewReplacer("-", "", "_", "", "authoriz", "auth", "authoris", "auth", "author", "").Replace(strings.ToLower(name))
+	name = plainName.Replace(strings.ToLower(name))
 	for _, word := range []string{
 		"auth", "token", "secret", "passw", "pwd", "cookie", "credential", "session", "signature",
 		"apikey", "accesskey", "servicekey", "appkey", "clientkey", "privatekey", "subscriptionkey",

@@ -84,7 +84,7 @@ func (r *Reader) Detail(page *model.Page, item model.Item) (*Detail, error) {
 		merged = r.merged(s.whole(), item)
 		return nil
 	})
-	if err != nil {
+	if s.scratch.release(); err != nil {
 		return nil, err
 	}
 	if s.doc != nil && (!s.matched || s.doc.IsChallenge()) {

@@ -126,33 +126,44 @@ func usualPrefix(namespace string) (string, bool) {
 	}
 }
 
-// normalise renames elements to their usual prefixes, whichever the document chose. The root's own has none.
-func (e *element) normalise() {
-	prefixes := map[string]string{}
-	own := ""
-	var walk func(at *element)
-	walk = func(at *element) {
-		if strings.Contains(at.attrs, "xmlns:") {
-			for key, namespace := range at.attributes() {
-				if prefix, declares := strings.CutPrefix(key, "xmlns:"); declares {
-					if usual, known := usualPrefix(namespace); known {
-						prefixes[strings.ToLower(prefix)] = usual
-					}
+// normaliser renames elements to their usual prefixes, whichever the document chose. The root's own has none.
+type normaliser struct {
+	prefixes map[string]string
+	own      string
+}
+
+// newNormaliser learns what the root declares. It takes a copy, since an element that is still open must keep its name.
+func newNormaliser(root element) *normaliser {
+	n := &normaliser{prefixes: map[string]string{}}
+	if _, local, _ := strings.Cut(root.name, ":"); local == "feed" || root.name == "feed" {
+		n.own = "atom"
+	}
+	n.rename(&root)
+	return n
+}
+
+// walk renames an element and all inside it. Elements must come in the document's order.
+func (n *normaliser) walk(e *element) {
+	n.rename(e)
+	for _, child := range e.children {
+		n.walk(child)
+	}
+}
+
+func (n *normaliser) rename(e *element) {
+	if strings.Contains(e.attrs, "xmlns:") {
+		for key, namespace := range e.attributes() {
+			if prefix, declares := strings.CutPrefix(key, "xmlns:"); declares {
+				if usual, known := usualPrefix(namespace); known {
+					n.prefixes[strings.ToLower(prefix)] = usual
 				}
 			}
 		}
-		prefix, local, prefixed := strings.Cut(at.name, ":")
-		if at == e && (local == "feed" || at.name == "feed") {
-			own = "atom"
-		}
-		if usual, known := prefixes[prefix]; prefixed && (cmp.Or(usual, prefix) == own || known && usual == "") {
-			at.name = local
-		} else if prefixed && known && usual != prefix {
-			at.name = usual + ":" + local
-		}
-		for _, child := range at.children {
-			walk(child)
-		}
 	}
-	walk(e)
+	prefix, local, prefixed := strings.Cut(e.name, ":")
+	if usual, known := n.prefixes[prefix]; prefixed && (cmp.Or(usual, prefix) == n.own || known && usual == "") {
+		e.name = local
+	} else if prefixed && known && usual != prefix {
+		e.name = usual + ":" + local
+	}
 }

@@ -11,10 +11,12 @@ import (
 
 // xmlFeed reads RSS, RDF and Atom. Publishers mix their elements, so one reading serves all three.
 func (s *openPage) xmlFeed() ([]feedItem, error) {
-	root, err := s.xmlRoot("a feed")
+	var children []*element
+	root, err := s.xmlRoot("a feed", func(child *element) { children = append(children, child) })
 	if err != nil {
 		return nil, err
 	}
+	root.children = children
 	if root.name != "rss" && root.name != "feed" && root.name != "rdf" && !strings.HasSuffix(root.name, ":rdf") {
 		return nil, model.Faultf(model.Unreadable, "the XML is a <%.40s>, not an RSS or Atom feed: check the URL and `format`", root.name)
 	}

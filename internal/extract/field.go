@@ -46,9 +46,13 @@ type input struct {
 func (f *field) read(at *scope, item model.Item) model.Value {
 	var result model.Value
 	for _, form := range f.forms {
-		if result = either(result, form.read(at, item)); result.IsSet() {
-			break
+		if result = either(result, form.read(at, item)); !result.IsSet() {
+			continue
 		}
+		if form.All && form.Expr == nil {
+			return result // finishAll has made it anew
+		}
+		break
 	}
 	// No value may share its page's memory, which it would keep from being freed, and which a later page may overwrite.
 	result.Text, result.Why = strings.Clone(result.Text), strings.Clone(result.Why)
@@ -266,12 +270,9 @@ func readInput(t model.Type, in input, c value.Context) model.Value {
 
 // finishAll makes a JSON array. One invalid element makes it invalid: a list that is silently shorter is a misread.
 func (f *form) finishAll(at *scope, item model.Item, inputs []input) model.Value {
-	size := 2
-	for _, in := range inputs {
-		size += len(in.text) + 8
-	}
 	var fault model.Value
-	array, relative := make([]byte, 0, size), false
+	array, relative := at.opened.scratch.array[:0], false
+	defer func() { at.opened.scratch.array = array }()
 	for _, in := range inputs {
 		switch v := f.finish(at, item, in); v.State {
 		case model.Set:

@@ -17,7 +17,7 @@ import (
 // htmlInputs returns every match that is not blank, or the best one: the first that is shown and, of amounts, not struck out.
 // The next call overwrites the slice.
 func (s *openPage) htmlInputs(item *html.Node, f *form) []input {
-	inputs := s.inputs[:0]
+	inputs := s.scratch.inputs[:0]
 	best, size := hiddenMatch+1, 0
 	for n := range s.search.Matches(f.path.html, item) {
 		in := s.matchInput(n, f)
@@ -45,7 +45,7 @@ func (s *openPage) htmlInputs(item *html.Node, f *form) []input {
 			break
 		}
 	}
-	s.inputs = inputs
+	s.scratch.inputs = inputs
 	return inputs
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"maps"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/html"
@@ -49,7 +48,7 @@ type openPage struct {
 	search    *selector.Search
 	bytesLeft int // bytes of values that may still be made
 	autos     map[config.Auto]string
-	inputs    []input // reused from one field to the next
+	scratch   *scratch
 	columns   []namedColumn
 	titles    []string // of a feed's items, which show its language
 	schema    bool     // the JSON is schema.org data
@@ -82,7 +81,7 @@ type scope struct {
 	node      *html.Node
 	json      gjson.Result
 	row       *sheet.Row
-	builtIn   model.Item // all that there is of a sitemap's item
+	builtIn   *sitemapItem // all that there is of a sitemap's item
 	position  int
 	described described
 	steps     []model.Step      // of the form that is being traced
@@ -92,7 +91,9 @@ type scope struct {
 // newItem returns what the fields are read into. A field may rework a built-in one, which a second reading needs as it was.
 func (at *scope) newItem(fields int) model.Item {
 	item := make(model.Item, fields)
-	maps.Copy(item, at.builtIn)
+	if at.builtIn != nil {
+		item["url"], item["modified"] = at.builtIn.url, at.builtIn.modified
+	}
 	return item
 }
 
@@ -112,6 +113,7 @@ func (r *Reader) open(page *model.Page, l *layout, items *path) (*openPage, erro
 	s := &openPage{
 		page:      page,
 		trace:     r.trace,
+		scratch:   scratches.Get().(*scratch),
 		encoding:  r.source.Encoding,
 		context:   pageContext(r.source, page),
 		search:    selector.NewTimedSearch(baseSteps + stepsPerByte*len(page.Body)),

@@ -149,7 +149,7 @@ func (r *Reader) SitemapLinks(page *model.Page) (pages, sitemaps []string, err e
 		return nil, nil, err
 	}
 	for at := range opened.urls {
-		if link := at.builtIn["url"]; link.IsSet() {
+		if link := at.builtIn.url; link.IsSet() {
 			pages = append(pages, link.Text)
 		}
 	}

@@ -37,3 +37,11 @@ func TestSitemapIndex(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestSitemapWithItsOwnPrefixOrAWarningBeforeIt(t *testing.T) {
+	const prefixed = `<s:urlset xmlns:s="http://www.sitemaps.org/schemas/sitemap/0.9"><s:url><s:loc>https://site.example/1?a&amp;b</s:loc></s:url>
+		<s:url><s:loc>https://site.example/2</s:url></s:urlset>`
+	for _, body := range []string{prefixed, "<b>Warning: <url><loc>https://site.example/no</loc></url></b>\n" + urlset} {
+		column(t, list(t, sitemapKeys, body).Items, "url", "https://site.example/1?a&b", "https://site.example/2")
+	}
+}

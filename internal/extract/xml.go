@@ -37,10 +37,18 @@ type xmlParser struct {
 }
 
 // parseXML returns the root element. What is expected names the document in errors.
-func parseXML(text, expected string) (*element, error) {
+// Each child of the root is given to take once it has ended, and is not kept.
+func parseXML(text, expected string, take func(root, child *element)) (*element, error) {
 	top := &element{}
 	p := &xmlParser{text: text, stack: []openElement{{element: top}}, isOpen: map[string]int{}}
 	for p.step() {
+		if len(p.stack) <= 2 && len(top.children) > 0 {
+			root := top.children[0]
+			for _, child := range root.children {
+				take(root, child)
+			}
+			root.children = root.children[:0]
+		}
 		switch {
 		case len(p.stack) > maxDepth:
 			return nil, model.Faultf(model.Unreadable, "the XML is nested more than %d deep: check that the URL gives %s", maxDepth, expected)

@@ -54,7 +54,10 @@ func IsXML(text, contentType string) bool {
 
 // refuseXML stops XML before the HTML parser gets it, which would lose its case, its CDATA and what <link> holds.
 func refuseXML(page *model.Page, encoding string) error {
-	const ends = 8192
+	const ends, usualStart = 8192, 256
+	if rootName(string(page.Body[:min(len(page.Body), usualStart)])) == "html" {
+		return nil
+	}
 	// The start and the end tell, so the page is not decoded twice.
 	sample := *page
 	if size := len(page.Body); size > 2*ends {

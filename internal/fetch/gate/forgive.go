@@ -44,6 +44,10 @@ func (c *forgivingConn) Read(p []byte) (int, error) {
 		if c.inHead = c.inHead || n > 0 && c.headDue.Swap(false); !c.inHead {
 			return n, err
 		}
+		if len(c.pending) == 0 && startsWithSoundHead(p[:n]) {
+			c.inHead = false
+			return n, err
+		}
 		c.pending = append(c.pending, p[:n]...)
 		c.takeHeads()
 		// What is no head, or is too long or cut off, is left for net/http to refuse.
@@ -62,6 +66,12 @@ func (c *forgivingConn) Read(p []byte) (int, error) {
 		c.ready = nil
 	}
 	return n, nil
+}
+
+// startsWithSoundHead reports whether data has the whole head of a 200 that needs no mending, as nearly every first read has.
+func startsWithSoundHead(data []byte) bool {
+	end := headEnd(data)
+	return end > 0 && bytes.HasPrefix(data, []byte("HTTP/1.1 200 ")) && bytes.Equal(appendMended(make([]byte, 0, end), string(data[:end])), data[:end])
 }
 
 // takeHeads moves the heads that are whole to ready. A 1xx head is followed by another.

@@ -29,6 +29,7 @@ type textWriter struct {
 
 // write falls back on the text for screen readers where there is no other: it says what an icon shows.
 func (w *textWriter) write(n *html.Node) string {
+	w.out.Grow(directText(n))
 	w.node(n, false)
 	if w.skippedSpoken && (w.out.Len() == 0 || w.figures && !w.superseded && !strings.ContainsAny(w.out.String(), "0123456789")) {
 		w.out.Reset()
@@ -36,6 +37,19 @@ func (w *textWriter) write(n *html.Node) string {
 		w.node(n, false)
 	}
 	return w.out.String()
+}
+
+// directText returns the size of the text in n and its children, which is seldom far from that of all its words.
+func directText(n *html.Node) (size int) {
+	const most = 2048
+	for child := n.FirstChild; child != nil && size < most; child = child.NextSibling {
+		if child.Type == html.TextNode {
+			size += len(child.Data)
+		} else if inner := child.FirstChild; inner != nil && inner.Type == html.TextNode {
+			size += len(inner.Data)
+		}
+	}
+	return min(size, most)
 }
 
 // leavesOut reports whether an element of that visibility is no part of the text.
