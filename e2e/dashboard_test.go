@@ -240,3 +240,27 @@ func closingServer(t *testing.T) string {
 	t.Cleanup(server.Close)
 	return server.URL
 }
+
+func TestARowsPageChartsItsLatestChangesAndOnRequestAll(t *testing.T) {
+	t.Parallel()
+	p, site := newProject(t), testkit.NewSite(t)
+	p.config("sources:\n" + shopAt("shop", site.URL+"/"))
+	for _, price := range []string{"700", "701"} {
+		site.Page("/", testkit.ShopPage(`<li><a href="/1">Tea</a><b>`+price+`</b></li>`))
+		p.run(model.OK)
+	}
+	s := p.serve()
+	page := s.page("/tables/shop/rows/1")
+	contains(t, page, "Low 700, high 701")
+	showsNone(t, page, "chart=all")
+
+	p.sql(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 150)
+		INSERT INTO sujip_changes (table_name, source, row_id, row_key, run, at_ms, field, field_type, label, old_value, new_value)
+		SELECT table_name, source, row_id, row_key, run, at_ms + 1000 * i, field, field_type, label, 700 + i, 701 + i FROM sujip_changes, n ORDER BY i`)
+	page = s.page("/tables/shop/rows/1")
+	contains(t, page, "Low 750, high 851", `href="?chart=all"`, "These are the last 100 changes")
+	same(t, "listed changes", strings.Count(page, `class="moment"`), 100)
+	page = s.page("/tables/shop/rows/1?chart=all")
+	contains(t, page, "Low 700, high 851")
+	showsNone(t, page, `href="?chart=all"`)
+}

@@ -9,13 +9,22 @@ import (
 	"sujip/internal/store"
 )
 
-// EachChange gives a table's field history, oldest first. A row of 0 means all.
-func (a *App) EachChange(ctx context.Context, name string, row int64, each func(store.Change) error) error {
+// EachChange gives a table's field history, oldest first.
+func (a *App) EachChange(ctx context.Context, name string, each func(store.Change) error) error {
 	db, table, err := a.storedTable(ctx, name)
 	if err != nil {
 		return err
 	}
-	return db.EachChange(ctx, table.Name, row, each)
+	return db.EachChange(ctx, table.Name, each)
+}
+
+// EachRowChange gives one row's field history, newest first. A limit of 0 means all.
+func (a *App) EachRowChange(ctx context.Context, name string, row int64, limit int, each func(store.Change) error) error {
+	db, table, err := a.storedTable(ctx, name)
+	if err != nil {
+		return err
+	}
+	return db.EachRowChange(ctx, table.Name, row, limit, each)
 }
 
 // Change is a field's new value in a stored row, as JSON shows it.

@@ -6,9 +6,8 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"sujip/internal/collect"
 	"sujip/internal/config"
@@ -131,8 +130,6 @@ func (a *App) collectable(in RunInput) ([]*config.Source, error) {
 
 // collectAll runs the sources side by side. Once ctx has ended it starts no more.
 func collectAll(ctx context.Context, in RunInput, sources []*config.Source, collectOne collectFunc) RunResult {
-	var group errgroup.Group
-	group.SetLimit(cmp.Or(in.Concurrency, collect.SideBySide(sources)))
 	runs := make([]model.Run, len(sources))
 	in.Asked = time.Now()
 	done := make(map[string]chan struct{}, len(sources))
@@ -141,26 +138,36 @@ func collectAll(ctx context.Context, in RunInput, sources []*config.Source, coll
 		done[source.Name], places[source.Name] = make(chan struct{}), i
 	}
 	// A source waits in its place, which holds up no other: those that it follows have theirs already.
-	for _, source := range config.InOrder(sources) {
-		i := places[source.Name]
-		group.Go(func() error {
-			defer close(done[source.Name])
-			for _, name := range source.After {
-				if other, together := done[name]; together {
-					<-other
-				}
+	run := func(source *config.Source) {
+		defer close(done[source.Name])
+		for _, name := range source.After {
+			if other, together := done[name]; together {
+				<-other
 			}
-			if ctx.Err() == nil {
-				request := in.Request
-				request.Progress = new(collect.Progress)
-				ended := in.Watch(source.Name, request.Progress)
-				runs[i] = collectOne(ctx, source, request)
-				ended(runs[i])
+		}
+		if i := places[source.Name]; ctx.Err() == nil {
+			request := in.Request
+			request.Progress = new(collect.Progress)
+			ended := in.Watch(source.Name, request.Progress)
+			runs[i] = collectOne(ctx, source, request)
+			ended(runs[i])
+		}
+	}
+	// A goroutine serves one source after another, since growing a new stack is a good part of a short run.
+	var group sync.WaitGroup
+	next := make(chan *config.Source)
+	for range min(cmp.Or(in.Concurrency, collect.SideBySide(sources)), len(sources)) {
+		group.Go(func() {
+			for source := range next {
+				run(source)
 			}
-			return nil
 		})
 	}
-	_ = group.Wait() // nothing returns an error
+	for _, source := range config.InOrder(sources) {
+		next <- source
+	}
+	close(next)
+	group.Wait()
 	good := !slices.ContainsFunc(runs, func(run model.Run) bool { return run.Source == "" || !goodSoFar(run.Status) })
 	return RunResult{Runs: slices.DeleteFunc(runs, func(run model.Run) bool { return run.Source == "" }), Good: good}
 }

@@ -26,7 +26,7 @@ func (c *changesCmd) Run(ctx context.Context, e *env) error {
 		return err
 	}
 	t := newTable("AT", ">RUN", "SOURCE", "KEY", "FIELD", "OLD", "NEW")
-	err = a.EachChange(ctx, c.Table, 0, func(change store.Change) error {
+	err = a.EachChange(ctx, c.Table, func(change store.Change) error {
 		if c.JSON {
 			return printJSON(e.out, app.ChangeOf(change))
 		}

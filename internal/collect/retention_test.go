@@ -61,3 +61,22 @@ func TestARunsDurationCountsItsFinalWrite(t *testing.T) {
 		same(t, "seconds", r.run("ok").DurationMS/1000, 4)
 	})
 }
+
+func TestAFrequentSourceIsPrunedWithinAnHour(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const day, every = 24 * time.Hour, 10 * time.Minute
+		r := newRig(t, `url: http://shop.example/, SHOP`)
+		r.cfg.Retention.Runs = 100 * day
+		r.Page("/", testkit.Shop(1, 2))
+		time.Sleep(25 * time.Minute)
+		r.run("ok")
+		time.Sleep(100*day - 2*every)
+		for late := -2 * every; late <= time.Hour; late += every {
+			if r.run("ok"); late <= 0 {
+				r.has("SELECT MIN(id) FROM sujip_runs", "1")
+			}
+			time.Sleep(every)
+		}
+		r.has("SELECT MIN(id) FROM sujip_runs", "2")
+	})
+}

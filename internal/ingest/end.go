@@ -25,6 +25,7 @@ func (in *Ingester) end(ctx context.Context, start *model.Start, outcome *model.
 		run     model.Run
 		err     error
 		failure *model.Problem
+		lastOK  time.Time // before this run
 	)
 	began := time.Now()
 	for tries := 0; ; {
@@ -50,7 +51,8 @@ func (in *Ingester) end(ctx context.Context, start *model.Start, outcome *model.
 			}
 			// Storing counts towards the run's duration, but a wait in Redis does not.
 			result.Run.DurationMS += time.Since(began).Milliseconds()
-			return in.finish(ctx, tx, result, how)
+			lastOK, err = in.finish(ctx, tx, result, how)
+			return err
 		})
 		if failed == nil || ctx.Err() != nil {
 			break
@@ -63,7 +65,7 @@ func (in *Ingester) end(ctx context.Context, start *model.Start, outcome *model.
 			": the collected rows are stored, and the next run hands them to the corrected statements")}
 	}
 	if err == nil && run.Status != model.Skipped && run.Status != model.Interrupted {
-		if err := in.prune(ctx, &run); err != nil {
+		if err := in.prune(ctx, &run, lastOK); err != nil {
 			in.log.Warn("old bookkeeping was not dropped", "source", run.Source, "error", err)
 		}
 	}
@@ -137,14 +139,13 @@ func (in *Ingester) feed(ctx context.Context, tx *store.Tx, result *model.Notice
 // Abandon closes a run whose collector died. What it had staged is judged, and applied as far
 // as that of any read that broke off.
 func (in *Ingester) Abandon(ctx context.Context, uid string) (model.Run, error) {
-	open, ok, err := in.store.OpenRun(ctx, uid)
+	start, err := in.store.OpenStart(ctx, uid)
 	if err != nil {
 		return model.Run{}, err
 	}
-	if !ok {
+	if start == nil {
 		return in.store.RunByUID(ctx, uid)
 	}
-	start := &open.Start
 	if model.IsReplay(uid) {
 		return in.AbortReplay(ctx, start, nil)
 	}
@@ -157,7 +158,7 @@ func (in *Ingester) Abandon(ctx context.Context, uid string) (model.Run, error) 
 	return in.underLease(ctx, start, outcome, func(tx *store.Tx, open store.OpenRun) (err error) {
 		result := open.Applied
 		if result == nil {
-			result, err = in.salvage(ctx, tx, open, outcome)
+			result, err = in.salvage(ctx, tx, open, start, outcome)
 		} else if !start.Plan.Mode.FindsRows() {
 			// Its `after_sql` committed the rows and then died. The run will be repeated, and must not count twice.
 			result.Run.Counts, result.Rows, result.Watched = model.Counts{}, false, nil
@@ -171,15 +172,16 @@ func (in *Ingester) Abandon(ctx context.Context, uid string) (model.Run, error) 
 		}
 		result.Run.Status, result.Run.Reason = model.Interrupted, ""
 		result.Run.AddProblem(model.Problem{Message: "the process died before the run ended: the next run reads what this one missed"})
-		return in.finish(ctx, tx, result, closing{broken: true})
+		_, err = in.finish(ctx, tx, result, closing{broken: true})
+		return err
 	})
 }
 
-func (in *Ingester) salvage(ctx context.Context, tx *store.Tx, open store.OpenRun, outcome *model.Outcome) (*model.Notice, error) {
+func (in *Ingester) salvage(ctx context.Context, tx *store.Tx, open store.OpenRun, start *model.Start, outcome *model.Outcome) (*model.Notice, error) {
 	for i := range outcome.Reads {
 		outcome.Reads[i].Interrupted = true
 	}
-	staged := stagedRun{tx: tx, run: open.ID, targets: len(outcome.Reads)}
+	staged := stagedRun{tx: tx, run: open.ID, targets: len(outcome.Reads), withTallies: true}
 	err := staged.each(ctx, func(content *payload) error {
 		outcome.Reads[content.target].Tally = content.Tally
 		return nil
@@ -187,14 +189,14 @@ func (in *Ingester) salvage(ctx context.Context, tx *store.Tx, open store.OpenRu
 	if err != nil {
 		return nil, err
 	}
-	stamp := store.Stamp{Plan: &open.Start.Plan, Run: open.ID, At: time.Now()}
+	stamp := store.Stamp{Plan: &start.Plan, Run: open.ID, At: time.Now()}
 	for _, table := range stamp.Plan.Tables() {
 		if _, err := tx.Table(ctx, table); errors.Is(err, store.ErrNoTable) {
 			// The table was never made, or has been dropped since: the run must still free its source.
 			outcome.Fault = &model.Problem{Reason: model.Database, Message: err.Error()}
 		}
 	}
-	return in.settle(ctx, tx, stamp, &open.Start, outcome)
+	return in.settle(ctx, tx, stamp, start, outcome)
 }
 
 // closing says how a run ended beyond its start URLs.
@@ -205,16 +207,17 @@ type closing struct {
 }
 
 // finish records the run, frees its source, and queues what its owner must be told.
-func (in *Ingester) finish(ctx context.Context, tx *store.Tx, result *model.Notice, how closing) error {
+// It returns when the source was last ok before.
+func (in *Ingester) finish(ctx context.Context, tx *store.Tx, result *model.Notice, how closing) (lastOK time.Time, err error) {
 	notice, now := *result, time.Now()
 	run := &notice.Run
 	// It comes last, since an archive that is down must keep neither rows nor `after_sql` back.
 	run.Unarchived(how.unarchived)
 	state, err := tx.SourceState(ctx, run.Source)
 	if err != nil {
-		return err
+		return lastOK, err
 	}
-	if how.fed {
+	if lastOK = state.LastOK; how.fed {
 		state.Watermark = run.ID
 	}
 	if run.Status == model.OK {
@@ -227,12 +230,12 @@ func (in *Ingester) finish(ctx context.Context, tx *store.Tx, result *model.Noti
 		state.Broken, notice.Recovered = false, append(slices.Clone(notice.Recovered), "")
 	}
 	if err := tx.Release(ctx, state); err != nil {
-		return err
+		return lastOK, err
 	}
 	if err := tx.CloseRun(ctx, run); err != nil {
-		return err
+		return lastOK, err
 	}
-	return in.tell(ctx, tx, &notice, now)
+	return lastOK, in.tell(ctx, tx, &notice, now)
 }
 
 // owesSQL reports whether the source has `after_sql` that this run did not prove to work.

@@ -38,50 +38,74 @@ func New(s *store.Store, cfg *config.Config, log *slog.Logger) *Ingester {
 // Begin takes the source's lease, records the run, and prepares its table. If the source is held
 // by a live run, the fault's reason is AlreadyRunning. After any error, End records the run.
 func (in *Ingester) Begin(ctx context.Context, start *model.Start) error {
-	plan := &start.Plan
-	state, err := in.store.SourceState(ctx, plan.Source)
+	var leased time.Time
+	// Nearly every source has run before, and is free.
+	err := in.store.WriteTogether(ctx, func(tx *store.Tx) error {
+		taken, err := takeFree(ctx, tx, start)
+		if leased = (time.Time{}); taken {
+			leased = time.Now()
+		}
+		return err
+	})
+	if err == nil && leased.IsZero() {
+		err = in.takeAny(ctx, start)
+		leased = time.Now()
+	}
+	if err != nil {
+		return err
+	}
+	return in.store.PrepareRun(ctx, &start.Plan, leased)
+}
+
+// takeAny is take for a source that may be new, or held by a run that has died.
+func (in *Ingester) takeAny(ctx context.Context, start *model.Start) error {
+	state, err := in.store.SourceState(ctx, start.Plan.Source)
 	if err != nil {
 		return err
 	}
 	if state.Source == "" {
-		err = in.store.AddSource(ctx, plan.Source)
+		err = in.store.AddSource(ctx, start.Plan.Source)
 	} else if state.Lease != start.UID {
 		err = in.recoverIfDead(ctx, state)
 	}
 	if err != nil {
 		return err
 	}
-	err = in.store.WriteTogether(ctx, func(tx *store.Tx) error { return take(ctx, tx, start) })
-	if err == nil {
-		err = in.store.CheckMigrated(ctx, plan)
-	}
-	if err != nil {
-		return err
-	}
-	err = in.store.Prepare(ctx, plan)
-	for i := 0; i < len(plan.Children) && err == nil; i++ {
-		err = in.store.Prepare(ctx, &plan.Children[i].Plan)
-	}
-	return err
+	return in.store.WriteTogether(ctx, func(tx *store.Tx) error { return take(ctx, tx, start) })
 }
 
+// take gives a run its source's lease and its record, unless it has them already.
 func take(ctx context.Context, tx *store.Tx, start *model.Start) error {
 	if held, err := renew(ctx, tx, start); err != nil || held {
 		return err
 	}
-	if _, err := tx.RunByUID(ctx, start.UID); err == nil {
+	if taken, err := takeFree(ctx, tx, start); err != nil || taken {
+		return err
+	}
+	if err := refuseClosed(ctx, tx, start); err != nil {
+		return err
+	}
+	return model.Faultf(model.AlreadyRunning, "another run of this source is under way")
+}
+
+// takeFree is take for a source that nobody holds, and reports whether that was so.
+func takeFree(ctx context.Context, tx *store.Tx, start *model.Start) (bool, error) {
+	if taken, err := tx.PassLease(ctx, start.Plan.Source, "", start.UID, time.Now().Add(leaseLife)); err != nil || !taken {
+		return false, err
+	}
+	if err := refuseClosed(ctx, tx, start); err != nil {
+		return false, err
+	}
+	_, err := tx.AddRun(ctx, start)
+	return true, err
+}
+
+// refuseClosed is for a run that does not hold its source, which has ended if it has a record.
+func refuseClosed(ctx context.Context, tx *store.Tx, start *model.Start) error {
+	recorded, err := tx.HasRun(ctx, start.UID)
+	if recorded {
 		return ErrClosed
-	} else if !errors.Is(err, store.ErrNoRun) {
-		return err
 	}
-	taken, err := tx.PassLease(ctx, start.Plan.Source, "", start.UID, time.Now().Add(leaseLife))
-	if err != nil {
-		return err
-	}
-	if !taken {
-		return model.Faultf(model.AlreadyRunning, "another run of this source is under way")
-	}
-	_, err = tx.AddRun(ctx, start)
 	return err
 }
 

@@ -15,6 +15,8 @@ import (
 	"sujip/internal/store"
 )
 
+const renewEvery = leaseLife / 4
+
 // Local is the sink for runs that this process collects. It shows that each is alive: to this
 // machine by a file lock, which the system frees at death, and to others by renewing the lease.
 type Local struct {
@@ -56,23 +58,32 @@ func (l *Local) own(ctx context.Context, start *model.Start) *owner {
 	}
 
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	var beating sync.WaitGroup
-	beating.Go(func() {
-		ticker := time.NewTicker(leaseLife / 4)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticker.C:
-				// A renewal that waited for the run's own end finds it closed, which is no news.
-				if err := l.Renew(ctx, start); err != nil && ctx.Err() == nil && !errors.Is(err, ErrClosed) {
-					l.log.Warn("the lease was not renewed", "source", start.Plan.Source, "error", err)
-				}
-			}
-		}
+	stopped := make(chan struct{})
+	// Most runs end before their first renewal, and so need no goroutine.
+	first := time.AfterFunc(renewEvery, func() {
+		defer close(stopped)
+		l.keepRenewing(ctx, start)
 	})
-	return &owner{lock: lock, stop: func() { cancel(); beating.Wait() }}
+	return &owner{lock: lock, stop: func() {
+		if cancel(); !first.Stop() {
+			<-stopped
+		}
+	}}
+}
+
+func (l *Local) keepRenewing(ctx context.Context, start *model.Start) {
+	ticker := time.NewTicker(renewEvery)
+	defer ticker.Stop()
+	for ctx.Err() == nil {
+		// A renewal that waited for the run's own end finds it closed, which is no news.
+		if err := l.Renew(ctx, start); err != nil && ctx.Err() == nil && !errors.Is(err, ErrClosed) {
+			l.log.Warn("the lease was not renewed", "source", start.Plan.Source, "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-ticker.C:
+		}
+	}
 }
 
 // Release stops vouching for a run. If it could not be ended, its lock file stays behind

@@ -7,17 +7,27 @@ import (
 	"sujip/internal/model"
 )
 
-// sharedEvery is how often a process prunes what belongs to no source of its config.
-const sharedEvery = time.Hour
+// pruneEvery is the longest that expired bookkeeping waits while its source runs.
+const pruneEvery = time.Hour
 
 // prune drops what is past its retention, for the run's source and for those that will never run again.
-func (in *Ingester) prune(ctx context.Context, run *model.Run) error {
-	now := time.Now()
-	if err := in.store.Prune(ctx, run.Source, run.ID, in.config.Retention, now); err != nil {
-		return err
+// LastOK is when the source's previous ok run ended, and so pruned.
+func (in *Ingester) prune(ctx context.Context, run *model.Run, lastOK time.Time) error {
+	now, keep := time.Now(), in.config.Retention
+	step := pruneEvery
+	for _, life := range []time.Duration{keep.Runs, keep.Changes} {
+		if life > 0 {
+			step = min(step, life/1000)
+		}
+	}
+	// The first run in each step of the clock prunes, so nothing stays for over a thousandth longer than it should.
+	if !now.Truncate(step).Equal(lastOK.Truncate(step)) {
+		if err := in.store.Prune(ctx, run.Source, run.ID, keep, now); err != nil {
+			return err
+		}
 	}
 	last := in.sharedPruned.Load()
-	if last != nil && now.Sub(*last) < sharedEvery || !in.sharedPruned.CompareAndSwap(last, &now) {
+	if last != nil && now.Sub(*last) < pruneEvery || !in.sharedPruned.CompareAndSwap(last, &now) {
 		return nil
 	}
 	if err := in.store.PruneShared(ctx, now); err != nil {
@@ -33,7 +43,7 @@ func (in *Ingester) prune(ctx context.Context, run *model.Run) error {
 	}
 	for _, state := range states {
 		if !present[state.Source] && state.Lease == "" {
-			if err := in.store.PruneDeparted(ctx, state.Source, in.config.Retention, now); err != nil {
+			if err := in.store.PruneDeparted(ctx, state.Source, keep, now); err != nil {
 				return err
 			}
 		}

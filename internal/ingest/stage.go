@@ -60,6 +60,11 @@ func stage(ctx context.Context, tx *store.Tx, stamp store.Stamp, batches []model
 	if allKeys != nil {
 		keys = slices.DeleteFunc(keys, allKeys.Add)
 	}
+	if len(keys) >= store.ManyRows {
+		if err := tx.MakeRoom(ctx); err != nil {
+			return err
+		}
+	}
 	stored, err := tx.Find(ctx, plan, plan.Columns, keys)
 	if err != nil {
 		return err

@@ -57,6 +57,16 @@ func (p *payload) encode() ([]byte, error) {
 	return text.Bytes(), err
 }
 
+func (p *payload) decode(text []byte, withTally bool) error {
+	if withTally {
+		return json.Unmarshal(text, p)
+	}
+	return json.Unmarshal(text, &struct {
+		*payload
+		Tally struct{} `json:"tally"` // it hides the payload's own
+	}{payload: p})
+}
+
 // keptBytes is the size up to which a run's batches stay in memory between the passes over them.
 const keptBytes = 2 << 20
 
@@ -67,6 +77,8 @@ type stagedRun struct {
 	targets int
 	kept    []*payload
 	whole   bool // kept has them all
+	// withTallies is for a run that has no outcome. A small batch is mostly its tally.
+	withTallies bool
 	// spooled, if set, gives the batches in place of the database.
 	spooled func(fn func(*payload) error) error
 }
@@ -87,7 +99,7 @@ func (s *stagedRun) each(ctx context.Context, fn func(*payload) error) error {
 	total := 0
 	err := s.tx.EachStaged(ctx, s.run, func(batch store.Staged) error {
 		content := &payload{target: batch.Target, size: len(batch.Payload)}
-		if err := json.Unmarshal(batch.Payload, content); err != nil {
+		if err := content.decode(batch.Payload, s.withTallies); err != nil {
 			return fmt.Errorf("read staged batch %d: %w", batch.Seq, err)
 		}
 		if batch.Target < 0 || batch.Target >= s.targets {

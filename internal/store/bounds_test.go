@@ -46,6 +46,7 @@ func TestAPageOfRunsIsBoundedAndSkipsNone(t *testing.T) {
 func TestTheLogShrinksAfterASlowReader(t *testing.T) {
 	ctx, path := t.Context(), filepath.Join(t.TempDir(), "sujip.db")
 	f := openFixture(t, path)
+	walLimit := int64(usualRoom.logBytes)
 	size := func() int64 { return got(os.Stat(path + "-wal")).Size() }
 	must(t, f.Probe(ctx))
 	_, err := f.Query(ctx, "SELECT 1 FROM sujip_schema UNION ALL SELECT 2 FROM sujip_probe", func([]string, []model.Value) (err error) {
@@ -109,4 +110,36 @@ func TestUndoCountsARowOnceAndGoesBackNoFurther(t *testing.T) {
 		})
 		f.has("SELECT COUNT(*) FROM shop WHERE a = 2 AND b = 2 AND c = 2", strconv.Itoa(rows))
 	})
+}
+
+func TestRowsAreAddedInOrderAmongManyTables(t *testing.T) {
+	f, ctx := openFixture(t, filepath.Join(t.TempDir(), "sujip.db")), t.Context()
+	params := func() (n int) {
+		f.write(func(tx *Tx) (err error) {
+			n, err = tx.insertParams(ctx, 100)
+			return err
+		})
+		return n
+	}
+	alone := params()
+	f.run("WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 300) INSERT INTO sqlite_sequence SELECT 'table' || i, 1 FROM n")
+	same(t, "rows share statements", params() > 100*alone, true)
+	var numbers []string
+	for i := range 100 {
+		numbers = append(numbers, strconv.Itoa(i+1))
+	}
+	f.add(planOf("title text"), 0, titles(numbers...)...)
+	f.has("SELECT COUNT(*), SUM(_id = title) FROM shop", "100|100")
+}
+
+func TestTheWriterGivesBackItsRoom(t *testing.T) {
+	f, ctx := openFixture(t, filepath.Join(t.TempDir(), "sujip.db")), t.Context()
+	cacheKB := func() (size int) {
+		must(t, f.writer.QueryRowContext(ctx, "PRAGMA cache_size").Scan(&size))
+		return -size
+	}
+	f.write(func(tx *Tx) error { return tx.MakeRoom(ctx) })
+	same(t, "after a large write", cacheKB(), largeRoom.cacheKB)
+	must(t, f.AddSource(ctx, "shop"))
+	same(t, "after a small one", cacheKB(), usualRoom.cacheKB)
 }

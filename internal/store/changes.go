@@ -42,13 +42,18 @@ func (t *Tx) AddChanges(ctx context.Context, stamp Stamp, changes []Change) erro
 		"field", "field_type", "label", "old_value", "new_value"}, rows)
 }
 
-// EachChange streams a table's field history, oldest first. A row id of 0 means every row.
-func (c conn) EachChange(ctx context.Context, table string, rowID int64, fn func(Change) error) error {
-	where, args := "table_name = ?", []any{table}
-	if rowID != 0 {
-		where, args = where+" AND row_id = ?", append(args, rowID)
+// EachChange streams a table's field history, oldest first.
+func (c conn) EachChange(ctx context.Context, table string, fn func(Change) error) error {
+	return c.eachChangeWhere(ctx, fn, "table_name = ?", table)
+}
+
+// EachRowChange streams one row's field history, newest first. A limit of 0 means all.
+func (c conn) EachRowChange(ctx context.Context, table string, rowID int64, limit int, fn func(Change) error) error {
+	clauses := "table_name = ? AND row_id = ?" + c.d.inAnyBlock() + c.d.newestChangesFirst()
+	if limit > 0 {
+		clauses += c.d.limit(limit)
 	}
-	return c.eachChangeWhere(ctx, fn, where, args...)
+	return c.eachChangeIn(ctx, fn, clauses, table, rowID)
 }
 
 // LatestChanges returns a table's history, newest first, from below the cursor if that is not 0. It also gives the next page's cursor, or 0.

@@ -32,6 +32,8 @@ type dialect struct {
 	settingsSQL string
 	// updateCopies says that an UPDATE writes the whole row and all its index entries again.
 	updateCopies bool
+	// changesInBlocks is explained in change_blocks.go.
+	changesInBlocks bool
 	// identityInsert says that an INSERT must ask before it gives an {id} column a value.
 	identityInsert bool
 	// backupTool is empty for SQLite, which Backup copies.
@@ -40,6 +42,8 @@ type dialect struct {
 	// insertParams is how many parameters one statement should carry at most.
 	insertParams    int
 	preparesInserts bool
+	// countersSQL, where set, selects a row if more than so many tables number their rows. Each INSERT statement searches them all.
+	countersSQL string
 	// bulk, where set, adds many rows faster than INSERT does.
 	bulk func(ctx context.Context, c *sql.Conn, table string, columns []string, rows [][]any) error
 
@@ -58,6 +62,8 @@ type dialect struct {
 	// {name} is short indexed text and {key} 64 hex digits; both compare exactly.
 	ddl         *strings.Replacer
 	columnTypes map[model.Type]string // text where a type is missing
+	// inlineIndexes says that a new table of rows declares its indexes as constraints.
+	inlineIndexes bool
 	// nextColumn joins the columns that one ALTER TABLE adds. Without it, each needs its own.
 	nextColumn string
 	// columnsSQL lists a table's columns: name, type, and whether it numbers new rows.

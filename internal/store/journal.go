@@ -153,7 +153,7 @@ func (t *Tx) followIDs(ctx context.Context, plan *model.Plan, rows []*Row) error
 			return err
 		}
 		row.ID = stored[key].ID
-		if err := t.do(ctx, "UPDATE sujip_changes SET row_id = ? WHERE table_name = ? AND row_id = ? AND source = ? AND row_key = ?",
+		if err := t.do(ctx, "UPDATE sujip_changes SET row_id = ? WHERE table_name = ? AND row_id = ? AND source = ? AND row_key = ?"+t.d.inAnyBlock(),
 			row.ID, plan.Table, former, plan.Source, key); err != nil {
 			return err
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"sujip/internal/model"
 )
@@ -23,6 +25,15 @@ type indexDef struct {
 	name    string
 	columns string
 	unique  bool
+}
+
+// asUnique returns the columns of a unique index that does the same for a table of rows.
+func (index indexDef) asUnique() []string {
+	columns := strings.Split(index.columns, ", ")
+	if !index.unique && !slices.Contains(columns, "_id") {
+		columns = append(columns, "_id")
+	}
+	return columns
 }
 
 func (s *Store) migrate(ctx context.Context) error {

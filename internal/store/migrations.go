@@ -5,7 +5,7 @@ import "context"
 // migrations returns the steps to each format version, from 1. A released step is never edited:
 // a change is a new step, which must be safe to repeat after a kill.
 func migrations() []func(context.Context, *Tx) error {
-	return []func(context.Context, *Tx) error{createAll(firstTables()), addJournal, addPostingState, addRunNumbers, addSiteEntries, addLoginTries, addChildTables, addAlterations, addQuestionTables, addUnwatched}
+	return []func(context.Context, *Tx) error{createAll(firstTables()), addJournal, addPostingState, addRunNumbers, addSiteEntries, addLoginTries, addChildTables, addAlterations, addQuestionTables, addUnwatched, addChangeBlocks}
 }
 
 func createAll(defs []tableDef) func(context.Context, *Tx) error {

@@ -75,6 +75,7 @@ func TestATableThatLostItsKeysIsRefused(t *testing.T) {
 			t.Skip("the statements are written for the others")
 		}
 		ctx, plan := t.Context(), planOf("title text")
+		f.d.inlineIndexes = false // as the release made its tables, whose indexes can be dropped
 		f.add(plan, 0, titles("a", "b")...)
 		for name, index := range got(f.indexShapes(ctx, "shop")) {
 			if index.unique && len(index.columns) == 2 {

@@ -5,19 +5,40 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"sujip/internal/model"
 )
 
 // Prepare creates the plan's table or adds its new columns, and refuses what would misread stored rows.
 func (s *Store) Prepare(ctx context.Context, plan *model.Plan) error {
+	return s.prepare(ctx, plan, time.Now())
+}
+
+// PrepareRun is CheckMigrated, and then Prepare for the plan and its children. Leased is a time at
+// which the run held its source, so that no `migrate` can have come after it.
+func (s *Store) PrepareRun(ctx context.Context, plan *model.Plan, leased time.Time) error {
+	err := s.CheckMigrated(ctx, plan)
+	if err == nil {
+		err = s.prepare(ctx, plan, leased)
+	}
+	for i := 0; i < len(plan.Children) && err == nil; i++ {
+		err = s.prepare(ctx, &plan.Children[i].Plan, leased)
+	}
+	return err
+}
+
+func (s *Store) prepare(ctx context.Context, plan *model.Plan, since time.Time) error {
 	if err := s.checkNames(plan); err != nil {
 		return err
 	}
 	// Most runs change nothing, and must not queue behind a source whose table is being altered.
-	if state, err := s.inspect(ctx, plan.Table); err == nil && s.prepared(ctx, plan, state) {
-		s.noteNarrowed(plan, state)
-		return nil
+	if seen, err := s.inspectSince(ctx, plan.Table, since); err == nil && s.prepared(ctx, plan, seen.state, seen.indexes) {
+		s.noteNarrowed(plan, seen.state)
+		if key, _, err := s.recordedKey(ctx, plan); err != nil || key == keyText(plan) {
+			return err
+		}
+		return s.upsertTogether(ctx, func(tx *Tx) error { return tx.ensureKey(ctx, plan) })
 	}
 	prepare := func(tx *Tx) error {
 		state, err := tx.inspect(ctx, plan.Table)
@@ -26,10 +47,7 @@ func (s *Store) Prepare(ctx context.Context, plan *model.Plan) error {
 		}
 		return s.prepareAs(ctx, tx, plan, state)
 	}
-	if done, err := s.writeInGroup(ctx, prepare); done {
-		return err
-	}
-	return s.alter(ctx, prepare)
+	return s.together(ctx, prepare, s.alter)
 }
 
 func (s *Store) checkNames(plan *model.Plan) error {
@@ -61,17 +79,13 @@ func (s *Store) prepareAs(ctx context.Context, tx *Tx, plan *model.Plan, state t
 	return tx.ensureKey(ctx, plan)
 }
 
-func (c conn) prepared(ctx context.Context, plan *model.Plan, state tableState) bool {
+func (c conn) prepared(ctx context.Context, plan *model.Plan, state tableState, indexes indexShapes) bool {
 	if !state.ours() || slices.ContainsFunc(plan.Columns, func(column model.Column) bool {
 		return !state.has(column.Name) || !slices.Contains(state.recorded, column)
 	}) {
 		return false
 	}
-	if key, _, err := c.recordedKey(ctx, plan); err != nil || key != keyText(plan) {
-		return false
-	}
-	indexes, err := c.indexShapes(ctx, plan.Table)
-	return err == nil && len(indexes.lack(c.d.rowsTable(plan.Table))) == 0 && c.checkShape(ctx, plan.Table, state, indexes) == nil &&
+	return len(indexes.lack(c.d.rowsTable(plan.Table))) == 0 && c.checkShape(ctx, plan.Table, state, indexes) == nil &&
 		c.linked(ctx, plan, state, indexes)
 }
 
@@ -100,6 +114,11 @@ func (t *Tx) enterTable(ctx context.Context, plan *model.Plan, state tableState)
 	// The fields go into the CREATE, since SQLite reads its whole schema again for each ALTER.
 	def = t.d.rowsTable(plan.Table)
 	def.columns = strings.Join(append([]string{def.columns}, definitions...), ", ")
+	if t.d.inlineIndexes {
+		for _, index := range def.indexes {
+			def.columns += ", UNIQUE (" + strings.Join(index.asUnique(), ", ") + ")"
+		}
+	}
 	return def, err
 }
 

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"sujip/internal/model"
@@ -55,12 +54,11 @@ func (s *Store) PrepareNew(ctx context.Context, plans []*model.Plan) error {
 }
 
 // prepareAbsent holds no source's lease, and so leaves alone every table that exists.
-func (s *Store) prepareAbsent(ctx context.Context, tx *Tx, plans []*model.Plan) (err error) {
+func (s *Store) prepareAbsent(ctx context.Context, tx *Tx, plans []*model.Plan) error {
 	// Each CREATE reads the whole catalogue, which outgrows the usual cache.
-	if err := tx.do(ctx, "PRAGMA cache_size = -16000"); err != nil {
+	if err := tx.MakeRoom(ctx); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, tx.do(ctx, "PRAGMA cache_size = -2000")) }()
 	for _, parent := range plans {
 		family := []*model.Plan{parent}
 		for i := range parent.Children {

@@ -84,7 +84,7 @@ func (r *reshape) rewriteRemovals(ctx context.Context, tx *Tx, p *part) error {
 // rekeyChanges gives the history of rows their final keys.
 func (t *Tx) rekeyChanges(ctx context.Context, p *part, ids []int64, finals []model.Item) error {
 	return inLists(ids, []any{p.table}, func(list string, args []any) error {
-		changed, err := t.integers(ctx, "SELECT DISTINCT row_id FROM sujip_changes WHERE table_name = ? AND row_id <> 0 AND row_id IN "+list, args...)
+		changed, err := t.integers(ctx, "SELECT DISTINCT row_id FROM sujip_changes WHERE table_name = ? AND row_id <> 0 AND row_id IN "+list+t.d.inAnyBlock(), args...)
 		if err != nil {
 			return err
 		}
@@ -96,7 +96,7 @@ func (t *Tx) rekeyChanges(ctx context.Context, p *part, ids []int64, finals []mo
 				labelled, cells = append(labelled, id), append(cells, []any{final["_key"].Text, strings.Join(values, ", ")})
 			}
 		}
-		return t.setCells(ctx, "sujip_changes", "row_id", []string{"row_key", "label"}, labelled, cells, " AND table_name = ?", p.table)
+		return t.setCells(ctx, "sujip_changes", "row_id", []string{"row_key", "label"}, labelled, cells, " AND table_name = ?"+t.d.inAnyBlock(), p.table)
 	})
 }
 

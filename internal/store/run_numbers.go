@@ -6,6 +6,9 @@ import (
 	"fmt"
 )
 
+// runCounter is passed as a parameter, since only statements that have one stay prepared.
+const runCounter = "run"
+
 // insertRun adds a row to sujip_runs, and returns its number. The columns and their values leave out `id`.
 //
 // The table's own identity will not do: TRUNCATE restarts it, and `after_sql` relies on run numbers that only rise.
@@ -23,12 +26,12 @@ func (t *Tx) insertRun(ctx context.Context, columns, values string, args ...any)
 
 // nextRun takes a number from the counter, whose row stays locked until the transaction ends.
 func (t *Tx) nextRun(ctx context.Context) (next int64, err error) {
-	raised, err := t.exec(ctx, "UPDATE sujip_counters SET last_number = last_number + 1 WHERE counter = 'run'")
+	raised, err := t.exec(ctx, "UPDATE sujip_counters SET last_number = last_number + 1 WHERE counter = ?", runCounter)
 	// A row that appears only after the update is another process's, and so is its number.
 	var newest int64
 	counted := raised > 0
 	if counted {
-		err = t.row(ctx, "SELECT last_number, (SELECT COALESCE(MAX(id), 0) FROM sujip_runs) FROM sujip_counters WHERE counter = 'run'").Scan(&next, &newest)
+		err = t.row(ctx, "SELECT last_number, (SELECT COALESCE(MAX(id), 0) FROM sujip_runs) FROM sujip_counters WHERE counter = ?", runCounter).Scan(&next, &newest)
 	}
 	if err != nil || next > newest {
 		return next, err
@@ -38,9 +41,9 @@ func (t *Tx) nextRun(ctx context.Context) (next int64, err error) {
 		return 0, err
 	}
 	if next++; counted {
-		return next, t.do(ctx, "UPDATE sujip_counters SET last_number = ? WHERE counter = 'run'", next)
+		return next, t.do(ctx, "UPDATE sujip_counters SET last_number = ? WHERE counter = ?", next, runCounter)
 	}
-	err = t.do(ctx, "INSERT INTO sujip_counters (counter, last_number) VALUES ('run', ?)", next)
+	err = t.do(ctx, "INSERT INTO sujip_counters (counter, last_number) VALUES (?, ?)", runCounter, next)
 	if err != nil && t.d.diagnose(err) == duplicate {
 		err = errors.Join(errOvertaken, err)
 	}

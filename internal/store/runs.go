@@ -58,6 +58,11 @@ func (c conn) RunByUID(ctx context.Context, uid string) (model.Run, error) {
 	return c.runWhere(ctx, "uid = ?", uid)
 }
 
+// HasRun reports whether RunByUID would find a run.
+func (c conn) HasRun(ctx context.Context, uid string) (bool, error) {
+	return found(c.row(ctx, "SELECT 1 FROM sujip_runs WHERE uid = ?", uid).Scan(new(int)))
+}
+
 // EachRun streams runs, newest first. An empty source means all, and a limit of 0 none.
 func (c conn) EachRun(ctx context.Context, source string, limit int, fn func(model.Run) error) error {
 	query, args := "SELECT "+runColumns+" FROM sujip_runs", []any(nil)
@@ -76,10 +81,11 @@ func (c conn) EachRun(ctx context.Context, source string, limit int, fn func(mod
 	}, query, args...)
 }
 
+const ofOpenRun = " FROM sujip_open_runs o JOIN sujip_runs r ON r.id = o.run WHERE r.uid = ?"
+
 // OpenRun is a run that has not ended.
 type OpenRun struct {
-	ID    int64
-	Start model.Start
+	ID int64
 	// Applied is the run's result, if its rows were committed before its `after_sql` ended.
 	Applied *model.Notice
 }
@@ -103,15 +109,19 @@ func (t *Tx) AddRun(ctx context.Context, start *model.Start) (id int64, err erro
 
 // OpenRun returns the run with this id, unless it has ended or never began.
 func (c conn) OpenRun(ctx context.Context, uid string) (run OpenRun, open bool, err error) {
-	open, err = found(c.row(ctx, "SELECT o.run, o.announcement, o.applied FROM sujip_open_runs o JOIN sujip_runs r ON r.id = o.run WHERE r.uid = ?",
-		uid).Scan(&run.ID, asJSON(&run.Start), asJSON(&run.Applied)))
+	open, err = found(c.row(ctx, "SELECT o.run, o.applied"+ofOpenRun, uid).Scan(&run.ID, asJSON(&run.Applied)))
 	return run, open, err
+}
+
+// OpenStart returns what the run with this id began with, or nil if it has ended or never began.
+func (c conn) OpenStart(ctx context.Context, uid string) (start *model.Start, err error) {
+	_, err = found(c.row(ctx, "SELECT o.announcement"+ofOpenRun, uid).Scan(asJSON(&start)))
+	return start, err
 }
 
 // Receiving returns the number of a run that still takes batches.
 func (t *Tx) Receiving(ctx context.Context, uid string) (id int64, receiving bool, err error) {
-	receiving, err = found(t.row(ctx,
-		"SELECT o.run FROM sujip_open_runs o JOIN sujip_runs r ON r.id = o.run WHERE r.uid = ? AND o.applied IS NULL", uid).Scan(&id))
+	receiving, err = found(t.row(ctx, "SELECT o.run"+ofOpenRun+" AND o.applied IS NULL", uid).Scan(&id))
 	return id, receiving, err
 }
 

@@ -53,7 +53,7 @@ func TestARunFromStartToRetention(t *testing.T) {
 		same(t, "streamed", got(f.StreamedRuns(ctx)), map[string]string{"shop": uid})
 		open, _, err := f.OpenRun(ctx, uid)
 		must(t, err)
-		same(t, "open run", []string{open.Start.Plan.Table, open.Applied.Table}, []string{"shop", "상품"})
+		same(t, "open run", []string{got(f.OpenStart(ctx, uid)).Plan.Table, open.Applied.Table}, []string{"shop", "상품"})
 		must(t, f.AddReceipts(ctx, uid, []string{keyOf(1), keyOf(1)}, time.Now()))
 		same(t, "received while running", len(got(f.Received(ctx, []string{keyOf(1)}))), 0)
 
@@ -102,7 +102,7 @@ func TestWhatIsRememberedBetweenRuns(t *testing.T) {
 		plan.Definition = "d2"
 		same(t, "marks under another definition", len(got(f.Marks(ctx, plan, []string{keyOf(1)}))), 0)
 		var changes []Change
-		must(t, f.EachChange(ctx, "shop", 3, func(c Change) error {
+		must(t, f.EachRowChange(ctx, "shop", 3, 0, func(c Change) error {
 			c.ID = 0 // the database chooses it
 			changes = append(changes, c)
 			return nil

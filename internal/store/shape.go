@@ -71,8 +71,8 @@ func (shapes indexShapes) enforce(columns ...string) bool {
 // lack returns the indexes of a definition that the table does not have.
 func (shapes indexShapes) lack(def tableDef) []indexDef {
 	return slices.DeleteFunc(slices.Clone(def.indexes), func(index indexDef) bool {
-		if index.unique {
-			return shapes.enforce(strings.Split(index.columns, ", ")...)
+		if enforced := shapes.enforce(index.asUnique()...); enforced || index.unique {
+			return enforced
 		}
 		for name, shape := range shapes {
 			// The indexes of a table that `migrate` has renamed are named after what it was.

@@ -20,11 +20,7 @@ import (
 	"sujip/internal/model"
 )
 
-const (
-	sqliteReaders = 8
-	// walLimit is what the log is cut back to, once a slow reader no longer makes it grow. SQLite reuses it from 4 MB on.
-	walLimit = 8 << 20
-)
+const sqliteReaders = 8
 
 func sqlite() *dialect {
 	return &dialect{
@@ -37,6 +33,10 @@ func sqlite() *dialect {
 		// There is no round trip to save, and for a statement of several rows SQLite copies each page that it changes.
 		insertParams:    1,
 		preparesInserts: true,
+		countersSQL:     "SELECT 1 FROM sqlite_sequence WHERE rowid > ? LIMIT 1",
+		changesInBlocks: true,
+		// Each CREATE reads the whole catalogue, and each connection parses every statement in it.
+		inlineIndexes: true,
 		ddl: strings.NewReplacer("{id}", "INTEGER PRIMARY KEY AUTOINCREMENT", "{int}", "INTEGER",
 			"{name}", "TEXT", "{key}", "TEXT", "{text}", "TEXT", "{blob}", "BLOB", "{options}", ""),
 		columnTypes: map[model.Type]string{model.Int: "INTEGER", model.Number: "NUMERIC", model.Price: "NUMERIC",
@@ -64,12 +64,12 @@ func openSQLite(ctx context.Context, path string, create bool) (pools, error) {
 	if err := createPrivate(path); err != nil {
 		return pools{}, err
 	}
-	p := pools{lockDir: path + ".locks", file: &sqliteFile{path: path}, group: &writeGroup{leading: make(chan struct{}, 1)}}
+	p := pools{lockDir: path + ".locks", file: &sqliteFile{path: path}, group: &writeGroup{leading: make(chan struct{}, 1)}, room: new(usualRoom)}
 	if err := p.file.identify(); err != nil {
 		return p, err
 	}
 	p.writer, err = openCaching(sqliteName(path, "rw")+"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)"+
-		"&_pragma=journal_size_limit("+strconv.Itoa(walLimit)+")", p.file, true)
+		"&_pragma="+strings.Join(usualRoom.pragmas(), "&_pragma="), p.file, true)
 	if err != nil {
 		return p, err
 	}

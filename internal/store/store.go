@@ -24,8 +24,9 @@ type Store struct {
 	commits atomic.Int64
 	wasFull atomic.Bool
 
-	swapping sync.Mutex // held while the connections to a file that has gone are closed
-	narrowed sync.Map   // a table's and a source's names to their map[string]columnLimit
+	swapping  sync.Mutex                 // held while the connections to a file that has gone are closed
+	inspected atomic.Pointer[inspection] // the latest
+	narrowed  sync.Map                   // a table's and a source's names to their map[string]columnLimit
 }
 
 // pools are a database's connections.
@@ -33,9 +34,10 @@ type pools struct {
 	reader, writer *sql.DB
 	// lockDir is where the processes of this machine keep the file locks of their runs.
 	lockDir string
-	// file and group are nil for a server.
+	// file, group and room are nil for a server. Room belongs to whoever has the writer.
 	file  *sqliteFile
 	group *writeGroup
+	room  *sqliteRoom
 	// settingsSQL is the dialect's, which only the URL can give.
 	settingsSQL string
 }

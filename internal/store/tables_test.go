@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 
 	"sujip/internal/model"
 	"sujip/internal/testkit"
@@ -75,6 +77,7 @@ func TestHalfMadeSchemasAreFinished(t *testing.T) {
 		f = openFixture(t, f.database)
 		f.add(plan, 0, titles("a")...)
 		for _, def := range append(tables, f.d.rowsTable("shop")) {
+			def.indexes = slices.DeleteFunc(def.indexes, func(index indexDef) bool { return index.name == "sujip_changes_row" && f.d.changesInBlocks })
 			same(t, def.name+" exists", len(got(f.physicalColumns(ctx, def.name))) > 0, true)
 			same(t, def.name+" lacks indexes", len(got(f.missingIndexes(ctx, def))), 0)
 		}
@@ -128,5 +131,20 @@ func TestOneRefusedPlanCostsThoseBesideItNothing(t *testing.T) {
 		}
 		_, missing := f.Table(ctx, plan.Table)
 		return errors.Join(err, missing)
+	})
+}
+
+func TestRunsShareOnlyALookThatCameAfterTheirLease(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		ctx, plan := t.Context(), planOf("title text")
+		must(t, f.Prepare(ctx, plan))
+		leased := time.Now().Add(-time.Millisecond)
+		must(t, f.PrepareRun(ctx, plan, leased))
+		first := f.inspected.Load()
+		must(t, f.PrepareRun(ctx, plan, leased))
+		same(t, "the look was shared", f.inspected.Load() == first, true)
+
+		f.run("UPDATE sujip_columns SET column_type = 'int'") // as `migrate` would
+		refused(t, f.PrepareRun(ctx, plan, time.Now()), "put the type back")
 	})
 }

@@ -28,7 +28,9 @@ type Tx struct {
 	// dirty says that the connection may hold settings, temporary tables or locks which the next user must not meet.
 	dirty bool
 	// unlock, where set, runs on the connection after the transaction.
-	unlock string
+	unlock    string
+	room      *sqliteRoom
+	wantsRoom bool
 }
 
 // Write runs fn in a transaction, and commits if it returns nil. If the server
@@ -44,10 +46,7 @@ func (s *Store) upsert(ctx context.Context, fn func(*Tx) error) error {
 
 // upsertTogether is to upsert what WriteTogether is to Write.
 func (s *Store) upsertTogether(ctx context.Context, fn func(*Tx) error) error {
-	if done, err := s.writeInGroup(ctx, fn); done {
-		return err
-	}
-	return s.upsert(ctx, fn)
+	return s.together(ctx, fn, s.upsert)
 }
 
 func (s *Store) retry(ctx context.Context, fn func(*Tx) error, after ...errorKind) error {
@@ -84,6 +83,11 @@ func (s *Store) transact(ctx context.Context, fn func(*Tx) error) error {
 	if err := fn(t); err != nil {
 		return err
 	}
+	if !t.wantsRoom {
+		if err := t.setRoom(ctx, usualRoom); err != nil {
+			return err
+		}
+	}
 	if s.file != nil {
 		if err := s.file.check(); err != nil {
 			return err
@@ -103,7 +107,7 @@ func (s *Store) begin(ctx context.Context) (*Tx, error) {
 		if err != nil {
 			return nil, err
 		}
-		t := &Tx{session: session}
+		t := &Tx{session: session, room: s.room}
 		if t.tx, err = session.BeginTx(ctx, nil); err == nil {
 			if t.conn = (conn{q: t.tx, d: s.d}); s.d.beginSQL != "" {
 				_, err = t.tx.ExecContext(ctx, s.d.beginSQL+s.d.settingsSQL)
@@ -153,15 +157,20 @@ func (t *Tx) insert(ctx context.Context, table string, columns []string, rows []
 }
 
 func (t *Tx) insertValues(ctx context.Context, table string, columns []string, rows [][]any) error {
-	prepared := map[int]*sql.Stmt{} // by the number of rows
-	for most := min(listSize, max(1, t.d.insertParams/len(columns))); len(rows) > 0; {
+	prepared := map[int]*sql.Stmt{}                                // by the number of rows
+	few := len(rows) < bulkRows && len(columns) <= maxCachedParams // the connection has that statement already
+	params, err := t.insertParams(ctx, len(rows))
+	if err != nil {
+		return err
+	}
+	for most := min(listSize, max(1, params/len(columns))); len(rows) > 0; {
 		n := fitting(rows[:min(most, len(rows))])
 		args := slices.Concat(rows[:n]...)
 		rows = rows[n:]
 		if prepared[n] == nil {
 			row := marks(len(columns))
 			query := "INSERT INTO " + table + " (" + strings.Join(columns, ", ") + ") VALUES " + row + strings.Repeat(", "+row, n-1)
-			if !t.d.preparesInserts {
+			if !t.d.preparesInserts || few {
 				if err := t.do(ctx, query, args...); err != nil {
 					return err
 				}
@@ -179,6 +188,19 @@ func (t *Tx) insertValues(ctx context.Context, table string, columns []string, r
 		}
 	}
 	return nil
+}
+
+// insertParams returns how many parameters a statement should carry, where so many rows are to be added.
+func (t *Tx) insertParams(ctx context.Context, rows int) (int, error) {
+	// From manyCounters on, the search for a table's counter costs more than a statement of several rows does.
+	const fewRows, manyCounters, manyParams = 4, 200, 300
+	if t.d.countersSQL == "" || rows < fewRows {
+		return t.d.insertParams, nil
+	}
+	if many, err := found(t.row(ctx, t.d.countersSQL, manyCounters).Scan(new(int))); !many {
+		return t.d.insertParams, err
+	}
+	return manyParams, nil
 }
 
 // fitting returns how many of the rows go into one statement.

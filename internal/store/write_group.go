@@ -30,10 +30,15 @@ type groupedWrite struct {
 // WriteTogether is Write for work that may share its transaction with that of other callers. If any of them fails,
 // nothing is committed, and each fn is called again in a transaction of its own. It must not run a user's SQL.
 func (s *Store) WriteTogether(ctx context.Context, fn func(*Tx) error) error {
+	return s.together(ctx, fn, s.Write)
+}
+
+// together runs fn in a shared transaction, or failing that through alone.
+func (s *Store) together(ctx context.Context, fn func(*Tx) error, alone func(context.Context, func(*Tx) error) error) error {
 	if done, err := s.writeInGroup(ctx, fn); done {
 		return err
 	}
-	return s.Write(ctx, fn)
+	return alone(ctx, fn)
 }
 
 // writeInGroup reports whether it has the result of the write. If not, nothing was written.

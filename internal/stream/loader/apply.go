@@ -208,11 +208,14 @@ func (l *sourceLoader) abandon(ctx context.Context, run *pendingRun) error {
 	if !refused(why) {
 		return why
 	}
-	open, _, err := l.db.OpenRun(ctx, run.uid)
+	start, err := l.db.OpenStart(ctx, run.uid)
 	if err != nil {
 		return outageError{err}
 	}
-	return l.fail(ctx, run, &open.Start, &model.Outcome{Attempts: 1, Finished: open.Start.Started}, why)
+	if start == nil { // another loader has closed it, which the next look will find
+		return why
+	}
+	return l.fail(ctx, run, start, &model.Outcome{Attempts: 1, Finished: start.Started}, why)
 }
 
 // incomplete makes a read less than whole, so that it can destroy nothing.

@@ -83,14 +83,14 @@ func first[T any](ctx context.Context, l *sourceLoader, headers []*header, sound
 // startOf returns a run's Start from the database or from a message of the given kind, or nil.
 func (l *sourceLoader) startOf(ctx context.Context, run *pendingRun, from stream.Kind) (*model.Start, error) {
 	if run.open {
-		open, ok, err := l.db.OpenRun(ctx, run.uid)
+		start, err := l.db.OpenStart(ctx, run.uid)
 		if err != nil {
 			return nil, outageError{err}
 		}
-		if !ok {
+		if start == nil {
 			return nil, errors.New("another loader has closed the run")
 		}
-		return &open.Start, nil
+		return start, nil
 	}
 	return first(ctx, l, run.of(from), func(start *model.Start) error {
 		if start.UID = run.uid; start.Plan.Source != l.source || start.Plan.Table == "" {

@@ -12,8 +12,8 @@ import (
 	"sujip/internal/store"
 )
 
-// shownChanges is how many of a row's changes are listed. Its charts have them all.
-const shownChanges = 200
+// shownChanges is how many of a row's changes are listed, and charted unless all are asked for.
+const shownChanges = 100
 
 type rowPage struct {
 	Table, ID, Source string
@@ -26,7 +26,8 @@ type rowPage struct {
 	Fields            []field
 	Charts            []chart.History
 	Changes           []changeLine // the newest first
-	AllChanges        int
+	HasEarlier        bool         // there are more changes than are listed
+	ChartsAll         bool
 	ChangesCommand    string
 	Family            family
 }
@@ -90,33 +91,36 @@ func (v *visit) rowTitle(p rowPage) string {
 }
 
 func (v *visit) readHistory(p *rowPage, id int64) error {
-	// What a value was before its first kept change is known only as far back as changes are kept.
-	since := p.FirstSeen
-	if kept := v.config.Retention.Changes; kept > 0 && time.Since(since) > kept {
-		since = time.Now().Add(-kept)
+	limit := shownChanges + 1
+	if p.ChartsAll = v.r.URL.Query().Get("chart") == "all"; p.ChartsAll {
+		limit = 0
 	}
-	var latest []store.Change
-	series := map[string][]chart.Point{}
-	err := v.app.EachChange(v.ctx, p.Table, id, func(c store.Change) error {
-		if p.AllChanges++; len(latest) == shownChanges {
-			latest = latest[1:]
+	var readSince time.Time
+	series, earliest := map[string][]chart.Point{}, map[string]store.Change{}
+	err := v.app.EachRowChange(v.ctx, p.Table, id, limit, func(c store.Change) error {
+		if p.HasEarlier = len(p.Changes) == shownChanges; !p.HasEarlier {
+			p.Changes = append(p.Changes, v.changeLine(c))
 		}
-		name := c.Column.Name
-		latest = append(latest, c)
-		if !c.Column.Type.Numeric() {
-			return nil
+		if name := c.Column.Name; c.Column.Type.Numeric() {
+			series[name], earliest[name] = append(series[name], chart.PointOf(c.At, c.New)), c
 		}
-		if series[name] == nil && c.Old.IsSet() && !since.IsZero() && !since.After(c.At) {
-			series[name] = []chart.Point{chart.PointOf(since, c.Old)}
-		}
-		series[name] = append(series[name], chart.PointOf(c.At, c.New))
+		readSince = c.At
 		return nil
 	})
-	for _, c := range slices.Backward(latest) {
-		p.Changes = append(p.Changes, v.changeLine(c))
+	// What a value was before its earliest change is known only as far back as changes are kept, and were read.
+	since := p.FirstSeen
+	if kept := v.config.Retention.Changes; p.HasEarlier && !p.ChartsAll {
+		since = readSince
+	} else if kept > 0 && time.Since(since) > kept {
+		since = time.Now().Add(-kept)
 	}
 	for _, f := range p.Fields {
-		if drawn, ok := chart.NewHistory(f.Name, series[f.Name], p.LastSeen, chart.Format{Number: grouped, Moment: v.when, Tick: v.timeTick}); ok {
+		points := series[f.Name]
+		if c := earliest[f.Name]; c.Old.IsSet() && !since.IsZero() && !since.After(c.At) {
+			points = append(points, chart.PointOf(since, c.Old))
+		}
+		slices.Reverse(points)
+		if drawn, ok := chart.NewHistory(f.Name, points, p.LastSeen, chart.Format{Number: grouped, Moment: v.when, Tick: v.timeTick}); ok {
 			p.Charts = append(p.Charts, drawn)
 		}
 	}
