@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 const (
@@ -11,11 +12,14 @@ const (
 	runBacklog = 2 * sendBytes
 	// Nor does any run while all together have totalBacklog. Only backlogShare of each counts,
 	// so that one whose table is locked does not hold up the others.
-	totalBacklog = 12 << 20
-	backlogShare = 2 << 20
+	totalBacklog = 6 << 20
+	backlogShare = 1 << 20
 	// With this many pages waiting for each slot the cores are busy, and a start URL that
 	// began now would only add to what is held in memory.
 	waitingPerSlot = 8
+	// Lists are quickly read, so hundreds could begin before their details showed that the cores are busy.
+	// Once manyLists are under way, each slot therefore lets a first page in only after firstPagePause.
+	manyLists, firstPagePause = 100, 20 * time.Millisecond
 )
 
 // admission is the one place where reading is held back. It lets a page in when there is a core to parse it and
@@ -23,6 +27,7 @@ const (
 type admission struct {
 	slots      chan struct{}
 	waiting    atomic.Int64  // pages that wait for a slot
+	lists      atomic.Int64  // that are past their first page, and have not ended
 	firstPages chan struct{} // first pages join those only a few at a time
 
 	mu       sync.Mutex
@@ -100,6 +105,9 @@ func (s *slot) wait(ctx context.Context) bool {
 			return false
 		}
 		defer func() { <-a.firstPages }()
+		if a.lists.Load() >= manyLists {
+			time.Sleep(firstPagePause)
+		}
 	}
 	for {
 		a.waiting.Add(1)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"sujip/internal/model"
 )
@@ -118,6 +119,24 @@ func TestFirstPageWaitsWhileManyOthersDo(t *testing.T) {
 		synctest.Wait()
 		if at := slices.Index(order, true); at < later {
 			t.Errorf("the first page came in at place %d of %d", at, len(order))
+		}
+	})
+}
+
+func TestFirstPagesComeSlowlyOnlyWhileManyListsAreUnderWay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := newAdmission(1)
+		l.lists.Store(manyLists - 1)
+		if !asks(t.Context(), &slot{admission: l, first: true})() {
+			t.Error("a first page waited among few lists")
+		}
+		l.lists.Add(1)
+		first := asks(t.Context(), &slot{admission: l, first: true})
+		if later := asks(t.Context(), &slot{admission: l}); first() || !later() {
+			t.Errorf("among many lists, a first page came in at once: %v, and a later one: %v", first(), later())
+		}
+		if time.Sleep(firstPagePause); !first() {
+			t.Error("the first page still waits after its pause")
 		}
 	})
 }

@@ -41,7 +41,7 @@ func (s *itemStage) admit(ctx context.Context, page *listPage, listItems []listI
 	}
 
 	var batch model.Batch
-	var candidates []listItem
+	candidates := make([]listItem, 0, len(listItems))
 	for _, e := range listItems {
 		s.order.addDates(e.Item)
 		switch older, leftOut := s.count(page.address, &e); {

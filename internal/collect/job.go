@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -167,15 +166,9 @@ func (j *job) readAll(ctx context.Context, queue *batchQueue) ([]model.Read, int
 	eachHost(j.Config.Network.Concurrency, len(j.starts), func(i int) string { return j.filled(j.starts[i]).URL }, func(_ string, indexes []int) {
 		// The gate leaves a host that keeps refusing, so those that failed last time must not go first.
 		late := slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !broken(i) })
-		var group errgroup.Group
-		group.SetLimit(startsPerHost)
-		for _, i := range append(slices.DeleteFunc(indexes, broken), late...) {
-			group.Go(func() error {
-				reads[i] = j.startURL(i, queue).readStart(ctx)
-				return nil
-			})
-		}
-		_ = group.Wait() // a start URL reports through its Read
+		sideBySide(startsPerHost, append(slices.DeleteFunc(indexes, broken), late...), func(i int) {
+			reads[i] = j.startURL(i, queue).readStart(ctx)
+		})
 	})
 	j.refreshStored(ctx, queue, reads)
 	for i := range reads {
@@ -195,16 +188,24 @@ func eachHost(limit, count int, urlAt func(int) string, fn func(host string, ind
 			hosts = append(hosts, host)
 		}
 	}
-	var group sync.WaitGroup
-	free := make(chan struct{}, max(limit, 1))
-	for _, host := range hosts {
-		free <- struct{}{}
-		group.Go(func() {
-			defer func() { <-free }()
-			fn(host, byHost[host])
+	sideBySide(limit, hosts, func(host string) { fn(host, byHost[host]) })
+}
+
+// sideBySide calls fn with each value, in order, up to limit at once. A lone value is the usual case, and costs no goroutine.
+func sideBySide[T any](limit int, values []T, fn func(T)) {
+	if len(values) == 1 {
+		fn(values[0])
+		return
+	}
+	var group errgroup.Group
+	group.SetLimit(max(limit, 1))
+	for _, value := range values {
+		group.Go(func() error {
+			fn(value)
+			return nil
 		})
 	}
-	group.Wait()
+	_ = group.Wait() // nothing returns an error
 }
 
 // hostOf returns "" for what is no URL.

@@ -39,6 +39,7 @@ type listReader struct {
 	end     *listEnd
 	items   *itemStage
 	details *detailStage
+	begun   bool // it counts among admission's lists
 }
 
 func newListReader(s *startURL) *listReader {
@@ -54,7 +55,9 @@ func (l *listReader) run(ctx context.Context) *report {
 	pages := l.newFrontier(l.report)
 	read.Ending = l.readPages(ctx, pages)
 	pages.close()
-	l.details.readAll(ctx, l.items.order)
+	if l.details.readAll(ctx, l.items.order); l.begun {
+		l.admission.lists.Add(-1)
+	}
 	if read.Fault != nil || read.Interrupted {
 		read.Ending = ""
 	}
@@ -114,6 +117,10 @@ func (l *listReader) take(ctx context.Context, page *listPage, listItems []listI
 	// The end of a command's output is no page, and a page that was asked for again is not another.
 	if (page.page != nil || len(listItems) > 0) && !page.repeated {
 		read.Pages++
+	}
+	if !l.begun {
+		l.begun = true
+		l.admission.lists.Add(1)
 	}
 	if isFirst {
 		l.report.first, read.Hint = page.page, l.hint(page)

@@ -15,6 +15,7 @@ const (
 	// recordBytes is what a record or a mark counts for, at least. It keeps a call to 4,000 of them.
 	recordBytes = sendBytes / 4000
 	// linger lets what comes close together share a transaction. It bounds the work that a crash loses.
+	// All queues wait for the same moments, since on SQLite different sources share transactions too.
 	linger = 200 * time.Millisecond
 )
 
@@ -101,7 +102,7 @@ func (q *batchQueue) loop() {
 	for range q.wake {
 		select {
 		case <-q.rush:
-		case <-time.After(linger):
+		case <-time.After(time.Until(time.Now().Truncate(linger).Add(linger))):
 		}
 		batches, bytes, last := q.take()
 		if len(batches) > 0 {
