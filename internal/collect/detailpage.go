@@ -36,7 +36,7 @@ func (s *startURL) readDetail(ctx context.Context, e *listItem, alike *siblings)
 	if (rendered || s.source.Detail.Frame == "") && s.detailReader == nil {
 		request, slot := s.follow(e.detail), s.newSlot()
 		defer slot.Leave()
-		request.Slot, request.Borrows = slot, s.keeper == nil // a keeper holds on to the body
+		request.Slot, request.Borrows = slot, true
 		response, err := s.detailFetcher().Fetch(ctx, request)
 		if err != nil {
 			return fetched{err: err}, ""

@@ -22,6 +22,7 @@ import (
 
 // keeper takes the pages that a job reads. Only levels, lists, details and downloads reach it, and so no login exchange does.
 type keeper interface {
+	// Add must keep no part of the body, which may be borrowed.
 	Add(*warc.Page)
 	Note(url string, status int, fetched time.Time)
 	Bare() bool

@@ -179,7 +179,7 @@ func (k *keptDetails) Fetch(ctx context.Context, request fetch.Request) (*fetch.
 	if !ok {
 		return nil, errUnkept
 	}
-	kept, err := k.kept.Load(ctx, detail.Location, int64(k.job.Config.Network.MaxBody))
+	kept, giveBack, err := k.kept.Borrow(ctx, detail.Location, int64(k.job.Config.Network.MaxBody))
 	if err != nil {
 		return nil, model.AsFault(err, model.Archive)
 	}
@@ -187,5 +187,9 @@ func (k *keptDetails) Fetch(ctx context.Context, request fetch.Request) (*fetch.
 	if err != nil {
 		return nil, err
 	}
-	return &fetch.Response{Page: page, Status: http.StatusOK}, nil
+	response := &fetch.Response{Page: page, Status: http.StatusOK, OnReturn: giveBack}
+	if !request.Borrows {
+		response.Return(true)
+	}
+	return response, nil
 }

@@ -20,7 +20,7 @@ func (in *Ingester) prune(ctx context.Context, run *model.Run, lastOK time.Time)
 			step = min(step, life/1000)
 		}
 	}
-	// The first run in each step of the clock prunes, so nothing stays for over a thousandth longer than it should.
+	// The first run in each step of the clock prunes, which adds at most a thousandth to any life.
 	if !now.Truncate(step).Equal(lastOK.Truncate(step)) {
 		if err := in.store.Prune(ctx, run.Source, run.ID, keep, now); err != nil {
 			return err

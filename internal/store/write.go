@@ -157,8 +157,9 @@ func (t *Tx) insert(ctx context.Context, table string, columns []string, rows []
 }
 
 func (t *Tx) insertValues(ctx context.Context, table string, columns []string, rows [][]any) error {
-	prepared := map[int]*sql.Stmt{}                                // by the number of rows
-	few := len(rows) < bulkRows && len(columns) <= maxCachedParams // the connection has that statement already
+	prepared := map[int]*sql.Stmt{} // by the number of rows
+	// For a few rows, the statement that the connection has kept from earlier ones is cheaper than a new one.
+	few := len(rows) < bulkRows && len(columns) <= maxCachedParams
 	params, err := t.insertParams(ctx, len(rows))
 	if err != nil {
 		return err

@@ -80,7 +80,24 @@ func entryOf(at Location, header textproto.MIMEHeader) (e Entry, err error) {
 
 // Load returns a kept page, with the body of its original if it is a revisit. A body over the limit is refused.
 func (r *Reader) Load(ctx context.Context, at Location, limit int64) (*Page, error) {
-	page, header, err := r.load(ctx, at, limit)
+	page, giveBack, err := r.Borrow(ctx, at, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer giveBack()
+	page.Body = bytes.Clone(page.Body)
+	return page, nil
+}
+
+// Borrow is Load without the copy. After giveBack, which need not be called, a later page overwrites the body.
+func (r *Reader) Borrow(ctx context.Context, at Location, limit int64) (page *Page, giveBack func(), err error) {
+	body := buffers.Get().(*bytes.Buffer)
+	page, err = r.loadWithOriginal(ctx, at, limit, body)
+	return page, func() { buffers.Put(body) }, err
+}
+
+func (r *Reader) loadWithOriginal(ctx context.Context, at Location, limit int64, body *bytes.Buffer) (*Page, error) {
+	page, header, err := r.load(ctx, at, limit, body)
 	if err != nil || header.Get(originalField) == "" {
 		return page, err
 	}
@@ -89,7 +106,7 @@ func (r *Reader) Load(ctx context.Context, at Location, limit int64) (*Page, err
 	if f == nil {
 		return nil, fmt.Errorf("the page's body was in %s, which has been removed: restore the file from a backup", o.file)
 	}
-	holder, header, err := r.load(ctx, Location{f, o.offset, o.size}, limit)
+	holder, header, err := r.load(ctx, Location{f, o.offset, o.size}, limit, body)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +123,7 @@ func (r *Reader) unreadable(f *file, err error) error {
 	return fmt.Errorf("read %s: %w", r.archive.Store.URL(f.Name), err)
 }
 
-func (r *Reader) load(ctx context.Context, at Location, limit int64) (*Page, textproto.MIMEHeader, error) {
+func (r *Reader) load(ctx context.Context, at Location, limit int64, body *bytes.Buffer) (*Page, textproto.MIMEHeader, error) {
 	stream, err := r.archive.Store.Read(ctx, at.file.Name, at.offset, at.size)
 	if at.file.draft && errors.Is(err, fs.ErrNotExist) { // its run has ended meanwhile
 		stream, err = r.archive.Store.Read(ctx, strings.TrimSuffix(at.file.Name, blob.DraftSuffix), at.offset, at.size)
@@ -121,15 +138,15 @@ func (r *Reader) load(ctx context.Context, at Location, limit int64) (*Page, tex
 	if err != nil {
 		return nil, nil, r.unreadable(at.file, err)
 	}
-	page, err := d.page(at, header, limit)
+	page, err := d.page(at, header, limit, body)
 	if err != nil {
 		return nil, nil, r.unreadable(at.file, err)
 	}
 	return page, header, nil
 }
 
-// page reads the block of the record that has been opened. It reads to the member's end, where its checksum is.
-func (d *decoder) page(at Location, header textproto.MIMEHeader, limit int64) (*Page, error) {
+// page reads the block of the record that has been opened, with its payload into body. It reads to the member's end, where its checksum is.
+func (d *decoder) page(at Location, header textproto.MIMEHeader, limit int64, body *bytes.Buffer) (*Page, error) {
 	entry, err := entryOf(at, header)
 	if err != nil {
 		return nil, err
@@ -157,10 +174,7 @@ func (d *decoder) page(at Location, header textproto.MIMEHeader, limit int64) (*
 		_, rest, _ := strings.Cut(string(head), "\r\nContent-Type: ")
 		page.ContentType, _, _ = strings.Cut(rest, "\r\n")
 	}
-	if len(payload) > 0 && strings.HasSuffix(header.Get(bodyField), " gzip") {
-		body := buffers.Get().(*bytes.Buffer)
-		defer buffers.Put(body)
-		body.Reset()
+	if body.Reset(); len(payload) > 0 && strings.HasSuffix(header.Get(bodyField), " gzip") {
 		if err := d.gzip.Reset(bytes.NewReader(payload)); err != nil {
 			return nil, err
 		}
@@ -168,11 +182,12 @@ func (d *decoder) page(at Location, header textproto.MIMEHeader, limit int64) (*
 		if _, err := body.ReadFrom(io.LimitReader(&d.gzip, limit+1)); err != nil && body.Len() == 0 {
 			return nil, err
 		}
-		payload = body.Bytes()
+	} else {
+		body.Write(payload)
 	}
-	if int64(len(payload)) > limit {
+	if int64(body.Len()) > limit {
 		return nil, errTooLarge
 	}
-	page.Body = bytes.Clone(payload)
+	page.Body = body.Bytes()
 	return page, nil
 }
