@@ -264,3 +264,19 @@ func TestARowsPageChartsItsLatestChangesAndOnRequestAll(t *testing.T) {
 	contains(t, page, "Low 700, high 851")
 	showsNone(t, page, `href="?chart=all"`)
 }
+
+func TestManyTablesAreListedAPageAtATime(t *testing.T) {
+	t.Parallel()
+	p, site := newProject(t), testkit.NewSite(t)
+	config := "sources:\n"
+	for n := range 130 {
+		config += shopAt(fmt.Sprintf("shop%03d", n), site.URL+"/")
+	}
+	p.config(config)
+	s := p.serve()
+	first, second := s.page("/tables"), s.page("/tables?cursor=120")
+	contains(t, first, "/tables/shop000", "/tables/shop119", "cursor=120")
+	showsNone(t, first, "/tables/shop120")
+	contains(t, second, "/tables/shop120", "/tables/shop129")
+	showsNone(t, second, "/tables/shop119")
+}

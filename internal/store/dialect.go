@@ -62,7 +62,7 @@ type dialect struct {
 	// {name} is short indexed text and {key} 64 hex digits; both compare exactly.
 	ddl         *strings.Replacer
 	columnTypes map[model.Type]string // text where a type is missing
-	// inlineIndexes says that a new table of rows declares its indexes as constraints.
+	// inlineIndexes says that the table which a run makes declares its indexes as constraints. A copy adds them after its rows.
 	inlineIndexes bool
 	// nextColumn joins the columns that one ALTER TABLE adds. Without it, each needs its own.
 	nextColumn string

@@ -94,6 +94,11 @@ func (t *Tx) createTable(ctx context.Context, plan *model.Plan, state tableState
 	if err != nil {
 		return err
 	}
+	if t.d.inlineIndexes {
+		for _, index := range def.indexes {
+			def.columns += ", UNIQUE (" + strings.Join(index.asUnique(), ", ") + ")"
+		}
+	}
 	return t.create(ctx, def)
 }
 
@@ -114,11 +119,6 @@ func (t *Tx) enterTable(ctx context.Context, plan *model.Plan, state tableState)
 	// The fields go into the CREATE, since SQLite reads its whole schema again for each ALTER.
 	def = t.d.rowsTable(plan.Table)
 	def.columns = strings.Join(append([]string{def.columns}, definitions...), ", ")
-	if t.d.inlineIndexes {
-		for _, index := range def.indexes {
-			def.columns += ", UNIQUE (" + strings.Join(index.asUnique(), ", ") + ")"
-		}
-	}
 	return def, err
 }
 

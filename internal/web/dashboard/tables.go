@@ -14,6 +14,8 @@ import (
 	"sujip/internal/store"
 )
 
+const tablesPerPage = 120
+
 type tableLine struct {
 	Name    string
 	Stored  bool
@@ -37,6 +39,10 @@ func (line tableLine) with(source *config.Source, lastOK time.Time) tableLine {
 }
 
 func (v *visit) tables() error {
+	skip, err := v.cursor()
+	if err != nil {
+		return err
+	}
 	stored, err := v.app.TableNames(v.ctx)
 	if err != nil {
 		return err
@@ -60,10 +66,16 @@ func (v *visit) tables() error {
 		lines = append(lines, line)
 	}
 	slices.SortFunc(lines, func(a, b tableLine) int { return strings.Compare(a.Name, b.Name) })
+	lines = lines[min(skip, int64(len(lines))):]
+	var next int64
+	if len(lines) > tablesPerPage {
+		lines, next = lines[:tablesPerPage], skip+tablesPerPage
+	}
 	return show(v, http.StatusOK, "tables", v.say("Data"), struct {
 		Tables     []tableLine
+		Pager      pager
 		AddCommand string
-	}{lines, v.Command("add", "URL")})
+	}{lines, v.pager(skip, next), v.Command("add", "URL")})
 }
 
 type download struct{ Label, Link string }
