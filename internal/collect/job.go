@@ -166,7 +166,7 @@ func (j *job) readAll(ctx context.Context, queue *batchQueue) ([]model.Read, int
 	eachHost(j.Config.Network.Concurrency, len(j.starts), func(i int) string { return j.filled(j.starts[i]).URL }, func(_ string, indexes []int) {
 		// The gate leaves a host that keeps refusing, so those that failed last time must not go first.
 		late := slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !broken(i) })
-		sideBySide(startsPerHost, append(slices.DeleteFunc(indexes, broken), late...), func(i int) {
+		eachAtOnce(startsPerHost, append(slices.DeleteFunc(indexes, broken), late...), func(i int) {
 			reads[i] = j.startURL(i, queue).readStart(ctx)
 		})
 	})
@@ -188,11 +188,11 @@ func eachHost(limit, count int, urlAt func(int) string, fn func(host string, ind
 			hosts = append(hosts, host)
 		}
 	}
-	sideBySide(limit, hosts, func(host string) { fn(host, byHost[host]) })
+	eachAtOnce(limit, hosts, func(host string) { fn(host, byHost[host]) })
 }
 
-// sideBySide calls fn with each value, in order, up to limit at once. A lone value is the usual case, and costs no goroutine.
-func sideBySide[T any](limit int, values []T, fn func(T)) {
+// eachAtOnce calls fn with each value, in order, up to limit at once. A lone value is the usual case, and costs no goroutine.
+func eachAtOnce[T any](limit int, values []T, fn func(T)) {
 	if len(values) == 1 {
 		fn(values[0])
 		return

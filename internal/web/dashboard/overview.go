@@ -78,12 +78,7 @@ func (v *visit) overview() error {
 	states = v.narrow(&o, states)
 	slices.SortStableFunc(states, func(a, b app.SourceState) int { return cmp.Compare(conditionOf(a), conditionOf(b)) })
 
-	states = states[min(skip, int64(len(states))):]
-	var next int64
-	if len(states) > sourcesPerPage {
-		states, next = states[:sourcesPerPage], skip+sourcesPerPage
-	}
-	o.Pager = v.pager(skip, next)
+	states, o.Pager = paged(v, states, skip, sourcesPerPage)
 	for i, state := range states {
 		line, err := v.lineOf(state, i < repairsSought)
 		if err != nil {

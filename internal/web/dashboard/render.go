@@ -106,6 +106,15 @@ func (v *visit) with(pairs ...string) string {
 // pager is the links at the end of a list. Either may be empty.
 type pager struct{ First, Next string }
 
+// paged returns one page of a list that is whole in memory, whose cursor is how many entries to skip.
+func paged[T any](v *visit, list []T, skip int64, size int) ([]T, pager) {
+	list = list[min(skip, int64(len(list))):]
+	if len(list) <= size {
+		return list, v.pager(skip, 0)
+	}
+	return list[:size], v.pager(skip, skip+int64(size))
+}
+
 func (v *visit) pager(cursor, next int64) (p pager) {
 	if cursor != 0 {
 		p.First = v.with("cursor", "")

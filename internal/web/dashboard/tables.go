@@ -66,16 +66,12 @@ func (v *visit) tables() error {
 		lines = append(lines, line)
 	}
 	slices.SortFunc(lines, func(a, b tableLine) int { return strings.Compare(a.Name, b.Name) })
-	lines = lines[min(skip, int64(len(lines))):]
-	var next int64
-	if len(lines) > tablesPerPage {
-		lines, next = lines[:tablesPerPage], skip+tablesPerPage
-	}
+	lines, links := paged(v, lines, skip, tablesPerPage)
 	return show(v, http.StatusOK, "tables", v.say("Data"), struct {
 		Tables     []tableLine
 		Pager      pager
 		AddCommand string
-	}{lines, v.pager(skip, next), v.Command("add", "URL")})
+	}{lines, links, v.Command("add", "URL")})
 }
 
 type download struct{ Label, Link string }
